@@ -1,0 +1,19 @@
+version: "2"
+run:
+  timeout: 20m
+  build-tags: [conformance]
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam]
+  settings:
+    errcheck:
+      # Only for closing what was read, and for messages on a stream that has no one else to tell.
+      exclude-functions: [fmt.Fprintf, fmt.Fprintln, (io.ReadCloser).Close]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/cozystack/crdgate]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,12 @@
+// Command crdgate-gen is controller-gen with the +cozystack:options plugin built in.
+package main
+
+import (
+	"os"
+
+	"github.com/cozystack/crdgate/internal/gencli"
+)
+
+func main() {
+	os.Exit(gencli.Main(os.Args[1:], os.Stdout, os.Stderr))
+}

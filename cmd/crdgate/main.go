@@ -1,0 +1,12 @@
+// Command crdgate checks that a cluster will take a change to CRDs and store what was written.
+package main
+
+import (
+	"os"
+
+	"github.com/cozystack/crdgate/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

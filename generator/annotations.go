@@ -1,0 +1,89 @@
+package generator
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/markers/options"
+)
+
+// annotationsFor resolves a kind's markers against a manifest. The storage version decides.
+// It returns false if the Go packages say nothing about that version.
+func (r *run) annotationsFor(k *kind, manifest *apiextensionsv1.CustomResourceDefinition) (map[string]string, bool) {
+	storage := ""
+	if index, _ := crdschema.Storage(manifest); index >= 0 {
+		storage = manifest.Spec.Versions[index].Name
+	}
+	if _, known := k.versions[storage]; !known {
+		if first, marked := k.firstClaim(); marked {
+			r.problems.add(first.at, fmt.Sprintf("the storage version of %s (%q) decides its annotations, but is not among the packages; add it to paths", manifest.Name, storage))
+		}
+		return nil, false
+	}
+	decided := r.resolve(k, storage, manifest)
+	for _, name := range slices.Sorted(maps.Keys(k.versions)) {
+		resolved := r.resolve(k, name, manifest)
+		for _, path := range slices.Sorted(maps.Keys(resolved)) {
+			other := resolved[path]
+			prefix := fmt.Sprintf("warning: %s %s gives %s the source %q, but the storage version %s decides", manifest.Spec.Names.Kind, name, path, other.Source, storage)
+			if stored, marked := decided[path]; !marked {
+				r.warnings.add(other.at, prefix+", and gives it none")
+			} else if stored.Source != other.Source {
+				r.warnings.add(other.at, fmt.Sprintf("%s, and gives it %q at %s", prefix, stored.Source, relative(stored.at)))
+			}
+		}
+	}
+	var fields []options.Field
+	for _, path := range slices.Sorted(maps.Keys(decided)) {
+		if _, err := options.Annotations([]options.Field{decided[path].Field}, r.format); err != nil {
+			r.problems.add(decided[path].at, err.Error())
+		} else {
+			fields = append(fields, decided[path].Field)
+		}
+	}
+	annotations, err := options.Annotations(fields, r.format)
+	r.problems.addError(err)
+	return annotations, true
+}
+
+// resolve returns the winning claim for each field of one version, by path.
+func (r *run) resolve(k *kind, name string, manifest *apiextensionsv1.CustomResourceDefinition) map[string]claim {
+	claims := k.versions[name].claims
+	if len(claims) == 0 {
+		return nil
+	}
+	var schema *crdschema.Schema
+	if index := crdschema.VersionIndex(manifest, name); index >= 0 {
+		schema = crdschema.Of(manifest.Spec.Versions[index])
+	} else {
+		schema = k.versions[name].schema()
+	}
+	winners, previous := map[string]claim{}, map[string]claim{}
+	for _, c := range claims {
+		target, err := options.Target(schema, c.Path)
+		if err == nil && c.handWritten {
+			err = options.Resolve(schema, c.Path)
+		}
+		if err != nil {
+			r.problems.add(c.at, fmt.Sprintf("in %s %s, %v", manifest.Spec.Names.Kind, name, err))
+			continue
+		}
+		c.Path = target
+		path := target.String()
+		switch winner, contested := winners[path]; {
+		case !contested:
+			winners[path] = c
+		case previous[path].depth == c.depth && previous[path].Source != c.Source:
+			r.problems.add(c.at, fmt.Sprintf("%s has two sources at the same level: %q here, and %q at %s; remove one",
+				path, c.Source, previous[path].Source, relative(previous[path].at)))
+		case winner.handWritten && winner.Source != c.Source:
+			r.warnings.add(c.at, fmt.Sprintf("warning: the annotation at %s gives %s the source %q, and overrides this marker", relative(winner.at), path, winner.Source))
+		}
+		previous[path] = c
+	}
+	return winners
+}

@@ -1,0 +1,155 @@
+package generator
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"golang.org/x/tools/go/packages"
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+	ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/cozystack/crdgate/internal/genoutput"
+	"github.com/cozystack/crdgate/internal/staging"
+	"github.com/cozystack/crdgate/markers"
+	"github.com/cozystack/crdgate/markers/options"
+)
+
+// Generator writes the annotations. Its exported fields are the arguments of crdgate-gen's "options".
+type Generator struct {
+	// Format is fields (the default), source or both.
+	Format string `marker:",optional"`
+	// Manifests is a folder whose CRDs are annotated in place.
+	Manifests string `marker:",optional"`
+	// Sources, if any, are the only sources that markers may name.
+	Sources []string `marker:",optional"`
+
+	crd *crd.Generator
+}
+
+var (
+	_ genall.Generator         = Generator{}
+	_ genall.NeedsTypeChecking = Generator{}
+	_ genall.HasHelp           = Generator{}
+)
+
+// WithCRD returns a generator to use in place of the stock one: it writes the same, plus the annotations.
+func (g Generator) WithCRD(stock crd.Generator) Generator {
+	g.crd = &stock
+	return g
+}
+
+// CheckFilter implements genall.NeedsTypeChecking.
+func (Generator) CheckFilter() loader.NodeFilter {
+	return crd.Generator{}.CheckFilter()
+}
+
+// RegisterMarkers adds the stock CRD markers and +cozystack:options.
+func (Generator) RegisterMarkers(into *ctmarkers.Registry) error {
+	return errors.Join(crd.Generator{}.RegisterMarkers(into), markers.Register(into))
+}
+
+// Help returns what controller-gen -h prints.
+func (Generator) Help() *ctmarkers.DefinitionHelp {
+	return &ctmarkers.DefinitionHelp{
+		DetailedHelp: ctmarkers.DetailedHelp{
+			Summary: "turns +cozystack:options markers into annotations on CRDs.",
+			Details: "The crd generator does so by itself; this adjusts it, or annotates existing manifests.",
+		},
+		FieldHelp: map[string]ctmarkers.DetailedHelp{
+			"Format":    {Summary: "is fields (the default), source or both."},
+			"Manifests": {Summary: "is a folder whose CRDs are annotated in place, with no other byte changed."},
+			"Sources":   {Summary: "are the only sources that markers may name, as a;b."},
+		},
+	}
+}
+
+// Generate implements genall.Generator. It writes only if all markers and packages are without error.
+func (g Generator) Generate(ctx *genall.GenerationContext) error {
+	format, err := options.ParseFormat(g.Format)
+	if err != nil {
+		return fmt.Errorf("options: %w", err)
+	}
+	if g.crd == nil && g.Manifests == "" {
+		return errors.New("options has nothing to annotate: add the crd generator, or options:manifests=DIR")
+	}
+	// crdgate-gen stages all its generators together, and commits them itself.
+	output, shared := ctx.OutputRule.(*genoutput.Staged)
+	if !shared {
+		output = &genoutput.Staged{Rule: ctx.OutputRule, Batch: &staging.Batch{}}
+	}
+	r := &run{Generator: g, ctx: ctx, format: format, output: output}
+	r.annotate()
+	for _, warning := range r.warnings.lines() {
+		fmt.Fprintln(os.Stderr, warning)
+	}
+	if err := r.problems.err(); err != nil || shared {
+		return err
+	}
+	if err := output.Batch.Commit(); err != nil {
+		return err
+	}
+	return output.Flush()
+}
+
+// run is the state of one Generate.
+type run struct {
+	Generator
+	ctx                *genall.GenerationContext
+	format             options.Format
+	output             *genoutput.Staged
+	problems, warnings diagnostics
+	kinds              kinds
+}
+
+func (r *run) annotate() {
+	found, handWritten := r.findMarkers()
+	// The stock generator would report each malformed marker again, and then fail on all that follows.
+	if len(r.problems) > 0 || r.packagesFailed() {
+		return
+	}
+	generated := r.runStock()
+	if len(r.problems) > 0 || r.packagesFailed() {
+		return
+	}
+	if len(found) > 0 || handWritten || r.Manifests != "" {
+		if r.kinds = r.traceKinds(found); r.packagesFailed() {
+			return
+		}
+	}
+	for _, item := range generated {
+		r.stage(item)
+	}
+	if r.Manifests != "" {
+		r.annotateManifests()
+	}
+}
+
+// packagesFailed applies the test of genall.Runtime.Run, which prints those errors later.
+func (r *run) packagesFailed() bool {
+	for _, pkg := range r.packages() {
+		if slices.ContainsFunc(pkg.Errors, func(err packages.Error) bool { return err.Kind != packages.TypeError }) {
+			r.problems.add(position{}, "nothing was written, because of errors in the Go packages")
+			return true
+		}
+	}
+	return false
+}
+
+// packages returns the roots and all that they import.
+func (r *run) packages() []*loader.Package {
+	var all []*loader.Package
+	seen := map[*loader.Package]bool{}
+	for pending := slices.Clone(r.ctx.Roots); len(pending) > 0; pending = pending[1:] {
+		if pkg := pending[0]; !seen[pkg] {
+			seen[pkg], all = true, append(all, pkg)
+			for _, imported := range pkg.Imports() {
+				pending = append(pending, imported)
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,53 @@
+package generator
+
+import (
+	"strings"
+
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	crdmarkers "sigs.k8s.io/controller-tools/pkg/crd/markers"
+
+	"github.com/cozystack/crdgate/markers/options"
+)
+
+// handWrittenClaims reads the annotations that +kubebuilder:metadata puts on a kind. They count as
+// markers on the kind itself.
+func (t tracer) handWrittenClaims(root crd.TypeIdent) (claims []claim) {
+	info := t.parser.Types[root]
+	for _, value := range info.Markers["kubebuilder:metadata"] {
+		metadata, _ := value.(crdmarkers.Metadata)
+		for _, annotation := range metadata.Annotations {
+			key, text, _ := strings.Cut(annotation, "=")
+			if !options.IsKey(key) {
+				continue
+			}
+			at := t.annotationComment(root, key, text)
+			fields, err := options.Parse(map[string]string{key: text})
+			if err != nil {
+				t.problems.add(at, strings.ReplaceAll(err.Error(), "\n", "; "))
+			}
+			for _, field := range fields {
+				if err := options.CheckSource(field.Source, t.Sources...); err != nil {
+					t.problems.add(at, err.Error())
+				}
+				claims = append(claims, claim{Field: field, at: at, handWritten: true})
+			}
+		}
+	}
+	return claims
+}
+
+// annotationComment finds the comment above a type that sets an annotation, or else the type itself.
+func (t tracer) annotationComment(root crd.TypeIdent, key, text string) position {
+	info := t.parser.Types[root]
+	withKey, withText := info.RawSpec.Pos(), info.RawSpec.Pos()
+	for _, group := range info.RawFile.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() < info.RawSpec.Pos() && mentionsAnnotation(comment.Text) && strings.Contains(comment.Text, key) {
+				if withKey = comment.Pos(); strings.Contains(comment.Text, key+"="+text) {
+					withText = withKey
+				}
+			}
+		}
+	}
+	return root.Package.Fset.Position(min(withKey, withText))
+}

@@ -1,0 +1,121 @@
+package generator
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cozystack/crdgate/internal/decode"
+	"github.com/cozystack/crdgate/internal/edit"
+	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/markers/options"
+)
+
+// annotateManifests edits the CRDs under Manifests, as they will be once this run's other files are written.
+func (r *run) annotateManifests() {
+	for _, each := range r.kinds {
+		each.annotated = false
+	}
+	for _, source := range r.manifestSources() {
+		data, pending := r.output.Batch.Pending(source.Name)
+		if !pending {
+			var err error
+			if data, err = source.Bytes(); err != nil {
+				r.problems.addError(input.Unreadable(source.Name, err))
+			}
+		}
+		if edited, changed := r.annotateFile(source.Name, data); changed {
+			r.output.Batch.Add(source.Name, edited)
+		}
+	}
+	for _, groupKind := range r.kinds.sorted() {
+		if first, marked := r.kinds[groupKind].firstClaim(); marked && !r.kinds[groupKind].annotated {
+			r.problems.add(position{}, fmt.Sprintf("%s: %s has markers, but no manifest under %s; generate its CRD first, or narrow paths",
+				relative(first.at), groupKind, r.Manifests))
+		}
+	}
+}
+
+func (k kinds) sorted() []schema.GroupKind {
+	return slices.SortedFunc(maps.Keys(k), func(a, b schema.GroupKind) int { return strings.Compare(a.String(), b.String()) })
+}
+
+func (r *run) manifestSources() []input.Source {
+	folder := filepath.Clean(r.Manifests)
+	if folder == "-" {
+		folder = "./-"
+	}
+	sources, errs := input.Finder{}.Find([]string{folder})
+	onDisk := map[string]bool{}
+	for _, source := range sources {
+		onDisk[input.RealPath(source.Name)] = true
+	}
+	for _, path := range r.output.Batch.Paths() {
+		if !onDisk[path] && input.IsManifestName(path) && strings.HasPrefix(path, input.RealPath(folder)+string(filepath.Separator)) {
+			sources = append(sources, input.FromBytes(path, nil))
+		}
+	}
+	for _, err := range errs {
+		// The crd generator may be about to create the folder.
+		if len(onDisk) > 0 || len(sources) == 0 || !errors.Is(err, fs.ErrNotExist) {
+			r.problems.addError(err)
+		}
+	}
+	return sources
+}
+
+// annotateFile touches only CRDs whose kinds are in the packages: of the others it knows nothing.
+func (r *run) annotateFile(name string, data []byte) (edited []byte, changed bool) {
+	text, err := manifest.NewFile(name, data)
+	if err != nil || !manifest.MentionsCRD(text.Text) {
+		r.problems.addError(err)
+		return data, false
+	}
+	file := edit.Open(text, data)
+	r.reportUnreadable(file)
+	for _, object := range file.Objects {
+		k := r.kinds[schema.GroupKind{Group: object.Text("spec", "group"), Kind: object.Text("spec", "names", "kind")}]
+		if k == nil || !object.IsCRD() {
+			continue
+		}
+		k.annotated = true
+		if _, marked := k.firstClaim(); !marked && !slices.ContainsFunc(slices.Collect(maps.Keys(object.Annotations())), options.IsKey) {
+			continue
+		}
+		if crd, err := decode.Defaulted(object); err != nil {
+			r.problems.addError(err)
+		} else if annotations, known := r.annotationsFor(k, crd); known {
+			file.Annotate(object, annotations, options.IsKey)
+		}
+	}
+	edited, err = file.Bytes()
+	r.problems.addError(err)
+	return edited, file.Changed()
+}
+
+// reportUnreadable refuses a document that does not parse, such as a template, if it needs editing.
+func (r *run) reportUnreadable(file *edit.File) {
+	for _, unreadable := range file.Unreadable {
+		text := unreadable.Document.Text
+		if !manifest.LooksLikeCRD(text) {
+			continue
+		}
+		for _, groupKind := range r.kinds.sorted() {
+			k := r.kinds[groupKind]
+			_, marked := k.firstClaim()
+			namesKind := regexp.MustCompile(`kind"?\s*:\s*["']?` + regexp.QuoteMeta(groupKind.Kind) + `\b`)
+			if (marked || strings.Contains(text, "options.cozystack.io/")) && strings.Contains(text, groupKind.Group) && namesKind.MatchString(text) {
+				k.annotated = true
+				r.problems.addError(fmt.Errorf("the CRD of %s cannot be edited safely: %w", groupKind, unreadable))
+			}
+		}
+	}
+}

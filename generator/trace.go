@@ -1,0 +1,214 @@
+package generator
+
+import (
+	"cmp"
+	"go/ast"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	crdmarkers "sigs.k8s.io/controller-tools/pkg/crd/markers"
+	"sigs.k8s.io/controller-tools/pkg/loader"
+	ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
+
+	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/markers"
+	"github.com/cozystack/crdgate/markers/options"
+)
+
+// claim is a marker as one kind sees it.
+type claim struct {
+	options.Field
+	// depth counts the declarations between the kind and the marker. The smallest wins.
+	depth int
+	at    position
+	// handWritten is set for an entry of a +kubebuilder:metadata annotation.
+	handWritten bool
+}
+
+// version is one Go version of a kind.
+type version struct {
+	claims []claim
+	// schema is what the Go types give, for a version that the manifest lacks.
+	schema func() *crdschema.Schema
+}
+
+type kind struct {
+	versions map[string]version
+	// annotated is set once a manifest of the kind has been seen.
+	annotated bool
+}
+
+type kinds map[schema.GroupKind]*kind
+
+func (k *kind) firstClaim() (claim, bool) {
+	for _, name := range slices.Sorted(maps.Keys(k.versions)) {
+		if claims := k.versions[name].claims; len(claims) > 0 {
+			return claims[0], true
+		}
+	}
+	return claim{}, false
+}
+
+func (k kinds) anyMarked() bool {
+	for _, each := range k {
+		if _, marked := each.firstClaim(); marked {
+			return true
+		}
+	}
+	return false
+}
+
+// probe stands in for a marker in a private parser. It leaves its number in the schema node that
+// controller-tools applies it to, so that the rules for tags, inlining and aliases stay theirs.
+type probe int
+
+const probePrefix = "crdgate-probe:"
+
+func (p probe) ApplyToSchema(_ *crdmarkers.SchemaContext, node *apiextensionsv1.JSONSchemaProps) error {
+	node.XValidations = append(node.XValidations, apiextensionsv1.ValidationRule{Rule: probePrefix + strconv.Itoa(int(p))})
+	return nil
+}
+
+type tracer struct {
+	*run
+	parser  *crd.Parser
+	markers []*marker
+}
+
+// traceKinds finds the path from each kind to each marker.
+func (r *run) traceKinds(found []*marker) kinds {
+	// The stock generator has already refused what its own options do not allow.
+	parser := &crd.Parser{Collector: r.ctx.Collector, Checker: r.ctx.Checker, AllowDangerousTypes: true, IgnoreUnexportedFields: true}
+	if r.crd != nil {
+		parser.IgnoreUnexportedFields = r.crd.IgnoreUnexportedFields != nil && *r.crd.IgnoreUnexportedFields
+	}
+	crd.AddKnownTypes(parser)
+	for _, root := range r.ctx.Roots {
+		parser.NeedPackage(root)
+	}
+	var groupKinds []schema.GroupKind
+	if metav1 := crd.FindMetav1(r.ctx.Roots); metav1 != nil {
+		groupKinds = crd.FindKubeKinds(parser, metav1)
+	}
+	t := tracer{run: r, parser: parser, markers: found}
+	t.plantProbes()
+	traced := kinds{}
+	var roots []crd.TypeIdent
+	for _, groupKind := range groupKinds {
+		traced[groupKind] = &kind{versions: map[string]version{}}
+		for _, pkg := range slices.SortedFunc(maps.Keys(parser.GroupVersions), func(a, b *loader.Package) int { return cmp.Compare(a.ID, b.ID) }) {
+			ident, groupVersion := crd.TypeIdent{Package: pkg, Name: groupKind.Kind}, parser.GroupVersions[pkg]
+			if groupVersion.Group == groupKind.Group && parser.Types[ident] != nil {
+				roots = append(roots, ident)
+				traced[groupKind].versions[groupVersion.Version] = t.traceVersion(ident)
+			}
+		}
+	}
+	t.reportUnreached(roots)
+	return traced
+}
+
+func (t tracer) plantProbes() {
+	planted := map[*loader.Package]bool{}
+	for _, m := range t.markers {
+		if planted[m.pkg] {
+			continue
+		}
+		planted[m.pkg] = true
+		t.parser.NeedPackage(m.pkg)
+		t.problems.addError(ctmarkers.EachType(t.ctx.Collector, m.pkg, func(info *ctmarkers.TypeInfo) {
+			info.Markers = t.withProbes(m.pkg, info.Name, info.RawSpec, info.Markers)
+			for i, field := range info.Fields {
+				info.Fields[i].Markers = t.withProbes(m.pkg, info.Name, field.RawField, field.Markers)
+			}
+			if ident := (crd.TypeIdent{Package: m.pkg, Name: info.Name}); t.parser.Types[ident] != nil {
+				t.parser.Types[ident] = info
+			}
+		}))
+	}
+}
+
+// withProbes matches the markers that controller-tools attached to a node with the comments just above it.
+func (t tracer) withProbes(pkg *loader.Package, typeName string, node ast.Node, values ctmarkers.MarkerValues) ctmarkers.MarkerValues {
+	unmatched := len(values[markers.OptionsName])
+	if unmatched == 0 {
+		return values
+	}
+	values = maps.Clone(values) // The original is the collector's, and shared with other generators.
+	for i, m := range slices.Backward(t.markers) {
+		above := m.pkg == pkg && m.comment.Pos() < node.Pos() && pkg.Fset.File(m.comment.Pos()) == pkg.Fset.File(node.Pos())
+		if above && unmatched > 0 {
+			m.typeName, unmatched = typeName, unmatched-1
+			values[probePrefix] = append(values[probePrefix], probe(i))
+		}
+	}
+	return values
+}
+
+func (t tracer) traceVersion(root crd.TypeIdent) version {
+	traced := version{claims: t.handWrittenClaims(root), schema: func() *crdschema.Schema {
+		t.parser.NeedFlattenedSchemaFor(root)
+		return new(t.parser.FlattenedSchemata[root])
+	}}
+	if len(t.markers) > 0 {
+		t.parser.NeedSchemaFor(root)
+		traced.claims = append(traced.claims, t.follow(root.Package, t.parser.Schemata[root], nil, 0, []crd.TypeIdent{root})...)
+	}
+	slices.SortStableFunc(traced.claims, func(a, b claim) int { return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.at.Line, b.at.Line)) })
+	return traced
+}
+
+// follow walks a schema before flattening, where each reference is still one declaration deeper.
+func (t tracer) follow(pkg *loader.Package, node crdschema.Schema, path options.Path, depth int, enclosing []crd.TypeIdent) (claims []claim) {
+	for _, rule := range node.XValidations {
+		if number, isProbe := strings.CutPrefix(rule.Rule, probePrefix); isProbe {
+			index, _ := strconv.Atoi(number)
+			m := t.markers[index]
+			m.reached = true
+			claims = append(claims, claim{Field: options.Field{Path: slices.Concat(path, m.path), Source: m.Source}, depth: depth, at: m.at})
+		}
+	}
+	descend := func(child crdschema.Schema, steps ...options.Step) {
+		claims = append(claims, t.follow(pkg, child, slices.Concat(path, steps), depth+1, enclosing)...)
+	}
+	if target, found := t.referenced(pkg, node); found && !slices.Contains(enclosing, target) {
+		claims = append(claims, t.follow(target.Package, t.parser.Schemata[target], path, depth+1, append(slices.Clip(enclosing), target))...)
+	}
+	for _, inlined := range node.AllOf {
+		descend(inlined)
+	}
+	for _, name := range slices.Sorted(maps.Keys(node.Properties)) {
+		descend(node.Properties[name], options.Step{Name: name})
+	}
+	if items := crdschema.Items(&node); items != nil {
+		descend(*items, options.Step{Kind: options.Items})
+	}
+	if values := crdschema.Values(&node); values != nil {
+		descend(*values, options.Step{Kind: options.Values})
+	}
+	return claims
+}
+
+func (t tracer) referenced(from *loader.Package, node crdschema.Schema) (crd.TypeIdent, bool) {
+	if node.Ref == nil {
+		return crd.TypeIdent{}, false
+	}
+	name, pkgPath, err := crd.RefParts(*node.Ref)
+	target := crd.TypeIdent{Package: from, Name: name}
+	if pkgPath != "" {
+		target.Package = from.Imports()[pkgPath]
+	}
+	if target.Package == nil { // An alias can name a type in a package that is not imported directly.
+		for _, pkg := range t.packages() {
+			if loader.NonVendorPath(pkg.PkgPath) == pkgPath {
+				target.Package = pkg
+			}
+		}
+	}
+	return target, err == nil && target.Package != nil
+}

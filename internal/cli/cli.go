@@ -1,0 +1,92 @@
+// Package cli is crdgate's command line: it owns the flags, the streams and the exit status.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/cozystack/crdgate/internal/report"
+)
+
+// The exit statuses.
+const (
+	statusPassed      = 0
+	statusFailed      = 1
+	statusCannotCheck = 2
+)
+
+// app is the state of one run.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	status         int
+}
+
+// Main runs crdgate with the arguments after the program's name, and returns its exit status.
+func Main(arguments []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, arguments...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if err := root.Execute(); err != nil {
+		a.complain(err)
+		return statusCannotCheck
+	}
+	return a.status
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := group("crdgate", "Check that a cluster will take your CRDs and store what you wrote", `  crdgate validate config/crd`)
+	root.Long = root.Short + `.
+
+Exit status: 0 no errors; 1 errors (with --strict, warnings too); 2 could not check.`
+	root.SilenceUsage, root.SilenceErrors = true, true
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(a.validateCommand(), a.optionsCommand(), a.rulesCommand())
+	return root
+}
+
+// group returns a command that only holds others. Run alone it fails, as a gate that did nothing must.
+func group(use, short, example string) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Example: example, Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2,
+		RunE: func(command *cobra.Command, arguments []string) error {
+			if len(arguments) == 0 {
+				command.PrintErrln(command.UsageString())
+				return errors.New("name a command")
+			}
+			err := fmt.Errorf("unknown command %q", arguments[0])
+			if near := command.SuggestionsFor(arguments[0]); len(near) > 0 {
+				err = fmt.Errorf("%w; did you mean %q?", err, near[0]) //nolint:staticcheck // A question ends so.
+			}
+			return usageError(command, err)
+		},
+	}
+}
+
+func usageError(command *cobra.Command, err error) error {
+	return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
+}
+
+// complain prints each of several joined errors on a line of its own.
+func (a *app) complain(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			a.complain(each)
+		}
+		return
+	}
+	fmt.Fprintln(a.stderr, "crdgate: "+report.Printable(strings.TrimSpace(err.Error())))
+}
+
+func isTerminal(stream io.Writer) bool {
+	file, isFile := stream.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/migrate"
+	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/staging"
+	"github.com/cozystack/crdgate/markers/options"
+)
+
+func (a *app) migrateCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "migrate PATH...",
+		Short: "Move x-cozystack-options out of schemas into annotations, in place",
+		Long: `Move x-cozystack-options out of schemas into annotations, in place, changing no other byte.
+
+If any key cannot be moved without loss, no file is changed and the exit status is 1.`,
+		Example: `  crdgate options migrate --dry-run .
+  crdgate options migrate --format source definitions`,
+		Args: needPaths,
+	}
+	formatName := command.Flags().String("format", string(options.FormatFields), "annotation format: fields, source or both")
+	dryRun := command.Flags().Bool("dry-run", false, "say what would move, and write nothing")
+	command.RunE = func(_ *cobra.Command, paths []string) error {
+		format, err := options.ParseFormat(*formatName)
+		if err != nil {
+			return err
+		}
+		return a.migrate(paths, format, *dryRun)
+	}
+	return command
+}
+
+func (a *app) migrate(paths []string, format options.Format, dryRun bool) error {
+	crds, refusals, err := a.readCRDs(paths)
+	if err != nil {
+		a.fail(refusals...)
+		return err
+	}
+	var batch staging.Batch
+	var out strings.Builder
+	moved := 0
+	for _, crd := range slices.CompactFunc(crds, func(a, b foundCRD) bool { return a.ref.Source == b.ref.Source }) {
+		source := crd.ref.Source
+		if !source.OnDisk {
+			return fmt.Errorf("migrate edits files in place, and %s is not one", source.Name)
+		}
+		data, err := source.Bytes()
+		if err != nil {
+			return input.Unreadable(source.Name, err)
+		}
+		edited, moves, err := migrate.File(source.Name, data, format)
+		if err != nil {
+			refusals = append(refusals, err)
+		} else if len(moves) > 0 {
+			batch.Add(source.Name, edited)
+			moved += len(moves)
+			for _, move := range moves {
+				out.WriteString(report.Printable(fmt.Sprintf("%s: %s: %s:%s", source.Name, move.CRD, move.Path, move.Source)) + "\n")
+			}
+		}
+	}
+	if len(refusals) > 0 {
+		a.fail(append(refusals, errors.New("no file was changed"))...)
+		return nil
+	}
+	verb := "would move"
+	if !dryRun {
+		if err := batch.Commit(); err != nil {
+			return err
+		}
+		verb = "moved"
+	}
+	fmt.Fprintf(&out, "%s %s in %s\n", verb, report.Count(moved, "key"), report.Count(len(batch.Paths()), "file"))
+	_, err = io.WriteString(a.stdout, out.String())
+	return err
+}

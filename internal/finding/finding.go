@@ -1,0 +1,66 @@
+// Package finding holds what every check returns, and the catalogue of rules.
+package finding
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Severity says whether a finding fails the gate.
+type Severity string
+
+const (
+	// Error: the server refuses it, or stores something else than was written.
+	Error Severity = "error"
+	// Warning: it is stored, but will not work as meant, or fails only on some paths.
+	Warning Severity = "warning"
+)
+
+// Finding is one mistake at one place. Its JSON keys are promised to users.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Column   int      `json:"column"`
+	Object   string   `json:"object"`
+	Path     string   `json:"path"`
+	Message  string   `json:"message"`
+	Hint     string   `json:"hint"`
+	// Example is a custom resource, as YAML, that shows a breaking change.
+	Example string `json:"example,omitempty"`
+	// ExampleUpdate is set when Example breaks only on being updated to this.
+	ExampleUpdate string `json:"exampleUpdate,omitempty"`
+	// Rendered is set when Line counts in a template's output, not in File.
+	Rendered bool `json:"rendered,omitempty"`
+
+	Excerpt Excerpt `json:"-"`
+}
+
+// Excerpt is the source line of a finding, cut around the offending text.
+type Excerpt struct {
+	Before, Marked, After string
+}
+
+// AsWarning returns the finding with the lower severity.
+func (f Finding) AsWarning() Finding {
+	f.Severity = Warning
+	return f
+}
+
+// HasError reports whether any finding is an error.
+func HasError(findings []Finding) bool {
+	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error })
+}
+
+// Sorted orders findings by place and drops repeats, such as one key reached through several aliases.
+func Sorted(findings []Finding) []Finding {
+	byMistake := func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
+			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Message, b.Message))
+	}
+	slices.SortFunc(findings, func(a, b Finding) int {
+		return cmp.Or(byMistake(a, b), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Hint, b.Hint))
+	})
+	return slices.CompactFunc(findings, func(a, b Finding) bool { return byMistake(a, b) == 0 })
+}

@@ -1,0 +1,81 @@
+package input
+
+import (
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/suggest"
+)
+
+// Source is one input, which can be read again and again.
+type Source struct {
+	// Name is what findings call it.
+	Name string
+	// OnDisk is set for a regular file, and then Name was its path.
+	OnDisk bool
+	// Bytes reads it.
+	Bytes func() ([]byte, error)
+
+	named bool
+	size  int64
+	// chart is the folder of the chart that it is part of, and kustomization that of one which patches with it.
+	chart, kustomization string
+	inTemplates          bool
+}
+
+// FromBytes returns a source that is already in memory.
+func FromBytes(name string, data []byte) Source {
+	return Source{Name: name, named: true, size: int64(len(data)), Bytes: func() ([]byte, error) { return data, nil }}
+}
+
+func fromFile(path string, size int64, named bool) Source {
+	return Source{Name: path, OnDisk: true, named: named, size: size, Bytes: func() ([]byte, error) {
+		if size > manifest.MaxFileBytes {
+			return nil, manifest.ErrFileTooLarge
+		}
+		return os.ReadFile(path)
+	}}
+}
+
+func fromStream(name string, open func() (io.ReadCloser, error)) Source {
+	return Source{Name: name, named: true, Bytes: sync.OnceValues(func() ([]byte, error) {
+		stream, err := open()
+		if err != nil {
+			return nil, err
+		}
+		defer stream.Close()
+		return io.ReadAll(io.LimitReader(stream, manifest.MaxFileBytes+1))
+	})}
+}
+
+// Read returns the source's text.
+func (s Source) Read() (*manifest.File, error) {
+	data, err := s.Bytes()
+	if err != nil {
+		return nil, Unreadable(s.Name, err)
+	}
+	return manifest.NewFile(s.Name, data)
+}
+
+// skip says why a file is not a manifest by itself, if it is not.
+func (s Source) skip(file *manifest.File) (skip finding.Skip, skipped bool) {
+	switch {
+	case s.kustomization != "":
+		skip = finding.Skip{Reason: "a kustomize patch", Command: "kubectl kustomize " + suggest.Argument(s.kustomization) + " | crdgate validate -"}
+	case s.chart != "" && strings.Contains(file.Text, "{{") && (s.inTemplates || !parses(file)):
+		skip = finding.Skip{Reason: "a Helm template", Command: "crdgate chart " + suggest.Argument(s.chart)}
+	default:
+		return skip, false
+	}
+	skip.File, skip.MentionsCRD = s.Name, manifest.LooksLikeCRD(file.Text)
+	return skip, true
+}
+
+func parses(file *manifest.File) bool {
+	_, unreadable := file.Objects()
+	return len(unreadable) == 0
+}

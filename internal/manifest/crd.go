@@ -1,0 +1,61 @@
+package manifest
+
+import (
+	"regexp"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/cozystack/crdgate/internal/finding"
+)
+
+// CRDKind is the kind of a CRD.
+const CRDKind = "CustomResourceDefinition"
+
+// IsCRD reports whether the object is meant as a CRD, even with a mistake in its kind or apiVersion.
+func (o *Object) IsCRD() bool {
+	if o.Kind() == CRDKind {
+		return true
+	}
+	return o.GVK().Group == apiextensionsv1.GroupName && o.Value["spec"] != nil
+}
+
+// MentionsCRD is a quick test that is true for all text that holds a CRD.
+func MentionsCRD(text string) bool {
+	return strings.Contains(text, CRDKind) || strings.Contains(text, apiextensionsv1.GroupName)
+}
+
+var (
+	topLevelCRD = regexp.MustCompile(`(?m)^["']?(kind["']?\s*:?\s*["']?CustomResourceDefinition|apiVersion["']?\s*:?\s*["']?apiextensions\.k8s\.io/)`)
+	nestedCRD   = regexp.MustCompile(`kind["']?\s*:\s*["']?CustomResourceDefinition`)
+	crdBody     = regexp.MustCompile(`openAPIV3Schema|plural["']?\s*:|"apiVersion"\s*:\s*"apiextensions\.k8s\.io/`)
+)
+
+// LooksLikeCRD tells, of text that does not parse, a CRD from a file that only refers to one.
+func LooksLikeCRD(text string) bool {
+	return MentionsCRD(text) && (topLevelCRD.MatchString(text) || nestedCRD.MatchString(text) && crdBody.MatchString(text))
+}
+
+// SchemaPath returns the path of a version's schema in a CRD.
+func SchemaPath(version int) Path {
+	return VersionPath(version).Key("schema", "openAPIV3Schema")
+}
+
+// VersionPath returns the path of a version in a CRD.
+func VersionPath(version int) Path {
+	return Keys("spec", "versions").Index(version)
+}
+
+// BareListOfCRDs reports a document that is a plain list with a CRD in it, as jq '.items' prints.
+func (d *Decoded) BareListOfCRDs() (finding.Finding, bool) {
+	items, _ := d.Value.([]any)
+	for i, item := range items {
+		for _, object := range d.objectsAt(Path{}.Index(i), item) {
+			if object.IsCRD() && object.Value["spec"] != nil {
+				return object.Finding(syntaxRule, nil, "kubectl does not read a bare list of objects",
+					"put it under items in an object with apiVersion: v1 and kind: List, or separate the objects with ---"), true
+			}
+		}
+	}
+	return finding.Finding{}, false
+}

@@ -1,0 +1,143 @@
+package manifest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	kubectlyaml "go.yaml.in/yaml/v2"
+	strictjson "sigs.k8s.io/json"
+
+	"github.com/cozystack/crdgate/internal/finding"
+)
+
+var (
+	syntaxRule = finding.Define(finding.Rule{
+		Name: "syntax", Severity: finding.Error,
+		Summary: "A manifest is not YAML or JSON that kubectl reads whole.",
+		Reason:  "kubectl stops at a document that does not parse. In `validate`, a file that shows no sign of a CRD is not judged.",
+	})
+	limitRule = finding.Define(finding.Rule{
+		Name: "input-limit", Severity: finding.Error,
+		Summary: "A document is past one of crdgate's limits on size, nesting or alias expansion.",
+		Reason:  "Such a document cannot be checked in bounded time and memory, and no real manifest comes near the limits.",
+	})
+)
+
+// Error says why a document could not be read.
+type Error struct {
+	Document *Document
+	// PastLimit is set when the document may be well formed, but is too large or deep.
+	PastLimit bool
+	line      int // in the document
+	cause     string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s:%d: %s", e.Document.File.Name, e.Finding().Line, e.cause)
+}
+
+// Finding reports the error at its line.
+func (e *Error) Finding() finding.Finding {
+	d := e.Document
+	found := syntaxRule.InFile(d.File.Name, "the file does not parse: "+e.cause, e.hint())
+	if e.PastLimit {
+		found = limitRule.InFile(d.File.Name, e.cause, "split or flatten the document; if it is no manifest, exclude the file")
+	}
+	starts := d.lineStarts()
+	start := starts[max(min(e.line, len(starts)), 1)-1]
+	line, _, _ := strings.Cut(d.Text[start.offset:], "\n")
+	content := strings.TrimLeft(line, " ")
+	d.place(&found, start, start.offset+len(line)-len(content), len(strings.TrimSpace(content)))
+	return found
+}
+
+func (e *Error) hint() string {
+	switch text := e.Document.Text; {
+	case strings.Contains(text, "\x00"):
+		return "save the file as UTF-8; it holds NUL bytes, as UTF-16 without a byte-order mark does"
+	case strings.Contains(text, "\n<<<<<<< "):
+		return "resolve the merge conflict in this file"
+	case strings.Contains(text, "\n\u00a0") || strings.Contains(text, " \u00a0"):
+		return "indent with plain spaces; the file holds no-break spaces, as text copied from a web page does"
+	case !startsLikeJSON(text) && (strings.Contains(text, "\n\t") || strings.Contains(text, " \t")):
+		return "indent with spaces; YAML does not allow tabs there"
+	case templateAction.MatchString(text):
+		return "render the template first; Helm does so only under templates/, which crdgate chart checks"
+	}
+	return "check the indentation, quotes and brackets on this line and the one before it"
+}
+
+var templateAction = regexp.MustCompile(`(?m)(^|: |- )\s*\{\{`)
+
+func (d *Document) syntaxError(line int, cause string) *Error {
+	return &Error{Document: d, line: line, cause: cause}
+}
+
+func (d *Document) limitError(line int, cause string) *Error {
+	return &Error{Document: d, line: line, cause: cause, PastLimit: true}
+}
+
+func (d *Document) depthError(line int) *Error {
+	return d.limitError(line, fmt.Sprintf("the document is nested deeper than the limit of %d levels", maxDepth))
+}
+
+func (d *Document) jsonError(err error) *Error {
+	offset := len(d.Text)
+	if isSyntax, at := strictjson.SyntaxErrorOffset(err); isSyntax {
+		offset = min(int(at), offset)
+	}
+	line := 1 + strings.Count(d.Text[:max(offset-1, 0)], "\n")
+	if strings.Contains(err.Error(), "exceeded max depth") {
+		return d.depthError(line)
+	}
+	return d.syntaxError(line, err.Error())
+}
+
+// parseError picks the clearest account of text that yaml.v3 refused.
+func (d *Document) parseError(err error) *Error {
+	if startsLikeJSON(d.Text) && !strings.HasPrefix(d.Text, "{{") {
+		if jsonErr := strictjson.UnmarshalCaseSensitivePreserveInts([]byte(d.Text), new(json.RawMessage)); jsonErr != nil {
+			return d.jsonError(jsonErr)
+		}
+	}
+	// v3 names the line where the enclosing construct starts, which helps only for one left open.
+	if !leftOpen.MatchString(err.Error()) {
+		var wrongShape *kubectlyaml.TypeError
+		if atFault := kubectlyaml.Unmarshal([]byte(d.Text), &struct{}{}); atFault != nil && !errors.As(atFault, &wrongShape) {
+			err = atFault
+		}
+	}
+	return d.yamlError(err)
+}
+
+var (
+	leftOpen      = regexp.MustCompile(`unexpected end of stream|could not find expected ':'`)
+	libraryError  = regexp.MustCompile(`(?s)^(?:error converting YAML to JSON: )?(?:yaml: )?(?:line (\d+): )?(.*)`)
+	countedFrom0  = regexp.MustCompile(`^did not find expected (key|node content|'-'|','|<document)`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	controlByte   = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x{84}\x{86}-\x{9f}]`)
+)
+
+func (d *Document) yamlError(err error) *Error {
+	match := libraryError.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(match[1])
+	cause := match[2]
+	lineAt := func(offset int) int { return 1 + strings.Count(d.Text[:max(offset, 0)], "\n") }
+	switch anchor := unknownAnchor.FindStringSubmatch(cause); {
+	case strings.Contains(cause, "exceeded max depth"):
+		return d.depthError(line)
+	case strings.Contains(cause, "excessive aliasing"):
+		return d.limitError(line, "aliases expand past the limit that kubectl sets (excessive aliasing)")
+	case countedFrom0.MatchString(cause):
+		line++
+	case anchor != nil:
+		line = lineAt(strings.Index(d.Text, "*"+anchor[1]))
+	case line == 0 && controlByte.MatchString(d.Text):
+		line = lineAt(controlByte.FindStringIndex(d.Text)[0])
+	}
+	return d.syntaxError(line, cause)
+}

@@ -1,0 +1,141 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cozystack/crdgate/internal/finding"
+)
+
+// Object is a Kubernetes object: a whole document, or an item of a List.
+type Object struct {
+	Value    map[string]any
+	Document *Decoded
+	// Root is where the object sits in its document.
+	Root Path
+}
+
+// Objects returns the document's object, or the items if it is a List. Other YAML has none.
+func (d *Decoded) Objects() []*Object {
+	return d.objectsAt(nil, d.Value)
+}
+
+func (d *Decoded) objectsAt(root Path, value any) []*Object {
+	entries, isMap := value.(map[string]any)
+	if !isMap {
+		return nil
+	}
+	object := &Object{Value: entries, Document: d, Root: root}
+	items, hasItems := entries["items"].([]any)
+	itemKind, namedList := strings.CutSuffix(object.Kind(), "List")
+	if !namedList || !hasItems && itemKind != "" {
+		return []*Object{object}
+	}
+	var objects []*Object
+	for i, item := range items {
+		// The server leaves the type out of a typed list's items, and kubectl puts it back.
+		if fields, isMap := item.(map[string]any); isMap && itemKind != "" && fields["kind"] == nil && fields["apiVersion"] == nil {
+			fields["kind"], fields["apiVersion"] = itemKind, object.APIVersion()
+		}
+		objects = append(objects, d.objectsAt(root.Key("items").Index(i), item)...)
+	}
+	return objects
+}
+
+// Objects decodes every document of the file.
+func (f *File) Objects() (objects []*Object, unreadable []*Error) {
+	for _, document := range f.Documents() {
+		if decoded, err := document.Decode(); err != nil {
+			unreadable = append(unreadable, err)
+		} else {
+			objects = append(objects, decoded.Objects()...)
+		}
+	}
+	return objects, unreadable
+}
+
+// Text returns the string at the given keys, or "".
+func (o *Object) Text(keys ...string) string {
+	value, _ := Keys(keys...).Get(o.Value)
+	text, _ := value.(string)
+	return text
+}
+
+// APIVersion returns the object's apiVersion.
+func (o *Object) APIVersion() string { return o.Text("apiVersion") }
+
+// Kind returns the object's kind.
+func (o *Object) Kind() string { return o.Text("kind") }
+
+// Name returns the object's metadata.name.
+func (o *Object) Name() string { return o.Text("metadata", "name") }
+
+// GVK returns the object's group, version and kind.
+func (o *Object) GVK() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(o.APIVersion(), o.Kind())
+}
+
+// ID names the object in findings, as Kind/name.
+func (o *Object) ID() string { return o.Kind() + "/" + o.Name() }
+
+// FileName returns the name of the file that holds the object.
+func (o *Object) FileName() string { return o.Document.File.Name }
+
+// Annotations returns the annotations that are strings.
+func (o *Object) Annotations() map[string]string {
+	written, _ := Keys("metadata", "annotations").Get(o.Value)
+	entries, _ := written.(map[string]any)
+	annotations := make(map[string]string, len(entries))
+	for key, value := range entries {
+		if text, isString := value.(string); isString {
+			annotations[key] = text
+		}
+	}
+	return annotations
+}
+
+// Find returns where the value at a path is written; see Decoded.Find.
+func (o *Object) Find(path Path) (Entry, bool) {
+	return o.Document.Find(slices.Concat(o.Root, path))
+}
+
+// Unquoted returns the text of the scalar at a path, if it is written without quotes.
+func (o *Object) Unquoted(path Path) (string, bool) {
+	entry, found := o.Find(path)
+	node := resolve(entry.Value)
+	return node.Value, found && node.Kind == yaml.ScalarNode && node.Style == 0
+}
+
+// Surprises lists where kubectl reads the object otherwise than it is written.
+func (o *Object) Surprises() []Surprise {
+	var within []Surprise
+	for _, surprise := range o.Document.surprises {
+		if surprise.Path.Within(o.Root) {
+			surprise.Path = surprise.Path[len(o.Root):]
+			within = append(within, surprise)
+		}
+	}
+	return within
+}
+
+// Finding reports a mistake at the key that a path ends in, or at the nearest one that is written.
+func (o *Object) Finding(rule finding.Rule, path Path, message, hint string) finding.Finding {
+	entry, _ := o.Find(path)
+	return o.findingAt(cmp.Or(entry.Key, entry.Value), rule, path, message, hint)
+}
+
+// SurpriseFinding reports a surprise at its own key, which may have lost to another.
+func (o *Object) SurpriseFinding(rule finding.Rule, surprise Surprise, message, hint string) finding.Finding {
+	return o.findingAt(surprise.node, rule, surprise.Path, message, hint)
+}
+
+func (o *Object) findingAt(node *yaml.Node, rule finding.Rule, path Path, message, hint string) finding.Finding {
+	found := rule.InFile(o.FileName(), strings.Clone(message), hint)
+	found.Object, found.Path = o.ID(), path.String()
+	o.Document.placeAt(&found, node)
+	return found
+}

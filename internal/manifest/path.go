@@ -1,0 +1,157 @@
+package manifest
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Step is a map key or, if IsIndex, a list index.
+type Step struct {
+	Key     string
+	Index   int
+	IsIndex bool
+}
+
+// Path leads from the root of an object to one of its values. Extending a path never changes it.
+type Path []Step
+
+// Keys returns the path through the given map keys.
+func Keys(keys ...string) Path {
+	return Path{}.Key(keys...)
+}
+
+// Key extends the path by map keys.
+func (p Path) Key(keys ...string) Path {
+	longer := append(make(Path, 0, len(p)+len(keys)), p...)
+	for _, key := range keys {
+		longer = append(longer, Step{Key: key})
+	}
+	return longer
+}
+
+// Index extends the path by a list index.
+func (p Path) Index(i int) Path {
+	return slices.Concat(p, Path{{Index: i, IsIndex: true}})
+}
+
+// Parent returns the path without its last step.
+func (p Path) Parent() Path {
+	return slices.Clip(p[:max(len(p)-1, 0)])
+}
+
+// LastKey returns the last step that is a map key.
+func (p Path) LastKey() string {
+	for _, step := range slices.Backward(p) {
+		if !step.IsIndex {
+			return step.Key
+		}
+	}
+	return ""
+}
+
+// Within reports whether p is ancestor, or lies beneath it.
+func (p Path) Within(ancestor Path) bool {
+	return len(p) >= len(ancestor) && slices.Equal(p[:len(ancestor)], ancestor)
+}
+
+var bareKey = regexp.MustCompile(`^[\w$-]+$`)
+
+// String writes the path as .spec.versions[0]["a.b"].
+func (p Path) String() string {
+	var out strings.Builder
+	for _, step := range p {
+		switch {
+		case step.IsIndex:
+			out.WriteString("[" + strconv.Itoa(step.Index) + "]")
+		case bareKey.MatchString(step.Key):
+			out.WriteString("." + step.Key)
+		default:
+			out.WriteString("[" + strconv.Quote(step.Key) + "]")
+		}
+	}
+	return out.String()
+}
+
+// Get returns the value at the path.
+func (p Path) Get(value any) (any, bool) {
+	for _, step := range p {
+		found := false
+		switch parent := value.(type) {
+		case map[string]any:
+			value, found = parent[step.Key]
+			found = found && !step.IsIndex
+		case []any:
+			if found = step.IsIndex && step.Index < len(parent); found {
+				value = parent[step.Index]
+			}
+		}
+		if !found {
+			return nil, false
+		}
+	}
+	return value, true
+}
+
+// Set replaces the value at the path, if its parent exists.
+func (p Path) Set(root, value any) {
+	parent, _ := p.Parent().Get(root)
+	switch parent := parent.(type) {
+	case map[string]any:
+		parent[p[len(p)-1].Key] = value
+	case []any:
+		parent[p[len(p)-1].Index] = value
+	}
+}
+
+// Delete removes the value at the path. A list item becomes null, so that other paths still hold.
+func (p Path) Delete(root any) {
+	parent, _ := p.Parent().Get(root)
+	if entries, isMap := parent.(map[string]any); isMap {
+		delete(entries, p[len(p)-1].Key)
+		return
+	}
+	p.Set(root, nil)
+}
+
+// ParseFieldPath reads a path as the API server prints it, a.b[c][0]. That form does not escape
+// keys, so they are matched against the value that the path is about.
+func ParseFieldPath(field string, value any) Path {
+	var path Path
+	for rest := "." + strings.TrimPrefix(field, "."); rest != "" && rest != "."; {
+		step, length := matchKey(rest, value)
+		if length == 0 {
+			step, length = splitStep(rest, value)
+		}
+		path, rest = append(path, step), rest[length:]
+		value, _ = Path{step}.Get(value)
+	}
+	return path
+}
+
+// matchKey finds the longest key of value that rest starts with.
+func matchKey(rest string, value any) (step Step, length int) {
+	entries, _ := value.(map[string]any)
+	for key := range entries {
+		for _, written := range []string{"." + key, "[" + key + "]", ".[" + key + "]"} {
+			after, matches := strings.CutPrefix(rest, written)
+			if matches && len(written) > length && (after == "" || after[0] == '.' || after[0] == '[') {
+				step, length = Step{Key: key}, len(written)
+			}
+		}
+	}
+	return step, length
+}
+
+var firstStep = regexp.MustCompile(`^(?:\.?\[([^\]]*)\]|[.\[]?([^.\[]*))`)
+
+func splitStep(rest string, value any) (step Step, length int) {
+	match := firstStep.FindStringSubmatch(rest)
+	name := match[1] + match[2]
+	_, inMap := value.(map[string]any)
+	if index, err := strconv.Atoi(name); err == nil && index >= 0 && !inMap {
+		return Step{Index: index, IsIndex: true}, len(match[0])
+	}
+	return Step{Key: name}, len(match[0])
+}

@@ -1,0 +1,39 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/cozystack/crdgate/internal/finding"
+)
+
+type jsonReport struct {
+	Findings []finding.Finding `json:"findings"`
+	Summary  jsonSummary       `json:"summary"`
+	Skipped  []finding.Skip    `json:"skipped,omitempty"`
+	Notes    []finding.Note    `json:"notes,omitempty"`
+	Failures []string          `json:"failures,omitempty"`
+}
+
+type jsonSummary struct {
+	finding.Counts
+	Skipped  int `json:"skipped"`
+	Errors   int `json:"errors"`
+	Warnings int `json:"warnings"`
+}
+
+func writeJSON(w io.Writer, r Report) error {
+	return JSON(w, jsonReport{
+		Findings: append([]finding.Finding{}, r.Findings...),
+		Summary:  jsonSummary{Counts: r.Counts, Skipped: len(r.Skipped), Errors: r.Count(finding.Error), Warnings: r.Count(finding.Warning)},
+		Skipped:  r.Skipped, Notes: r.Notes, Failures: r.Failures,
+	})
+}
+
+// JSON writes one value in the layout that all of crdgate's JSON has.
+func JSON[T any](w io.Writer, value T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

@@ -1,0 +1,121 @@
+// Package report writes a result for people and for programs. In every format, text from the
+// input stays text: it cannot forge a line, a command or markup.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/cozystack/crdgate/internal/finding"
+)
+
+// Report is a result, with what a format needs to know about the run.
+type Report struct {
+	finding.Result
+	// Strict is set when warnings fail the run.
+	Strict bool
+	Colour bool
+	// Version is crdgate's own.
+	Version string
+}
+
+// Format writes a report.
+type Format func(io.Writer, Report) error
+
+var formats = map[string]Format{"text": writeText, "json": writeJSON}
+
+// FormatNames lists the formats.
+func FormatNames() []string {
+	return slices.Sorted(maps.Keys(formats))
+}
+
+// FormatNamed looks a format up.
+func FormatNamed(name string) (Format, error) {
+	if format, found := formats[name]; found {
+		return format, nil
+	}
+	return nil, fmt.Errorf("unknown output format %q: use one of %s", name, strings.Join(FormatNames(), ", "))
+}
+
+// Sorted puts all parts of a result in an order that is the same on every run.
+func Sorted(result finding.Result) finding.Result {
+	result.Findings = finding.Sorted(result.Findings)
+	slices.SortFunc(result.Skipped, func(a, b finding.Skip) int {
+		return cmp.Or(cmp.Compare(a.Command, b.Command), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
+	})
+	result.Skipped = slices.CompactFunc(result.Skipped, func(a, b finding.Skip) bool { return a.File == b.File })
+	slices.SortFunc(result.Notes, func(a, b finding.Note) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message))
+	})
+	result.Notes = slices.Compact(result.Notes)
+	result.Failures = slices.Compact(slices.Sorted(slices.Values(result.Failures)))
+	return result
+}
+
+// Printable escapes line breaks, terminal escapes and other invisible characters, and the marks
+// with which a CI runner finds its commands in a log.
+func Printable(text string) string {
+	var out strings.Builder
+	for i, r := range text {
+		switch {
+		case r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)):
+			fmt.Fprintf(&out, `\x%02x`, text[i])
+		case unicode.IsPrint(r):
+			out.WriteRune(r)
+		default:
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	escaped := runnerCommands.Replace(out.String())
+	if strings.HasPrefix(strings.TrimLeft(escaped, " "), "::") {
+		return strings.Replace(escaped, "::", `\x3a:`, 1)
+	}
+	return escaped
+}
+
+var runnerCommands = strings.NewReplacer("##[", `#\x23[`, "##vso[", `#\x23vso[`)
+
+// Summary is the last line of a report: what was checked, and what was found.
+func Summary(result finding.Result) string {
+	var checked []string
+	for _, part := range []struct {
+		count int
+		noun  string
+	}{{result.Charts, "chart"}, {result.CRDs, "CRD"}, {result.Resources, "resource"}, {result.Objects, "object"}} {
+		if part.count > 0 {
+			checked = append(checked, Count(part.count, part.noun))
+		}
+	}
+	summary := cmp.Or(strings.Join(checked, ", "), "nothing")
+	if result.Files > 0 {
+		summary += " in " + Count(result.Files, "file")
+	}
+	summary = fmt.Sprintf("checked %s: %s, %s", summary, Count(result.Count(finding.Error), "error"), Count(result.Count(finding.Warning), "warning"))
+	for _, part := range []struct {
+		count int
+		label string
+	}{{result.Ignored, "ignored"}, {len(result.Skipped), "skipped"}, {result.Unchecked, "unchecked"}} {
+		if part.count > 0 {
+			summary += fmt.Sprintf(", %d %s", part.count, part.label)
+		}
+	}
+	if len(result.Failures) > 0 {
+		summary += "; the check is incomplete"
+	}
+	return summary
+}
+
+// Count writes a number with its noun.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/suggest"
+)
+
+const (
+	bold   = "1"
+	red    = "1;31"
+	yellow = "1;33"
+	cyan   = "36"
+)
+
+func (r Report) paint(colour, text string) string {
+	if !r.Colour {
+		return text
+	}
+	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+}
+
+func writeText(w io.Writer, r Report) error {
+	var out strings.Builder
+	for _, f := range r.Findings {
+		r.writeFinding(&out, f)
+		out.WriteByte('\n')
+	}
+	for _, line := range closingLines(r.Result) {
+		out.WriteString(line + "\n")
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func (r Report) writeFinding(out *strings.Builder, f finding.Finding) {
+	colour := red
+	if f.Severity == finding.Warning {
+		colour = yellow
+	}
+	place := r.paint(bold, fmt.Sprintf("%s:%d:%d:", Printable(f.File), f.Line, f.Column))
+	fmt.Fprintf(out, "%s %s %s [%s]\n", place, r.paint(colour, string(f.Severity)+":"), Printable(message(f)), f.Rule)
+	if f.Excerpt != (finding.Excerpt{}) {
+		show := func(text string) string { return Printable(strings.ReplaceAll(text, "\t", "  ")) }
+		gutter := fmt.Sprintf("%5d", f.Line)
+		fmt.Fprintf(out, "%s | %s\n", gutter, show(f.Excerpt.Before+f.Excerpt.Marked+f.Excerpt.After))
+		carets := strings.Repeat("^", max(utf8.RuneCountInString(show(f.Excerpt.Marked)), 1))
+		fmt.Fprintf(out, "%*s | %*s%s\n", len(gutter), "", utf8.RuneCountInString(show(f.Excerpt.Before)), "", r.paint(colour, carets))
+	}
+	fmt.Fprintf(out, "   %s %s\n", r.paint(cyan, "hint:"), Printable(f.Hint))
+	for _, example := range examples(f) {
+		fmt.Fprintf(out, "   %s\n", r.paint(cyan, example.label))
+		for line := range strings.Lines(example.yaml) {
+			fmt.Fprintf(out, "     %s\n", Printable(strings.TrimSuffix(line, "\n")))
+		}
+	}
+}
+
+func message(f finding.Finding) string {
+	if f.Rendered {
+		return fmt.Sprintf("%s (line %d of the rendered template)", f.Message, f.Line)
+	}
+	return f.Message
+}
+
+type example struct{ label, yaml string }
+
+func examples(f finding.Finding) []example {
+	all := []example{{"example:", f.Example}, {"then updated to:", f.ExampleUpdate}}
+	return slices.DeleteFunc(all, func(e example) bool { return e.yaml == "" })
+}
+
+// closingLines are the skips, the notes and the summary. Each starts with a word of crdgate's own.
+func closingLines(result finding.Result) (lines []string) {
+	for skips := result.Skipped; len(skips) > 0; {
+		group := 1
+		for group < len(skips) && skips[group].Command == skips[0].Command && skips[group].Reason == skips[0].Reason {
+			group++
+		}
+		lines, skips = append(lines, Printable(skipLine(skips[:group]))), skips[group:]
+	}
+	for _, note := range result.Notes {
+		line := string(note.Kind) + ": "
+		if note.File != "" {
+			line += note.File + ": "
+		}
+		lines = append(lines, Printable(line+note.Message))
+	}
+	return append(lines, Summary(result))
+}
+
+// skipLine names every file that may hold a CRD, and the first few others.
+func skipLine(skips []finding.Skip) string {
+	var withCRDs, others []string
+	for _, skip := range skips {
+		if skip.MentionsCRD {
+			withCRDs = append(withCRDs, skip.File)
+		} else {
+			others = append(others, skip.File)
+		}
+	}
+	line := fmt.Sprintf("skipped: %s (%s)", suggest.List(append(withCRDs, others...), max(len(withCRDs), 3)), skips[0].Reason)
+	if skips[0].Command != "" {
+		line += "; check with: " + skips[0].Command
+	}
+	return line
+}

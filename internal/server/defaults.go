@@ -1,0 +1,42 @@
+package server
+
+import (
+	"context"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/kube"
+)
+
+// CheckAppliedDefault validates a structural schema's own default as an object would get it: with
+// the defaults beneath it filled in. The errors' fields start with "default".
+func CheckAppliedDefault(schema *crdschema.Schema, version kube.Version) (errs field.ErrorList) {
+	internalError := func(err error) field.ErrorList {
+		return field.ErrorList{field.InternalError(field.NewPath("default"), err)}
+	}
+	var internal apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(schema, &internal, nil); err != nil {
+		return internalError(err)
+	}
+	structural, err := structuralschema.NewStructural(&internal)
+	if err != nil {
+		return internalError(err)
+	}
+	defaulting.Default(structural.Default.Object, structural)
+	(&structuralschema.Visitor{Structural: func(node *structuralschema.Structural) bool {
+		if node != structural {
+			node.Default.Object = nil
+		}
+		return true
+	}}).Visit(structural)
+	version.Emulate(func() { errs, err = defaulting.ValidateDefaults(context.Background(), nil, structural, false, true) })
+	if err != nil {
+		return internalError(err)
+	}
+	return errs
+}

@@ -1,0 +1,158 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apiextensions-apiserver/pkg/registry/customresource"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/cel/environment"
+	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+
+	"github.com/cozystack/crdgate/internal/kube"
+	"github.com/cozystack/crdgate/internal/typedpatch"
+)
+
+// Endpoint is what the server sets up to serve one version of a CRD. It is safe for concurrent use.
+type Endpoint struct {
+	// Patch is the type of an apply request, which is checked before Create or Update runs.
+	Patch typedpatch.Type
+	// HasStatus is set when the status subresource is on, so that a create ignores status.
+	HasStatus  bool
+	structural *structuralschema.Structural
+	strategy   rest.RESTCreateUpdateStrategy
+}
+
+// Outcome is the server's answer to a write.
+type Outcome struct {
+	Errors   field.ErrorList
+	Warnings []string
+	// Stored is the object without its metadata's system fields, and Pruned are the paths that it lost.
+	Stored map[string]any
+	Pruned []string
+}
+
+// NewEndpoint serves a version of a CRD that CreateCRD accepts.
+func NewEndpoint(crd *CRD, version string, release kube.Version) (*Endpoint, error) {
+	internal, errs := prepareCreate(crd)
+	if errs != nil {
+		return nil, errs.ToAggregate()
+	}
+	written, schemaErr := apiextensions.GetSchemaForVersion(internal, version)
+	subresources, subresourcesErr := apiextensions.GetSubresourcesForVersion(internal, version)
+	if err := errors.Join(schemaErr, subresourcesErr); err != nil {
+		return nil, err
+	}
+	if written == nil || written.OpenAPIV3Schema == nil {
+		return nil, fmt.Errorf("%s has no schema for %s", crd.Name, version)
+	}
+	if subresources == nil {
+		subresources = &apiextensions.CustomResourceSubresources{}
+	}
+	structural, err := structuralschema.NewStructural(written.OpenAPIV3Schema)
+	if err != nil {
+		return nil, err
+	}
+	endpoint := &Endpoint{HasStatus: subresources.Status != nil, structural: structural.DeepCopy()}
+	if err := defaulting.PruneDefaults(endpoint.structural); err != nil {
+		return nil, err
+	}
+	if endpoint.Patch, err = typedpatch.ForResource(crd, version); err != nil {
+		return nil, err
+	}
+	release.Emulate(func() {
+		var validator validation.SchemaValidator
+		if validator, err = newValidator(written.OpenAPIV3Schema, release); err == nil {
+			kind := schema.GroupVersionKind{Group: crd.Spec.Group, Version: version, Kind: crd.Spec.Names.Kind}
+			endpoint.strategy = customresource.NewStrategy(nil, internal.Spec.Scope == apiextensions.NamespaceScoped, kind,
+				validator, nil, endpoint.structural, subresources.Status, subresources.Scale, nil)
+		}
+	})
+	return endpoint, err
+}
+
+func newValidator(written *apiextensions.JSONSchemaProps, release kube.Version) (validation.SchemaValidator, error) {
+	stripUnsupported := validation.StripUnsupportedFormatsPostProcessorForVersion(environment.DefaultCompatibilityVersion())
+	converted := &spec.Schema{}
+	err := validation.ConvertJSONSchemaPropsWithPostProcess(written, converted, func(node *spec.Schema) error {
+		if release < numberFormatsSince {
+			ignoreNumberFormat(node)
+		}
+		return stripUnsupported(node)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return validation.NewSchemaValidatorFromOpenAPI(converted), nil
+}
+
+// Create answers a server-side apply of a new object.
+func (e *Endpoint) Create(object map[string]any) Outcome {
+	ctx := context.Background()
+	created, errs := e.admit(object)
+	if errs != nil {
+		return Outcome{Errors: errs}
+	}
+	e.strategy.PrepareForCreate(ctx, created)
+	if errs := rest.ValidateCreate(ctx, created, e.strategy); len(errs) > 0 {
+		return Outcome{Errors: errs}
+	}
+	return e.store(created, e.strategy.WarningsOnCreate(ctx, created))
+}
+
+// Update answers a server-side apply that replaces an object which Create stored.
+func (e *Endpoint) Update(stored, object map[string]any) Outcome {
+	ctx := context.Background()
+	updated, errs := e.admit(object)
+	if errs != nil {
+		return Outcome{Errors: errs}
+	}
+	old := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(stored)}
+	old.SetResourceVersion("1")
+	updated.SetResourceVersion("1")
+	updated.SetGeneration(old.GetGeneration())
+	e.strategy.PrepareForUpdate(ctx, updated, old)
+	if errs := e.strategy.ValidateUpdate(ctx, updated, old); len(errs) > 0 {
+		return Outcome{Errors: errs}
+	}
+	return e.store(updated, nil)
+}
+
+// admit defaults a copy of the object. An apply prunes only on the way to storage, after validation,
+// which is why it refuses a null that a plain create would drop.
+func (e *Endpoint) admit(object map[string]any) (*unstructured.Unstructured, field.ErrorList) {
+	admitted := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(object)}
+	if _, _, err := objectmeta.GetObjectMeta(admitted.Object, false); err != nil {
+		return nil, field.ErrorList{field.Invalid(field.NewPath("metadata"), field.OmitValueType{}, err.Error())}
+	}
+	defaulting.Default(admitted.Object, e.structural)
+	rest.WipeObjectMetaSystemFields(admitted)
+	switch {
+	case !e.strategy.NamespaceScoped():
+		admitted.SetNamespace("")
+	case admitted.GetNamespace() == "":
+		admitted.SetNamespace("default")
+	}
+	return admitted, nil
+}
+
+func (e *Endpoint) store(object *unstructured.Unstructured, warnings []string) Outcome {
+	pruned := pruning.PruneWithOptions(object.Object, e.structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	defaulting.PruneNonNullableNullsWithoutDefaults(object.Object, e.structural)
+	err, unknown := objectmeta.CoerceWithOptions(nil, object.Object, e.structural, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	if err != nil {
+		return Outcome{Errors: field.ErrorList{err}}
+	}
+	return Outcome{Warnings: warnings, Stored: object.Object, Pruned: append(pruned, unknown...)}
+}

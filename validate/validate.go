@@ -1,0 +1,116 @@
+package validate
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/cozystack/crdgate/internal/check"
+	"github.com/cozystack/crdgate/internal/gate"
+	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/kube"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+// Options adjust a check. The zero value is ready to use.
+type Options struct {
+	// KubeVersion is the release to judge as, such as "1.34". The default is the newest linked.
+	KubeVersion string
+	// Sources, if any, are the only option sources that annotations may name.
+	Sources []string
+	// Resources also checks each custom resource whose CRD is among the files.
+	Resources bool
+}
+
+// File is one input. Name is used only in findings.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// Severity says whether a finding should fail a gate.
+type Severity string
+
+const (
+	// Error means that the server refuses the object, or stores something else than was written.
+	Error Severity = "error"
+	// Warning means that it is stored, but will not work as meant, or fails only on some paths.
+	Warning Severity = "warning"
+)
+
+// Finding is one mistake. Line and Column count from 1; [CRD] leaves them and File empty.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Column   int      `json:"column"`
+	// Object is Kind/name, and Path leads from the object's root to the offending key.
+	Object  string `json:"object"`
+	Path    string `json:"path"`
+	Message string `json:"message"`
+	Hint    string `json:"hint"`
+}
+
+// Result is the outcome of [Files].
+type Result struct {
+	// Findings are sorted by file and position.
+	Findings []Finding
+	// CRDs and Resources count what was checked. A gate should not pass if CRDs is zero.
+	CRDs, Resources int
+	// Unchecked counts the objects whose CRD is not among the files, if Options.Resources is set.
+	Unchecked int
+}
+
+// HasErrors reports whether any finding is an [Error].
+func (r Result) HasErrors() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity == Error })
+}
+
+// Files checks every CRD in the files, which may hold several documents and Lists; other YAML is
+// ignored. An error means that the options are wrong or a file could not be checked at all, and
+// comes with the findings of the other files.
+func Files(files []File, options Options) (Result, error) {
+	version, err := kube.ParseVersion(options.KubeVersion)
+	if err != nil {
+		return Result{}, err
+	}
+	var sources []input.Source
+	for _, file := range files {
+		sources = append(sources, input.FromBytes(file.Name, file.Data))
+	}
+	checked := gate.Validate(sources, gate.Options{Options: check.Options{Version: version, Sources: options.Sources}, Resources: options.Resources})
+	result := Result{CRDs: checked.CRDs, Resources: checked.Resources, Unchecked: checked.Unchecked}
+	for _, f := range checked.Findings {
+		result.Findings = append(result.Findings, Finding{
+			Rule: f.Rule, Severity: Severity(f.Severity), File: f.File, Line: f.Line, Column: f.Column,
+			Object: f.Object, Path: f.Path, Message: f.Message, Hint: f.Hint,
+		})
+	}
+	for _, failure := range slices.Sorted(slices.Values(checked.Failures)) {
+		err = errors.Join(err, errors.New(failure))
+	}
+	return result, err
+}
+
+// CRD checks a typed CRD, and does not change it. Its apiVersion and kind may be empty.
+func CRD(crd *apiextensionsv1.CustomResourceDefinition, options Options) ([]Finding, error) {
+	if crd == nil {
+		return nil, errors.New("the CRD is nil")
+	}
+	typed := *crd
+	typed.SetGroupVersionKind(apiextensionsv1.SchemeGroupVersion.WithKind(manifest.CRDKind))
+	data, err := json.Marshal(typed)
+	if err != nil {
+		return nil, fmt.Errorf("encoding %s: %w", crd.Name, err)
+	}
+	result, err := Files([]File{{Name: crd.Name, Data: data}}, options)
+	for i := range result.Findings {
+		f := &result.Findings[i]
+		f.File, f.Line, f.Column = "", 0, 0
+	}
+	return result.Findings, err
+}
