@@ -116,14 +116,14 @@ func (r *run) parseMarker(m *marker) error {
 		return fmt.Errorf("malformed marker %q: %w; write %s", text, err, markerUsage)
 	}
 	m.Options = value.(markers.Options)
-	if err := options.CheckSource(m.Source, r.Sources...); err != nil {
-		return err
-	}
 	given := map[string]int{}
 	for _, match := range argumentName.FindAllStringSubmatch(text, -1) {
 		if given[match[1]]++; given[match[1]] > 1 {
 			return fmt.Errorf("%s is given twice; write one marker for each field", match[1])
 		}
+	}
+	if err := options.CheckSource(m.Source, r.Sources...); err != nil {
+		return err
 	}
 	if given["path"] > 0 {
 		m.path, err = options.ParsePath(m.Path)

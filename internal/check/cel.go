@@ -50,17 +50,10 @@ func (p *pass) reportCELError(err serverError, all []serverError) (handled bool)
 	case !isTotalCostError(err):
 		return false
 	case strings.Contains(err.Detail, "exceeds budget"):
-		var costliest []manifest.Path
-		for _, other := range all {
-			if other.path.Within(err.path) && isCostError(other) {
-				return true
-			}
-			if other.path.Within(err.path) && isTotalCostError(other) && other.Error != err.Error {
-				costliest = append(costliest, other.path)
-			}
+		// The server also names the costliest rules, but breaks ties in map order.
+		if !slices.ContainsFunc(all, func(other serverError) bool { return other.path.Within(err.path) && isCostError(other) }) {
+			p.report(celCostRule, err.path, "the API server refuses this CRD: "+cost, p.totalCostHint(err.path))
 		}
-		at := append(slices.Clone(costliest), err.path)[0]
-		p.report(celCostRule, at, "the API server refuses this CRD: "+cost+"; this rule is among the costliest", p.totalCostHint(err.path, costliest))
 	}
 	return true
 }

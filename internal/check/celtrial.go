@@ -102,8 +102,12 @@ func (p *pass) costHint(expression manifest.Path) string {
 	return hint
 }
 
-func (p *pass) totalCostHint(root manifest.Path, expressions []manifest.Path) string {
+func (p *pass) totalCostHint(root manifest.Path) string {
 	schema, _ := p.get(root).(map[string]any)
+	var expressions []manifest.Path
+	eachWrittenSchema(schema, root, func(path manifest.Path, _ map[string]any) {
+		expressions = append(expressions, inEachItem(path.Key(rulesKey), "rule")(p.value)...)
+	})
 	return p.searchBounds(trial{schema}, expressions)
 }
 
@@ -122,13 +126,17 @@ func (p *pass) searchBounds(t trial, expressions []manifest.Path) string {
 		return genericCostHint
 	}
 	limit := int64(largest >> halved)
-	var advice []string
-	for i := len(bounds) - 1; i >= 0; i-- {
-		if fewer := slices.Delete(slices.Clone(bounds), i, i+1); fits(fewer, limit) {
-			bounds = fewer
-		} else {
-			advice = slices.Insert(advice, 0, fmt.Sprintf("%s: %d on %s", bounds[i].LastKey(), limit, fieldName(bounds[i].Parent())))
+	// Dropping long runs first keeps the trials few where a schema has hundreds of bounds.
+	for run := len(bounds); run > 0; run /= 2 {
+		for end := len(bounds); end > 0; end -= run {
+			if fewer := slices.Delete(slices.Clone(bounds), max(end-run, 0), end); fits(fewer, limit) {
+				bounds = fewer
+			}
 		}
+	}
+	var advice []string
+	for _, bound := range bounds {
+		advice = append(advice, fmt.Sprintf("%s: %d on %s", bound.LastKey(), limit, fieldName(bound.Parent())))
 	}
 	if len(advice) == 0 {
 		return genericCostHint

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -89,11 +90,18 @@ func (k *Kind) Check(object *manifest.Object) []finding.Finding {
 	return p.findings
 }
 
+// A failed allOf, anyOf, oneOf or not names its field only in its text.
+var branchFailure = regexp.MustCompile(`^"(.*?)" must (not )?validate`)
+
 func (p *pass) reportResourceErrors(errs field.ErrorList) {
 	var located []serverError
 	for _, err := range errs {
+		name := strings.TrimPrefix(err.Field, "<nil>")
+		if match := branchFailure.FindStringSubmatch(err.Detail); match != nil {
+			name = match[1]
+		}
 		if !strings.HasPrefix(err.Detail, "some validation rules were not checked") {
-			located = append(located, serverError{err, manifest.ParseFieldPath(strings.TrimPrefix(err.Field, "<nil>"), p.value)})
+			located = append(located, serverError{err, manifest.ParseFieldPath(name, p.value)})
 		}
 	}
 	sortErrors(located)
@@ -108,7 +116,7 @@ func (p *pass) reportResourceErrors(errs field.ErrorList) {
 			hint = "give it a name; apply cannot use generateName"
 		}
 		p.report(invalidResourceRule, err.path, fmt.Sprintf("the API server refuses this resource: %s: %s", dotted(err.path), errorBody(err.Error)), hint)
-		if err.Type == field.ErrorTypeTypeInvalid || err.Type == field.ErrorTypeNotSupported {
+		if err.Type == field.ErrorTypeTypeInvalid || err.Type == field.ErrorTypeNotSupported || branchFailure.MatchString(err.Detail) {
 			p.explain(err.path)
 		}
 	}

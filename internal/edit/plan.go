@@ -81,7 +81,7 @@ func (m mapping) startsLine(key *yaml.Node) bool {
 }
 
 func (m mapping) newline() string {
-	if strings.HasPrefix(m.Text[m.lineEnd(m.OffsetOf(m.node)):], "\r") {
+	if strings.HasSuffix(m.Text[:m.lineStart(m.OffsetOf(m.node))], "\r\n") || strings.HasPrefix(m.Text[m.lineEnd(m.OffsetOf(m.node)):], "\r") {
 		return "\r\n"
 	}
 	return "\n"

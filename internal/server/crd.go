@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -41,14 +42,32 @@ func CreateCRD(crd *CRD, version kube.Version) (errs field.ErrorList, warnings [
 	if errs != nil {
 		return errs, nil
 	}
+	hideWhatIsIgnored(internal, version)
 	version.Emulate(func() {
-		errs = crdStrategy.Validate(context.Background(), internal)
+		errs = validateCreate(internal)
 		warnings = crdStrategy.WarningsOnCreate(context.Background(), internal)
 		if len(errs) == 0 && version < boundedNamesSince && unboundNames(internal) {
-			errs = crdStrategy.Validate(context.Background(), internal)
+			errs = validateCreate(internal)
 		}
 	})
 	return errs, warnings
+}
+
+// validateCreate survives what makes a real server answer 500: selectableFields on a schema that
+// is not structural. Without them, validation names what is wrong with the schema.
+func validateCreate(crd *apiextensions.CustomResourceDefinition) (errs field.ErrorList) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			crd.Spec.SelectableFields = nil
+			for i := range crd.Spec.Versions {
+				crd.Spec.Versions[i].SelectableFields = nil
+			}
+			if errs = crdStrategy.Validate(context.Background(), crd); len(errs) == 0 {
+				errs = field.ErrorList{field.InternalError(field.NewPath("spec"), fmt.Errorf("its validation crashes: %v", cause))}
+			}
+		}
+	}()
+	return crdStrategy.Validate(context.Background(), crd)
 }
 
 // WarningsOnCreate is the cheap half of CreateCRD.
@@ -76,6 +95,8 @@ func UpdateCRD(old, updated *CRD, version kube.Version) (errs field.ErrorList) {
 		Type: apiextensions.Established, Status: apiextensions.ConditionTrue,
 	})
 	stored.ResourceVersion, replacement.ResourceVersion, replacement.UID = "1", "1", stored.UID
+	hideWhatIsIgnored(stored, version)
+	hideWhatIsIgnored(replacement, version)
 	crdStrategy.PrepareForUpdate(context.Background(), replacement, stored)
 	version.Emulate(func() { errs = crdStrategy.ValidateUpdate(context.Background(), replacement, stored) })
 	return errs

@@ -15,6 +15,8 @@ import (
 const (
 	// numberFormatsSince is the first release that holds resources to int32, int64, float and double.
 	numberFormatsSince kube.Version = 36
+	// structuralDocsSince is the first release that refuses example and externalDocs on the root metadata.
+	structuralDocsSince kube.Version = 36
 	// boundedNamesSince is the first release whose CEL cost estimate knows that a name is short.
 	boundedNamesSince kube.Version = 37
 )
@@ -25,22 +27,37 @@ func ignoreNumberFormat(schema *spec.Schema) {
 	}
 }
 
+func rootSchemas(crd *apiextensions.CustomResourceDefinition) (roots []*apiextensions.JSONSchemaProps) {
+	add := func(schema *apiextensions.CustomResourceValidation) {
+		if schema != nil && schema.OpenAPIV3Schema != nil {
+			roots = append(roots, schema.OpenAPIV3Schema)
+		}
+	}
+	add(crd.Spec.Validation)
+	for _, version := range crd.Spec.Versions {
+		add(version.Schema)
+	}
+	return roots
+}
+
+// hideWhatIsIgnored removes from a CRD what only later releases object to.
+func hideWhatIsIgnored(crd *apiextensions.CustomResourceDefinition, version kube.Version) {
+	for _, root := range rootSchemas(crd) {
+		if metadata, declared := root.Properties["metadata"]; declared && version < structuralDocsSince {
+			metadata.Example, metadata.ExternalDocs = nil, nil
+			root.Properties["metadata"] = metadata
+		}
+	}
+}
+
 // unboundNames declares metadata.name and generateName without a length wherever a root rule may
 // read them, which is how older releases estimate. It reports whether it changed anything.
 func unboundNames(crd *apiextensions.CustomResourceDefinition) (changed bool) {
-	schemas := []*apiextensions.CustomResourceValidation{crd.Spec.Validation}
-	for _, version := range crd.Spec.Versions {
-		schemas = append(schemas, version.Schema)
-	}
 	readsMetadata := func(rule apiextensions.ValidationRule) bool {
 		return strings.Contains(rule.Rule+rule.MessageExpression, "metadata")
 	}
 	text := apiextensions.JSONSchemaProps{Type: "string"}
-	for _, schema := range schemas {
-		if schema == nil || schema.OpenAPIV3Schema == nil {
-			continue
-		}
-		root := schema.OpenAPIV3Schema
+	for _, root := range rootSchemas(crd) {
 		// With all four declared, every release uses the bounds as written.
 		declared := root.Properties["kind"].Type != "" && root.Properties["apiVersion"].Type != "" && len(root.Properties["metadata"].Properties) == 2
 		if declared || !slices.ContainsFunc(root.XValidations, readsMetadata) {

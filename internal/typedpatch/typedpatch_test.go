@@ -1,0 +1,37 @@
+package typedpatch
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/cozystack/crdgate/internal/testkit"
+)
+
+func TestEmbeddedSchemaIsFresh(t *testing.T) {
+	fresh, err := GenerateCRDSchema()
+	require.NoError(t, err)
+	assert.Equal(t, string(fresh), string(crdSchema), "run make generate")
+}
+
+// The walker only explains: it must call a key undeclared exactly when the library refuses the patch for one.
+func TestUndeclaredKeysAreThoseOfTheLibrary(t *testing.T) {
+	patchType, err := ForCRD()
+	require.NoError(t, err)
+	kinds := map[FaultKind]int{}
+	testkit.Seeds(t, 300, func(t *testing.T, r *testkit.Random) {
+		spec := r.Schema(4)
+		var nodes []map[string]any
+		testkit.EachSchema(spec, func(node map[string]any) { nodes = append(nodes, node) })
+		testkit.Pick(r, nodes...)["x-unknown"] = true
+		crd := testkit.CRD(spec)
+		faults := patchType.Check(crd)
+		require.Len(t, faults, 1)
+		_, err := patchType.parseable.FromUnstructured(crd)
+		assert.Equal(t, err != nil, faults[0].Kind == Undeclared)
+		kinds[faults[0].Kind]++
+	})
+	assert.Positive(t, kinds[Undeclared])
+	assert.Positive(t, kinds[Dropped])
+}

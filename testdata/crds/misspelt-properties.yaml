@@ -1,0 +1,29 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: widgets.example.com
+spec:
+  group: example.com
+  scope: Namespaced
+  names:
+    kind: Widget
+    plural: widgets
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                limits:
+                  type: object
+                  required: [cpu]
+                  x-kubernetes-validations:
+                    - rule: self.cpu > 0
+                  propertes: # want error undeclared-key
+                    cpu:
+                      tpye: integer # want error undeclared-key
