@@ -1,7 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build generate verify test lint conformance
+.PHONY: build generate verify test lint conformance bench
 
 build:
 	go build -o bin/ ./cmd/...
@@ -26,3 +26,12 @@ $(GOLANGCI_LINT):
 # Needs KUBEBUILDER_ASSETS: see hack/install-test-servers.sh.
 conformance:
 	go test -tags conformance -count=1 -timeout 40m ./conformance
+
+# make bench CORPUS=DIR [SMALL=DIR] [ONLY=REGEXP]
+SMALL ?= testdata/example/crds
+bench: build .tools/bench/kubectl-validate
+	go build -o .tools/bench/ sigs.k8s.io/controller-tools/cmd/controller-gen
+	go run ./hack/bench -corpus "$(CORPUS)" -small "$(SMALL)" -only "$(ONLY)"
+
+.tools/bench/kubectl-validate:
+	GOBIN="$(CURDIR)/$(@D)" go install sigs.k8s.io/kubectl-validate@v0.0.4

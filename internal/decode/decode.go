@@ -102,6 +102,10 @@ func decodeCommonKeyword(keyword string, value any, into *crdschema.Schema) (don
 		into.Format, done = value.(string)
 	case keyword == "pattern":
 		into.Pattern, done = value.(string)
+	case keyword == "x-kubernetes-int-or-string":
+		into.XIntOrString, done = value.(bool)
+	case keyword == "anyOf":
+		return decodeBranches(value, &into.AnyOf)
 	case keyword == "required":
 		into.Required, done = allStrings(value)
 	case keyword == "x-kubernetes-list-type":
@@ -136,6 +140,21 @@ func decodeProperties(written map[string]any, into *crdschema.Schema) (done bool
 	}
 	into.Properties = properties
 	return true, nil
+}
+
+func decodeBranches(value any, into *[]crdschema.Schema) (done bool, err error) {
+	items, done := value.([]any)
+	branches := make([]crdschema.Schema, len(items))
+	for i := 0; done && err == nil && i < len(items); i++ {
+		var entries map[string]any
+		if entries, done = items[i].(map[string]any); done {
+			err = decodeSchema(entries, &branches[i])
+		}
+	}
+	if done {
+		*into = branches
+	}
+	return done, err
 }
 
 func optionalString(value any) (*string, bool) {

@@ -43,15 +43,14 @@ func (r *run) checkResources() {
 		}
 	}
 	unchecked := map[schema.GroupKind]int{}
-	pool := input.NewPool()
-	for _, object := range r.resources {
+	input.NewPool().Each(len(r.resources), func(i int) {
+		object := r.resources[i]
 		if load, found := definitions[object.GVK().GroupKind()]; found {
-			pool.Go(func() { r.checkResource(object, load()) })
+			r.checkResource(object, load)
 		} else {
-			unchecked[object.GVK().GroupKind()]++
+			r.locked(func() { unchecked[object.GVK().GroupKind()]++ })
 		}
-	}
-	pool.Wait()
+	})
 	for kind, count := range unchecked {
 		if r.result.Unchecked += count; groups[kind.Group] {
 			r.result.Notes = append(r.result.Notes, finding.Note{
@@ -88,9 +87,10 @@ func (r *run) loadDistinct(crds []seenCRD) (distinct []definition) {
 	return distinct
 }
 
-func (r *run) checkResource(object *manifest.Object, definitions []definition) {
+func (r *run) checkResource(object *manifest.Object, load func() []definition) {
 	var findings []finding.Finding
 	err := input.Guard(object.FileName(), func() {
+		definitions := load()
 		for _, definition := range definitions {
 			for _, found := range definition.Check(object) {
 				if len(definitions) > 1 {

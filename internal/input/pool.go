@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
 // Guard turns a panic in the linked libraries into an error, so that one input cannot hide the others' findings.
@@ -17,31 +18,36 @@ func Guard(name string, work func()) (err error) {
 	return nil
 }
 
-// Pool runs work on all cores. Work may add more work.
+// Pool shares the cores among nested loops, so that many small files and one large one both use them all.
 type Pool struct {
-	slots chan struct{}
-	group sync.WaitGroup
+	spare atomic.Int64
 }
 
-// NewPool returns an idle pool.
+// NewPool returns a pool in which the caller holds one core.
 func NewPool() *Pool {
-	return &Pool{slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	pool := &Pool{}
+	pool.spare.Store(int64(runtime.GOMAXPROCS(0) - 1))
+	return pool
 }
 
-// Go runs work on a free core or, if there is none, in the caller: a queue would hold every input at once.
-func (p *Pool) Go(work func()) {
-	select {
-	case p.slots <- struct{}{}:
-		p.group.Go(func() {
-			defer func() { <-p.slots }()
-			work()
-		})
-	default:
-		work()
+// Each runs work for 0 to count-1, in the caller and on any core that is or becomes free.
+func (p *Pool) Each(count int, work func(i int)) {
+	var next atomic.Int64
+	var helpers sync.WaitGroup
+	var loop func()
+	loop = func() {
+		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+			if spare := p.spare.Load(); i+1 < count && spare > 0 && p.spare.CompareAndSwap(spare, spare-1) {
+				helpers.Go(func() {
+					defer p.spare.Add(1)
+					loop()
+				})
+			}
+			work(i)
+		}
 	}
-}
-
-// Wait returns once all work is done.
-func (p *Pool) Wait() {
-	p.group.Wait()
+	loop()
+	p.spare.Add(1) // The caller's core is free while it waits.
+	helpers.Wait()
+	p.spare.Add(-1)
 }

@@ -18,8 +18,6 @@ type Scan struct {
 	Visit func(object *manifest.Object, ref Ref)
 	// Unparsed, if set, takes the documents that do not parse and show no sign of being in a CRD file.
 	Unparsed func(*manifest.Error)
-	// Decodes, if set, can spare a document from being decoded.
-	Decodes func(*manifest.Document) bool
 }
 
 // Ref finds an object again without keeping it in memory.
@@ -55,10 +53,7 @@ func (s Scan) Run(sources []Source) finding.Result {
 	run := scanRun{Scan: s, pool: NewPool()}
 	// The largest go first, so that no core is left with one at the end.
 	sources = slices.SortedStableFunc(slices.Values(sources), func(a, b Source) int { return cmp.Compare(b.size, a.size) })
-	for i := range sources {
-		run.start(&sources[i], func() { run.readFile(&sources[i]) })
-	}
-	run.pool.Wait()
+	run.pool.Each(len(sources), func(i int) { run.guard(&sources[i], func() { run.readFile(&sources[i]) }) })
 	return run.result
 }
 
@@ -75,12 +70,10 @@ func (r *scanRun) add(result finding.Result) {
 	r.result.Add(result)
 }
 
-func (r *scanRun) start(source *Source, work func()) {
-	r.pool.Go(func() {
-		if err := Guard(source.Name, work); err != nil {
-			r.add(finding.Result{Failures: []string{err.Error()}})
-		}
-	})
+func (r *scanRun) guard(source *Source, work func()) {
+	if err := Guard(source.Name, work); err != nil {
+		r.add(finding.Result{Failures: []string{err.Error()}})
+	}
 }
 
 func (r *scanRun) readFile(source *Source) {
@@ -98,11 +91,8 @@ func (r *scanRun) readFile(source *Source) {
 		return
 	}
 	isCRDFile := sync.OnceValue(func() bool { return manifest.LooksLikeCRD(file.Text) })
-	for _, document := range file.Documents() {
-		if document.Text != "" && (r.Decodes == nil || r.Decodes(document)) {
-			r.start(source, func() { r.readDocument(source, document, isCRDFile) })
-		}
-	}
+	documents := file.Documents()
+	r.pool.Each(len(documents), func(i int) { r.guard(source, func() { r.readDocument(source, documents[i], isCRDFile) }) })
 }
 
 func (r *scanRun) readDocument(source *Source, document *manifest.Document, isCRDFile func() bool) {
@@ -112,9 +102,8 @@ func (r *scanRun) readDocument(source *Source, document *manifest.Document, isCR
 		if misplaced, found := decoded.BareListOfCRDs(); found {
 			r.add(finding.Result{Findings: []finding.Finding{misplaced}})
 		}
-		for i, object := range decoded.Objects() {
-			r.start(source, func() { r.Visit(object, Ref{source, document.Offset, i}) })
-		}
+		objects := decoded.Objects()
+		r.pool.Each(len(objects), func(i int) { r.guard(source, func() { r.Visit(objects[i], Ref{source, document.Offset, i}) }) })
 	case isCRDFile() || err.PastLimit && source.named:
 		r.add(finding.Result{Findings: []finding.Finding{err.Finding()}})
 	case r.Unparsed != nil:

@@ -34,6 +34,8 @@ type Decoded struct {
 	Tree      func() (*yaml.Node, *Error)
 	surprises []Surprise
 	lines     func() []lineStart
+	// plain is set for block YAML without anchors, whose top-level entries can be parsed alone.
+	plain bool
 }
 
 // Decode reads the document. Numbers become int64 where they are whole, and float64 otherwise.
@@ -56,7 +58,7 @@ func (d *Document) Decode() (*Decoded, *Error) {
 
 func (d *Decoded) readYAML() *Error {
 	if value, accepted := blockyaml.Decode(d.Text); accepted {
-		d.Value = value
+		d.Value, d.plain = value, true
 		return nil
 	}
 	if strings.HasPrefix(d.Text, "---") {

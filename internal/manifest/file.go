@@ -70,7 +70,9 @@ func (f *File) Documents() []*Document {
 		document := &Document{File: f, Offset: start, Text: f.Text[start:end], line: line}
 		line += strings.Count(document.Text, "\n")
 		document.dropSeparator()
-		documents, start = append(documents, document), end
+		if start = end; document.Text != "" {
+			documents = append(documents, document)
+		}
 	}
 	return documents
 }

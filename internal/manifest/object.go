@@ -124,8 +124,26 @@ func (o *Object) Surprises() []Surprise {
 
 // Finding reports a mistake at the key that a path ends in, or at the nearest one that is written.
 func (o *Object) Finding(rule finding.Rule, path Path, message, hint string) finding.Finding {
+	if head, found := o.head(path); found {
+		o = head
+	}
 	entry, _ := o.Find(path)
 	return o.findingAt(cmp.Or(entry.Key, entry.Value), rule, path, message, hint)
+}
+
+// head returns the object with only the text before its spec, if the path is in there.
+// That spares parsing a large CRD for the line of its name.
+func (o *Object) head(path Path) (*Object, bool) {
+	text, _, hasSpec := strings.Cut(o.Document.Text, "\nspec:\n")
+	if !o.Document.plain || !hasSpec || len(o.Root) > 0 || !path.Within(Keys("metadata")) {
+		return nil, false
+	}
+	head, err := o.Document.WithText(text + "\n").Decode()
+	if err != nil {
+		return nil, false
+	}
+	_, found := path.Get(head.Value)
+	return &Object{Value: o.Value, Document: head}, found
 }
 
 // SurpriseFinding reports a surprise at its own key, which may have lost to another.

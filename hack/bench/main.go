@@ -1,0 +1,106 @@
+//go:build unix
+
+// Command bench times crdgate beside its peers, and prints the ratios. Run it with "make bench".
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/cozystack/crdgate/internal/input"
+)
+
+type bench struct {
+	corpus, small, tools, scratch string
+}
+
+func main() {
+	var b bench
+	flag.StringVar(&b.corpus, "corpus", "", "folder of CRDs, one a file")
+	flag.StringVar(&b.small, "small", "testdata/example/crds", "folder of a few CRDs, for start-up time")
+	flag.StringVar(&b.tools, "tools", ".tools/bench", "folder that holds the peers")
+	only := flag.String("only", "", "run only the benchmarks whose names match this")
+	flag.Parse()
+	if b.corpus == "" {
+		log.Fatal("name a folder of CRDs: make bench CORPUS=DIR")
+	}
+	var err error
+	b.scratch, err = os.MkdirTemp("", "crdgate-bench")
+	must(err)
+	for _, each := range []struct {
+		name string
+		run  func()
+	}{{"validate", b.validate}, {"scale", b.scale}, {"generate", b.generate}} {
+		if regexp.MustCompile(*only).MatchString(each.name) {
+			each.run()
+		}
+	}
+	must(os.RemoveAll(b.scratch))
+}
+
+func crdgate(words ...string) command {
+	return command{append([]string{"bin/crdgate"}, words...), 1}
+}
+
+func (b bench) peer(name string, maxStatus int, words ...string) command {
+	return command{append([]string{filepath.Join(b.tools, name)}, words...), maxStatus}
+}
+
+// corpusFiles calls visit with the name and text of each file.
+func (b bench) corpusFiles(visit func(name, text string)) {
+	must(fs.WalkDir(os.DirFS(b.corpus), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !input.IsManifestName(name) {
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(b.corpus, name))
+		visit(name, string(data))
+		return err
+	}))
+}
+
+// add appends to a file in the scratch folder. Nothing large is held, because a child starts with its parent's peak of memory.
+func (b bench) add(name, text string) {
+	path := filepath.Join(b.scratch, name)
+	must(os.MkdirAll(filepath.Dir(path), 0o755))
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	must(err)
+	_, err = file.WriteString(text)
+	must(err)
+	must(file.Close())
+}
+
+func (b bench) validate() {
+	for _, each := range []struct {
+		folder string
+		rounds int
+	}{{b.corpus, 5}, {b.small, 21}} {
+		costs := measure(each.rounds, crdgate("validate", each.folder), b.peer("kubectl-validate", 1, "--version", "1.30", each.folder))
+		fmt.Printf("validate %s: crdgate %s; kubectl-validate %s; %.1f times its speed\n", each.folder, costs[0], costs[1], costs[1].seconds/costs[0].seconds)
+	}
+}
+
+func (b bench) scale() {
+	b.corpusFiles(func(name, text string) {
+		b.add("one.yaml", "---\n"+strings.TrimSuffix(text, "\n")+"\n")
+		for i := range 10 {
+			b.add(filepath.Join("ten", fmt.Sprint(i), name), text)
+		}
+	})
+	costs := measure(5, crdgate("validate", b.corpus), crdgate("validate", filepath.Join(b.scratch, "ten")), crdgate("validate", filepath.Join(b.scratch, "one.yaml")))
+	fmt.Printf("ten times the corpus: %s; %.1f times the time, %.2f times the memory\n", costs[1], costs[1].seconds/costs[0].seconds, costs[1].mebibytes/costs[0].mebibytes)
+	fmt.Printf("the corpus as one file: %s; %.1f cores busy\n", costs[2], costs[2].cpuSeconds/costs[2].seconds)
+}
+
+func (b bench) generate() {
+	for _, packages := range []string{"./testdata/example/api/...", "k8s.io/api/batch/v1"} {
+		words := []string{"crd", "paths=" + packages, "output:crd:dir=" + filepath.Join(b.scratch, "crds")}
+		costs := measure(11, command{append([]string{"bin/crdgate-gen"}, words...), 0}, b.peer("controller-gen", 0, words...))
+		fmt.Printf("generate %s: crdgate-gen %s; controller-gen %s; %.2f times its time\n", packages, costs[0], costs[1], costs[0].seconds/costs[1].seconds)
+	}
+}
