@@ -123,7 +123,10 @@ func TestNameConflicts(t *testing.T) {
 
 // No object of this kind is created, so the server never calls the webhook, which is on loopback anyway.
 func TestPlaceholderCABundle(t *testing.T) {
-	manifestText := testkit.Read(t, testkit.Path("testdata/crds/ca-bundle-placeholder.yaml"))
+	manifestText := strings.ReplaceAll(testkit.Read(t, testkit.Path("testdata/crds/ca-bundle-placeholder.yaml")), "example.com", "ca.example.com")
 	_, findings := check.CRD(testkit.Object(t, manifestText), live.options)
-	assert.Equal(t, install(t, parse(t, manifestText)) == "False", len(findings) > 0)
+	// It is left in place: before 1.31, such a CRD never finishes being deleted.
+	_, err := apply(t, crdsPath, parse(t, manifestText), false)
+	require.NoError(t, err)
+	assert.Equal(t, condition(t, "widgets.ca.example.com", "Established") == "False", len(findings) > 0)
 }

@@ -35,6 +35,8 @@ type Finding struct {
 	Rendered bool `json:"rendered,omitempty"`
 
 	Excerpt Excerpt `json:"-"`
+	// Rank sorts consequences after their causes, whatever their places.
+	Rank int `json:"-"`
 }
 
 // Excerpt is the source line of a finding, cut around the offending text.
@@ -56,7 +58,7 @@ func HasError(findings []Finding) bool {
 // Sorted orders findings by place and drops repeats, such as one key reached through several aliases.
 func Sorted(findings []Finding) []Finding {
 	byMistake := func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
+		return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
 			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Message, b.Message))
 	}
 	slices.SortFunc(findings, func(a, b Finding) int {

@@ -77,6 +77,11 @@ func (f *File) Documents() []*Document {
 	return documents
 }
 
+// Part returns a stretch of the file's text as a YAML document, for a caller that splits by other rules.
+func (f *File) Part(offset, length int) *Document {
+	return &Document{File: f, Offset: offset, Text: f.Text[offset : offset+length], line: 1 + strings.Count(f.Text[:offset], "\n")}
+}
+
 // dropSeparator leaves a separator with anything but a comment after it, for decoding to refuse.
 func (d *Document) dropSeparator() {
 	first, rest, _ := strings.Cut(d.Text, "\n")

@@ -3,6 +3,8 @@ package server
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -46,8 +48,12 @@ func CreateCRD(crd *CRD, version kube.Version) (errs field.ErrorList, warnings [
 	version.Emulate(func() {
 		errs = validateCreate(internal)
 		warnings = crdStrategy.WarningsOnCreate(context.Background(), internal)
-		if len(errs) == 0 && version < boundedNamesSince && unboundNames(internal) {
-			errs = validateCreate(internal)
+		notCost := func(err *field.Error) bool { return !strings.Contains(err.Detail, "estimated ") }
+		if slices.ContainsFunc(errs, notCost) {
+			return
+		}
+		if older := asEstimatedBy(version, internal); older != nil {
+			errs = slices.DeleteFunc(validateCreate(older), notCost)
 		}
 	})
 	return errs, warnings

@@ -1,10 +1,6 @@
 package server
 
 import (
-	"maps"
-	"slices"
-	"strings"
-
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
@@ -17,8 +13,6 @@ const (
 	numberFormatsSince kube.Version = 36
 	// structuralDocsSince is the first release that refuses example and externalDocs on the root metadata.
 	structuralDocsSince kube.Version = 36
-	// boundedNamesSince is the first release whose CEL cost estimate knows that a name is short.
-	boundedNamesSince kube.Version = 37
 )
 
 func ignoreNumberFormat(schema *spec.Schema) {
@@ -48,28 +42,4 @@ func hideWhatIsIgnored(crd *apiextensions.CustomResourceDefinition, version kube
 			root.Properties["metadata"] = metadata
 		}
 	}
-}
-
-// unboundNames declares metadata.name and generateName without a length wherever a root rule may
-// read them, which is how older releases estimate. It reports whether it changed anything.
-func unboundNames(crd *apiextensions.CustomResourceDefinition) (changed bool) {
-	readsMetadata := func(rule apiextensions.ValidationRule) bool {
-		return strings.Contains(rule.Rule+rule.MessageExpression, "metadata")
-	}
-	text := apiextensions.JSONSchemaProps{Type: "string"}
-	for _, root := range rootSchemas(crd) {
-		// With all four declared, every release uses the bounds as written.
-		declared := root.Properties["kind"].Type != "" && root.Properties["apiVersion"].Type != "" && len(root.Properties["metadata"].Properties) == 2
-		if declared || !slices.ContainsFunc(root.XValidations, readsMetadata) {
-			continue
-		}
-		properties := map[string]apiextensions.JSONSchemaProps{}
-		maps.Copy(properties, root.Properties)
-		properties["kind"], properties["apiVersion"] = text, text
-		properties["metadata"] = apiextensions.JSONSchemaProps{
-			Type: "object", Properties: map[string]apiextensions.JSONSchemaProps{"name": text, "generateName": text},
-		}
-		root.Properties, changed = properties, true
-	}
-	return changed
 }

@@ -1,0 +1,66 @@
+package chart
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/cozystack/crdgate/internal/input"
+)
+
+// Location is where a chart is.
+type Location struct {
+	// Path is a folder or an archive.
+	Path string
+	// Named is set if the user gave this path, and not a folder above it.
+	Named bool
+}
+
+// Find returns the charts at or beneath the paths. Subcharts are left to their parents.
+func Find(finder input.Finder, paths []string) (charts []Location, errs []error) {
+	var roots []string
+	for _, path := range paths {
+		if filepath.Base(path) == "Chart.yaml" {
+			path = filepath.Dir(path)
+		}
+		roots = append(roots, path)
+	}
+	unreadable := finder.Walk(roots, func(path string, info fs.FileInfo, named bool) bool {
+		isArchive := info.Mode().IsRegular() && (strings.HasSuffix(path, ".tgz") || named && strings.HasSuffix(path, ".tar.gz"))
+		_, err := os.Stat(filepath.Join(path, "Chart.yaml"))
+		switch {
+		case isArchive || err == nil:
+			charts = append(charts, Location{path, named})
+			return false
+		case named && !info.IsDir():
+			errs = append(errs, fmt.Errorf("%s is not a chart: name a folder or a .tgz file", path))
+		}
+		return true
+	})
+	return charts, append(errs, unreadable...)
+}
+
+// Predecessor picks the old version of a chart: the one whose
+// path ends in the most of the same folders.
+func Predecessor(chart Location, old []Location) (best Location, found bool) {
+	bestShared := 0
+	for _, candidate := range old {
+		shared := 0
+		for a, b := input.RealPath(chart.Path), input.RealPath(candidate.Path); a != filepath.Dir(a) && chartName(a) == chartName(b); a, b = filepath.Dir(a), filepath.Dir(b) {
+			shared++
+		}
+		if shared > bestShared {
+			best, bestShared = candidate, shared
+		}
+	}
+	return best, bestShared > 0
+}
+
+var archiveSuffix = regexp.MustCompile(`(-v?\d+\.\d+.*)?\.tgz$`)
+
+func chartName(path string) string {
+	return archiveSuffix.ReplaceAllString(filepath.Base(path), "")
+}

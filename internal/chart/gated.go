@@ -1,0 +1,102 @@
+package chart
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/suggest"
+)
+
+var skippedRule = finding.Define(finding.Rule{
+	Name: "skipped-on-install", Severity: finding.Warning,
+	Summary: "An object is rendered only once a `lookup` or a Capabilities test succeeds.",
+	Reason: "It is missing from the first render, and Flux does not render a healthy release again. " +
+		"Not reported: hooks, an object that a template only preserves, a change of content such as a reused password, and tests for built-in or platform APIs.",
+})
+
+var testsCapabilities = regexp.MustCompile(`APIVersions`)
+
+// slot groups objects so that one whose name merely changes, at random or with a lookup, is not taken for a new one.
+type slot struct{ template, kind string }
+
+// checkGatedObjects compares the install with a render in which all that it missed is there.
+func (d *deployment) checkGatedObjects() {
+	if len(d.missed) == 0 && !d.mentions(testsCapabilities) {
+		return
+	}
+	p, probed, err := d.runProbe()
+	if err != nil {
+		d.note(finding.Inconclusive, "cannot tell what its lookups and Capabilities tests hold back: "+strings.Join(strings.Fields(err.Error()), " "))
+		return
+	}
+	installed, surplus, gained := map[identity]bool{}, map[slot]int{}, map[slot][]*item{}
+	for _, i := range d.manifest() {
+		installed[d.cluster.identify(i, d.Namespace)] = true
+	}
+	for _, i := range probed.manifest() {
+		if id := d.cluster.identify(i, d.Namespace); !installed[id] && !p.lookedUpItself(i, id) {
+			gained[slot{i.template, i.Kind()}] = append(gained[slot{i.template, i.Kind()}], i)
+		}
+		surplus[slot{i.template, i.Kind()}]++
+	}
+	for _, i := range d.manifest() {
+		surplus[slot{i.template, i.Kind()}]--
+	}
+	for at, items := range gained {
+		if surplus[at] > 0 {
+			d.reportGated(p, at, items)
+		}
+	}
+	d.noteDoubts(p, probed)
+}
+
+func (d *deployment) reportGated(p *probe, at slot, items []*item) {
+	gates := suggest.List(p.gatesOf(at.template), 3)
+	namedAfterStandIn := slices.ContainsFunc(items, func(i *item) bool {
+		return strings.Contains(i.Text("metadata", "namespace")+i.Name(), standInText)
+	})
+	if namedAfterStandIn && (len(items) > 1 || slices.ContainsFunc(p.lookups[at.template], func(l lookup) bool { return l.name == "" })) {
+		d.noteOn(at.template, fmt.Sprintf("renders a %s for each thing that it finds (%s); what turns up later gets none", at.kind, gates))
+		return
+	}
+	for _, i := range items {
+		name := strings.ReplaceAll(i.Name(), standInText, "<looked up>")
+		found := i.report(skippedRule, fmt.Sprintf("%s %s is left out of the install, and rendered only once this succeeds: %s", i.Kind(), name, cmp.Or(gates, "a Capabilities test")),
+			fmt.Sprintf("under Flux the skip is permanent: neither the interval nor a plain flux reconcile renders again; "+
+				"run flux reconcile helmrelease %s -n %s --force, or better, render it always or make the release depend on what it needs",
+				suggest.Argument(d.Release), suggest.Argument(d.Namespace)))
+		found.Object = i.Kind() + "/" + name
+		d.Report(found)
+	}
+}
+
+// noteDoubts names the templates about which the probe proves nothing.
+func (d *deployment) noteDoubts(p *probe, probed *rendering) {
+	gives, broken := map[string]bool{}, map[string]bool{}
+	for _, i := range slices.Concat(d.items, probed.items) {
+		gives[i.template] = true
+	}
+	for _, document := range probed.documents {
+		if len(document.problems) > 0 && !slices.Contains(d.documents, document) {
+			broken[document.template] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.templates)) {
+		switch {
+		case p.attempts[name] >= standInStyles || broken[name]:
+			d.noteOn(name, "cannot tell what its lookups hold back, because it does not render with stand-ins for them")
+		case len(p.lookups[name]) > 0 && !gives[name] && bytes.Contains(d.templates[name].data, []byte("kind:")):
+			d.noteOn(name, fmt.Sprintf("renders nothing with or without a stand-in for %s; it may wait for a particular value", p.lookups[name][0]))
+		}
+	}
+}
+
+func (d *deployment) noteOn(template, message string) {
+	d.Notes = append(d.Notes, finding.Note{Kind: finding.Inconclusive, File: d.templates[template].name, Message: message})
+}

@@ -1,0 +1,60 @@
+package chart
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/cozystack/crdgate/internal/finding"
+)
+
+var releaseSizeRule = finding.Define(finding.Rule{
+	Name: "release-too-large", Severity: finding.Error,
+	Summary: "A release does not fit the 1 MiB Secret in which Helm stores it.",
+	Reason:  "The Secret holds the chart's own files and templates and all that was rendered, compressed. A subchart's files, its `crds/` included, do not count.",
+})
+
+func (d *deployment) checkSize() {
+	var rendered strings.Builder
+	for _, document := range d.documents {
+		if len(document.items) > 0 {
+			fmt.Fprintf(&rendered, "---\n# Source: %s\n%s\n", document.template, document.text)
+		}
+	}
+	record, err := json.Marshal(helmrelease.Release{
+		Name: d.Release, Namespace: d.Namespace, Chart: d.root, Config: d.Values, Manifest: rendered.String(), Info: &helmrelease.Info{Notes: d.notes},
+	})
+	size := base64.StdEncoding.EncodedLen(len(record))
+	// Helm uses the best compression, which is slow, and needed here only if the quick one does not fit.
+	for _, level := range []int{gzip.BestSpeed, gzip.BestCompression} {
+		if err == nil && size > corev1.MaxSecretSize {
+			size, err = encodedSize(record, level)
+		}
+	}
+	if err != nil {
+		d.Report(renderRule.InFile(d.chartYAML(), "Helm cannot store the release: "+err.Error(), "correct the value that the message names"))
+	} else if size > corev1.MaxSecretSize {
+		d.Report(releaseSizeRule.InFile(d.chartYAML(),
+			fmt.Sprintf("the release takes about %d KiB in its Secret, and the limit is %d KiB", size>>10, corev1.MaxSecretSize>>10),
+			"list in .helmignore what the templates do not read, move large CRDs to a subchart's crds/, or split the chart"))
+	}
+}
+
+// encodedSize repeats the encoding of Helm's storage driver, which is not exported.
+func encodedSize(record []byte, level int) (int, error) {
+	var compressed bytes.Buffer
+	writer, err := gzip.NewWriterLevel(&compressed, level)
+	if err != nil {
+		return 0, err
+	}
+	_, err = writer.Write(record)
+	err = errors.Join(err, writer.Close())
+	return base64.StdEncoding.EncodedLen(compressed.Len()), err
+}

@@ -1,0 +1,74 @@
+// Package ready tells whether objects read from a cluster are ready.
+package ready
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/suggest"
+)
+
+var (
+	notReadyRule = finding.Define(finding.Rule{
+		Name: "not-ready", Severity: finding.Error,
+		Summary: "An object is not Ready, or a CRD not Established, at its current generation.",
+		Reason:  "A condition from an older generation says nothing about the change that was just applied.",
+	})
+	waitingRule = finding.Define(finding.Rule{
+		Name: "waiting-on-dependency", Severity: finding.Error,
+		Summary: "A Flux object is not Ready only because one that it depends on is not.",
+		Reason:  "These are listed after the root causes, which are the ones to fix.",
+	})
+)
+
+// Check returns a finding for each object that is not ready.
+func Check(objects []*manifest.Object) (findings []finding.Finding) {
+	for _, object := range objects {
+		reason, message, isReady := state(object)
+		if isReady {
+			continue
+		}
+		name, command := object.Name(), "kubectl describe "+suggest.Argument(object.ID())
+		if namespace := object.Text("metadata", "namespace"); namespace != "" {
+			name, command = namespace+"/"+name, command+" -n "+suggest.Argument(namespace)
+		}
+		found := object.Finding(notReadyRule, manifest.Keys("status"), fmt.Sprintf("%s %s is not ready: %s: %s", object.Kind(), name, reason, message), "see "+command)
+		if reason == "DependencyNotReady" {
+			found.Rule, found.Rank, found.Hint = waitingRule.Name, 1, "fix what it depends on first"
+		}
+		found.Excerpt = finding.Excerpt{}
+		findings = append(findings, found)
+	}
+	return findings
+}
+
+func state(object *manifest.Object) (reason, message string, isReady bool) {
+	wanted := "Ready"
+	if object.IsCRD() {
+		wanted = "Established"
+	}
+	status, _ := object.Value["status"].(map[string]any)
+	conditions, _ := status["conditions"].([]any)
+	index := slices.IndexFunc(conditions, func(condition any) bool {
+		fields, _ := condition.(map[string]any)
+		return fields["type"] == wanted
+	})
+	if index < 0 {
+		return "NoCondition", "it has no " + wanted + " condition", false
+	}
+	condition := &manifest.Object{Value: conditions[index].(map[string]any)}
+	if condition.Text("status") != "True" {
+		return cmp.Or(condition.Text("reason"), "no reason"), cmp.Or(condition.Text("message"), "no message"), false
+	}
+	written, _ := manifest.Keys("metadata", "generation").Get(object.Value)
+	generation, _ := written.(int64)
+	for _, observed := range []any{condition.Value["observedGeneration"], status["observedGeneration"]} {
+		if observed, isSet := observed.(int64); isSet && observed < generation {
+			return "Stale", fmt.Sprintf("it is at generation %d, but its status is of generation %d", generation, observed), false
+		}
+	}
+	return "", "", true
+}

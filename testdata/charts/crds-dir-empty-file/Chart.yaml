@@ -1,0 +1,3 @@
+apiVersion: v2
+name: crds-dir-empty-file
+version: 0.1.0

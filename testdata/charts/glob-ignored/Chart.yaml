@@ -1,0 +1,3 @@
+apiVersion: v2
+name: glob-ignored
+version: 0.1.0

@@ -1,0 +1,1 @@
+{{- $_ := lookup "lookup-own-kind.example.com/v1" "Widget" "" "" }}

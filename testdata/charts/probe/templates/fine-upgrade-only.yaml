@@ -1,0 +1,6 @@
+{{- if .Release.IsUpgrade }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: fine-upgrade-only
+{{- end }}

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: keep-added
+version: 0.1.0

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: keep-in-upper-case
+version: 0.1.0

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: template-field-and-cr
+version: 0.2.0
