@@ -29,9 +29,13 @@ conformance:
 
 # make bench CORPUS=DIR [SMALL=DIR] [ONLY=REGEXP]
 SMALL ?= testdata/example/crds
-bench: build .tools/bench/kubectl-validate
+bench: build .tools/bench/kubectl-validate .tools/bench/helm
 	go build -o .tools/bench/ sigs.k8s.io/controller-tools/cmd/controller-gen
 	go run ./hack/bench -corpus "$(CORPUS)" -small "$(SMALL)" -only "$(ONLY)"
+
+.tools/bench/helm:
+	mkdir -p $(@D)
+	assets=$$(hack/install-test-servers.sh) && ln -sf "$$assets/helm" $@
 
 .tools/bench/kubectl-validate:
 	GOBIN="$(CURDIR)/$(@D)" go install sigs.k8s.io/kubectl-validate@v0.0.4

@@ -36,7 +36,7 @@ func main() {
 	for _, each := range []struct {
 		name string
 		run  func()
-	}{{"validate", b.validate}, {"scale", b.scale}, {"generate", b.generate}} {
+	}{{"validate", b.validate}, {"scale", b.scale}, {"generate", b.generate}, {"diff", b.diff}, {"chart", b.chart}} {
 		if regexp.MustCompile(*only).MatchString(each.name) {
 			each.run()
 		}
@@ -102,5 +102,53 @@ func (b bench) generate() {
 		words := []string{"crd", "paths=" + packages, "output:crd:dir=" + filepath.Join(b.scratch, "crds")}
 		costs := measure(11, command{append([]string{"bin/crdgate-gen"}, words...), 0}, b.peer("controller-gen", 0, words...))
 		fmt.Printf("generate %s: crdgate-gen %s; controller-gen %s; %.2f times its time\n", packages, costs[0], costs[1], costs[0].seconds/costs[1].seconds)
+	}
+}
+
+// diff bounds one string in each of ten CRDs, spread evenly over the corpus.
+func (b bench) diff() {
+	text := regexp.MustCompile(`(?ms)^ +spec:$.*?^( +)type: string$`)
+	count, seen, changed := 0, 0, 0
+	b.corpusFiles(func(string, string) { count++ })
+	b.corpusFiles(func(name, crd string) {
+		if at := text.FindStringSubmatchIndex(crd); at != nil && changed*count <= seen*10 {
+			crd = crd[:at[1]] + "\n" + crd[at[2]:at[3]] + "not: {enum: [a]}" + crd[at[1]:]
+			changed++
+		}
+		seen++
+		b.add(filepath.Join("changed", name), crd)
+	})
+	costs := measure(5, crdgate("diff", b.corpus, filepath.Join(b.scratch, "changed")), crdgate("validate", b.corpus))
+	fmt.Printf("diff with %d changed CRDs: %s; %.2f times one validate\n", changed, costs[0], costs[0].seconds/costs[1].seconds)
+}
+
+// chart renders a tenth of the corpus from files, beside templates that look things up.
+func (b bench) chart() {
+	seen := 0
+	b.corpusFiles(func(_, crd string) {
+		if seen++; seen%10 == 0 {
+			b.add(fmt.Sprintf("chart/definitions/%d.yaml", seen), crd)
+		}
+	})
+	b.add("chart/Chart.yaml", "{apiVersion: v2, name: bench, version: 0.1.0}")
+	b.add("chart/templates/crds.yaml", "{{- range $path, $_ := .Files.Glob \"definitions/*\" }}\n---\n{{ $.Files.Get $path }}\n{{- end }}\n")
+	for i := range 40 {
+		b.add(fmt.Sprintf("chart/templates/%d.yaml", i), fmt.Sprintf(`{{- $old := lookup "v1" "Secret" .Release.Namespace "login-%d" }}
+apiVersion: v1
+kind: Secret
+metadata: {name: login-%[1]d}
+data:
+  password: {{ dig "data" "password" (randAlphaNum 12 | b64enc) $old }}
+`, i))
+	}
+	large := filepath.Join(b.scratch, "chart")
+	for folder, crds := range map[string]string{large: filepath.Join(large, "definitions"), "testdata/charts/probe": ""} {
+		commands := []command{crdgate("chart", folder), b.peer("helm", 0, "template", folder)}
+		if crds != "" {
+			commands = append(commands, crdgate("validate", crds))
+		}
+		costs := append(measure(9, commands...), cost{})
+		fmt.Printf("chart %s: crdgate %s; helm template %s; validate %.3f s; %.2f of the budget (3 times helm, plus validate)\n",
+			filepath.Base(folder), costs[0], costs[1], costs[2].seconds, costs[0].seconds/(3*costs[1].seconds+costs[2].seconds))
 	}
 }

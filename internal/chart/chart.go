@@ -24,7 +24,9 @@ type Options struct {
 	Installed *Cluster
 	// UpgradeFrom is the chart of the release that is installed, or "".
 	UpgradeFrom string
-	Pool        *input.Pool
+	// AllowAlpha makes a breaking change to an alpha version a warning.
+	AllowAlpha bool
+	Pool       *input.Pool
 }
 
 // Check installs a chart on a model of a cluster, and upgrades it.

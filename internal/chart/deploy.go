@@ -8,6 +8,7 @@ import (
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
 	"github.com/cozystack/crdgate/internal/check"
+	"github.com/cozystack/crdgate/internal/diff"
 	"github.com/cozystack/crdgate/internal/finding"
 )
 
@@ -124,7 +125,7 @@ func (d *deployment) compare(old, updated *item) []finding.Finding {
 	if old == updated || old.kind == nil || updated.kind == nil {
 		return nil
 	}
-	return check.Update(old.definition.CRD, updated.definition, d.Options.Options)
+	return diff.CRD(old.Object, updated.Object, diff.Options{Options: d.Options.Options, AllowAlpha: d.AllowAlpha})
 }
 
 func (d *deployment) checkResource(i *item) {

@@ -30,13 +30,8 @@ type Definition struct {
 // CRD checks one object that manifest.Object.IsCRD accepts.
 func CRD(object *manifest.Object, options Options) (Definition, []finding.Finding) {
 	p := newPass(object, "CRD", options)
-	var crd *server.CRD
-	if p.checkTypeMeta() {
-		p.checkSurprises()
-		p.checkApplyMetadata()
-		p.checkNewerFields()
-		crd = p.decode()
-	}
+	p.checkApplyMetadata()
+	crd := p.read()
 	if crd != nil {
 		errs, warnings := server.CreateCRD(crd, p.Version)
 		p.reportCRDErrors(crd, errs)
@@ -45,6 +40,16 @@ func CRD(object *manifest.Object, options Options) (Definition, []finding.Findin
 		p.runLints(crd)
 	}
 	return Definition{Object: object, CRD: crd, Refused: p.refused}, p.findings
+}
+
+// read runs the steps before the server's validation, and returns nil if the CRD does not get that far.
+func (p *pass) read() *server.CRD {
+	if !p.checkTypeMeta() {
+		return nil
+	}
+	p.checkSurprises()
+	p.checkNewerFields()
+	return p.decode()
 }
 
 func (p *pass) checkTypeMeta() bool {
@@ -57,8 +62,10 @@ func (p *pass) checkTypeMeta() bool {
 		p.refuse(apiVersionRule, manifest.Keys("apiVersion"), fmt.Sprintf("no API server serves CRDs at apiVersion %q", apiVersion), "write apiVersion: "+wanted)
 	case p.object.Kind() != manifest.CRDKind:
 		p.refuse(apiVersionRule, manifest.Keys("kind"), fmt.Sprintf("%s has no kind %q", wanted, p.object.Kind()), "write kind: "+manifest.CRDKind)
+	default:
+		return true
 	}
-	return !p.refused
+	return false
 }
 
 func (p *pass) decode() *server.CRD {

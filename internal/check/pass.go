@@ -23,6 +23,8 @@ type pass struct {
 	object *manifest.Object
 	// noun is what messages call the object.
 	noun string
+	// replaces is set when the object is judged as an update.
+	replaces bool
 	// value is the object, with the mistakes found so far mended in a copy.
 	value    map[string]any
 	copied   bool

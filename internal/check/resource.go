@@ -90,18 +90,28 @@ func (k *Kind) Check(object *manifest.Object) []finding.Finding {
 	return p.findings
 }
 
-// A failed allOf, anyOf, oneOf or not names its field only in its text.
-var branchFailure = regexp.MustCompile(`^"(.*?)" must (not )?validate`)
+// These errors name their field only in their text: a failed allOf, anyOf, oneOf or not, and a number outside its format.
+var (
+	branchFailure = regexp.MustCompile(`^"(.*?)" must (not )?validate`)
+	rangeFailure  = regexp.MustCompile(`^\w+ value must be of type \w+ (?:with format \w+|\(default format\)) in (.*)`)
+)
+
+// ResourceErrorPath returns the place in a resource that an error of the server is about.
+func ResourceErrorPath(err *field.Error, resource map[string]any) manifest.Path {
+	if match := branchFailure.FindStringSubmatch(err.Detail); match != nil {
+		return manifest.ParseFieldPath(match[1], resource)
+	}
+	if match := rangeFailure.FindStringSubmatch(err.Detail); match != nil {
+		return manifest.ParseFieldPath(match[1], resource)
+	}
+	return manifest.ParseFieldPath(strings.TrimPrefix(err.Field, "<nil>"), resource)
+}
 
 func (p *pass) reportResourceErrors(errs field.ErrorList) {
 	var located []serverError
 	for _, err := range errs {
-		name := strings.TrimPrefix(err.Field, "<nil>")
-		if match := branchFailure.FindStringSubmatch(err.Detail); match != nil {
-			name = match[1]
-		}
 		if !strings.HasPrefix(err.Detail, "some validation rules were not checked") {
-			located = append(located, serverError{err, manifest.ParseFieldPath(name, p.value)})
+			located = append(located, serverError{err, ResourceErrorPath(err, p.value)})
 		}
 	}
 	sortErrors(located)

@@ -96,8 +96,10 @@ func (p *pass) reportCRDErrors(crd *server.CRD, errs field.ErrorList) {
 		if p.isExplained(err.path) || p.missesRemovedKey(err.Detail) || p.reportCELError(err, located) {
 			continue
 		}
-		rule := invalidCRDRule
+		rule, refusal, subject := invalidCRDRule, "refuses", subjectOf(err.path)
 		switch keyword := schemaKeyword(err.path); {
+		case p.replaces && (strings.Contains(err.Detail, "is immutable") || strings.HasPrefix(err.Field, "status.storedVersions[")):
+			rule, refusal, subject = updateRefusedRule, "refuses to update", err.Field
 		case keyword == "default" && err.Type != field.ErrorTypeRequired || inDefault(err.path):
 			rule = invalidDefaultRule
 		case len(err.path) >= len(manifest.SchemaPath(0)) && err.path[3].Key == "schema":
@@ -108,7 +110,7 @@ func (p *pass) reportCRDErrors(crd *server.CRD, errs field.ErrorList) {
 			continue
 		}
 		reported = append(reported, mistake)
-		p.report(rule, err.path, fmt.Sprintf("the API server refuses this CRD: %s: %s", subjectOf(err.path), errorBody(err.Error)), p.crdErrorHint(crd, err))
+		p.report(rule, err.path, fmt.Sprintf("the API server %s this CRD: %s: %s", refusal, subject, errorBody(err.Error)), p.crdErrorHint(crd, err))
 	}
 	for _, err := range located {
 		p.explain(err.path)

@@ -18,6 +18,7 @@ type chartRequest struct {
 	paths, valuesFiles, installed   []string
 	set, setString, setJSON         []string
 	release, namespace, upgradeFrom string
+	allowAlpha                      bool
 }
 
 func (a *app) chartCommand() *cobra.Command {
@@ -42,6 +43,7 @@ A CHART is a chart's folder, a .tgz file, or a folder to search for charts. No c
 	flags.StringVar(&request.release, "release", "", `the release's name (default "release-name")`)
 	flags.StringArrayVar(&request.installed, "installed", nil, "CRDs and objects that the cluster has; anything else then counts as missing")
 	flags.StringVar(&request.upgradeFrom, "upgrade-from", "", "the installed version of the chart, or a folder of old charts")
+	flags.BoolVar(&request.allowAlpha, "allow-alpha", false, allowAlphaUsage)
 	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
 		c.nothing, request.paths = "no chart", paths
 		return c.checkCharts(request)
@@ -84,7 +86,7 @@ func (c *checking) checkCharts(request chartRequest) (finding.Result, error) {
 }
 
 func (c *checking) chartOptions(request chartRequest) (options chart.Options, result finding.Result, err error) {
-	options = chart.Options{Options: c.options, KubeVersion: c.kubeVersion, Release: request.release, Namespace: request.namespace, Pool: input.NewPool()}
+	options = chart.Options{Options: c.options, KubeVersion: c.kubeVersion, Release: request.release, Namespace: request.namespace, AllowAlpha: request.allowAlpha, Pool: input.NewPool()}
 	everything := input.Finder{Stdin: c.stdin}
 	var files []input.Source
 	for _, path := range request.valuesFiles {

@@ -49,7 +49,7 @@ func (a *app) rootCommand() *cobra.Command {
 Exit status: 0 no errors; 1 errors (with --strict, warnings too); 2 could not check.`
 	root.SilenceUsage, root.SilenceErrors = true, true
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(a.validateCommand(), a.chartCommand(), a.readyCommand(), a.optionsCommand(), a.rulesCommand())
+	root.AddCommand(a.validateCommand(), a.chartCommand(), a.diffCommand(), a.readyCommand(), a.optionsCommand(), a.rulesCommand())
 	return root
 }
 

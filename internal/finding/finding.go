@@ -33,6 +33,8 @@ type Finding struct {
 	ExampleUpdate string `json:"exampleUpdate,omitempty"`
 	// Rendered is set when Line counts in a template's output, not in File.
 	Rendered bool `json:"rendered,omitempty"`
+	// Revision is set when Line counts in File as a git revision has it.
+	Revision string `json:"revision,omitempty"`
 
 	Excerpt Excerpt `json:"-"`
 	// Rank sorts consequences after their causes, whatever their places.

@@ -114,3 +114,8 @@ func patchesOf(kustomization []byte) (paths []string) {
 	}
 	return paths
 }
+
+// IsLandmark reports whether a file of this name affects how the files around it are read.
+func IsLandmark(name string) bool {
+	return name == "Chart.yaml" || slices.Contains(kustomizationNames, name)
+}

@@ -17,6 +17,8 @@ type Source struct {
 	Name string
 	// OnDisk is set for a regular file, and then Name was its path.
 	OnDisk bool
+	// Revision is the git revision that it comes from, if any.
+	Revision string
 	// Bytes reads it.
 	Bytes func() ([]byte, error)
 
@@ -58,7 +60,11 @@ func (s Source) Read() (*manifest.File, error) {
 	if err != nil {
 		return nil, Unreadable(s.Name, err)
 	}
-	return manifest.NewFile(s.Name, data)
+	file, err := manifest.NewFile(s.Name, data)
+	if err == nil {
+		file.Revision = s.Revision
+	}
+	return file, err
 }
 
 // skip says why a file is not a manifest by itself, if it is not.
@@ -78,4 +84,9 @@ func (s Source) skip(file *manifest.File) (skip finding.Skip, skipped bool) {
 func parses(file *manifest.File) bool {
 	_, unreadable := file.Objects()
 	return len(unreadable) == 0
+}
+
+// IsPatch reports whether a kustomization names the source as a patch.
+func (s Source) IsPatch() bool {
+	return s.kustomization != ""
 }

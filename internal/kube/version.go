@@ -29,6 +29,11 @@ func ParseVersion(text string) (Version, error) {
 	return Version(parsed.Minor()), nil
 }
 
+// Compatibility returns the release before this one: a server accepts only what it could roll back to.
+func (v Version) Compatibility() *version.Version {
+	return version.MajorMinor(1, uint(v)-1)
+}
+
 func (v Version) String() string {
 	return fmt.Sprintf("1.%d", uint(v))
 }

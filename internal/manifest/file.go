@@ -35,6 +35,8 @@ type File struct {
 	Text string
 	// Rendered marks a template's output, whose lines are not those of the file called Name.
 	Rendered bool
+	// Revision is the git revision that the text comes from, if it is not the working tree.
+	Revision string
 	// lostBytes is set when decoding replaced bytes that were not text.
 	lostBytes bool
 }

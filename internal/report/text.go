@@ -62,8 +62,11 @@ func (r Report) writeFinding(out *strings.Builder, f finding.Finding) {
 }
 
 func message(f finding.Finding) string {
-	if f.Rendered {
+	switch {
+	case f.Rendered:
 		return fmt.Sprintf("%s (line %d of the rendered template)", f.Message, f.Line)
+	case f.Revision != "":
+		return fmt.Sprintf("%s (line %d in %s)", f.Message, f.Line, f.Revision)
 	}
 	return f.Message
 }

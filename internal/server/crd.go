@@ -44,36 +44,43 @@ func CreateCRD(crd *CRD, version kube.Version) (errs field.ErrorList, warnings [
 	if errs != nil {
 		return errs, nil
 	}
-	hideWhatIsIgnored(internal, version)
-	version.Emulate(func() {
-		errs = validateCreate(internal)
-		warnings = crdStrategy.WarningsOnCreate(context.Background(), internal)
-		notCost := func(err *field.Error) bool { return !strings.Contains(err.Detail, "estimated ") }
-		if slices.ContainsFunc(errs, notCost) {
-			return
-		}
-		if older := asEstimatedBy(version, internal); older != nil {
-			errs = slices.DeleteFunc(validateCreate(older), notCost)
-		}
-	})
-	return errs, warnings
+	version.Emulate(func() { warnings = crdStrategy.WarningsOnCreate(context.Background(), internal) })
+	return validateAs(version, internal, func(crd *apiextensions.CustomResourceDefinition) field.ErrorList {
+		return crdStrategy.Validate(context.Background(), crd)
+	}), warnings
 }
 
-// validateCreate survives what makes a real server answer 500: selectableFields on a schema that
-// is not structural. Without them, validation names what is wrong with the schema.
-func validateCreate(crd *apiextensions.CustomResourceDefinition) (errs field.ErrorList) {
+type validator func(*apiextensions.CustomResourceDefinition) field.ErrorList
+
+func validateAs(version kube.Version, crd *apiextensions.CustomResourceDefinition, validate validator) (errs field.ErrorList) {
+	hideWhatIsIgnored(crd, version)
+	notCost := func(err *field.Error) bool { return !strings.Contains(err.Detail, "estimated ") }
+	version.Emulate(func() {
+		if errs = validate.surviving(crd); slices.ContainsFunc(errs, notCost) {
+			return
+		}
+		if older := asEstimatedBy(version, crd); older != nil {
+			errs = slices.DeleteFunc(validate.surviving(older), notCost)
+		}
+	})
+	return errs
+}
+
+// surviving gets past what makes a real server answer 500: selectableFields on a schema that is
+// not structural. Without them, validation names what is wrong with the schema.
+func (validate validator) surviving(crd *apiextensions.CustomResourceDefinition) (errs field.ErrorList) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			crd.Spec.SelectableFields = nil
 			for i := range crd.Spec.Versions {
 				crd.Spec.Versions[i].SelectableFields = nil
 			}
-			if errs = crdStrategy.Validate(context.Background(), crd); len(errs) == 0 {
+			if errs = validate(crd); len(errs) == 0 {
 				errs = field.ErrorList{field.InternalError(field.NewPath("spec"), fmt.Errorf("its validation crashes: %v", cause))}
 			}
 		}
 	}()
-	return crdStrategy.Validate(context.Background(), crd)
+	return validate(crd)
 }
 
 // WarningsOnCreate is the cheap half of CreateCRD.
@@ -102,8 +109,8 @@ func UpdateCRD(old, updated *CRD, version kube.Version) (errs field.ErrorList) {
 	})
 	stored.ResourceVersion, replacement.ResourceVersion, replacement.UID = "1", "1", stored.UID
 	hideWhatIsIgnored(stored, version)
-	hideWhatIsIgnored(replacement, version)
 	crdStrategy.PrepareForUpdate(context.Background(), replacement, stored)
-	version.Emulate(func() { errs = crdStrategy.ValidateUpdate(context.Background(), replacement, stored) })
-	return errs
+	return validateAs(version, replacement, func(crd *apiextensions.CustomResourceDefinition) field.ErrorList {
+		return crdStrategy.ValidateUpdate(context.Background(), crd, stored)
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
@@ -16,10 +17,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/apiserver/pkg/cel/environment"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
+	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/kube"
 	"github.com/cozystack/crdgate/internal/typedpatch"
 )
@@ -71,19 +72,30 @@ func NewEndpoint(crd *CRD, version string, release kube.Version) (*Endpoint, err
 	if endpoint.Patch, err = typedpatch.ForResource(crd, version); err != nil {
 		return nil, err
 	}
+	validator, err := newValidator(written.OpenAPIV3Schema, release)
+	if err != nil {
+		return nil, err
+	}
 	release.Emulate(func() {
-		var validator validation.SchemaValidator
-		if validator, err = newValidator(written.OpenAPIV3Schema, release); err == nil {
-			kind := schema.GroupVersionKind{Group: crd.Spec.Group, Version: version, Kind: crd.Spec.Names.Kind}
-			endpoint.strategy = customresource.NewStrategy(nil, internal.Spec.Scope == apiextensions.NamespaceScoped, kind,
-				validator, nil, endpoint.structural, subresources.Status, subresources.Scale, nil)
-		}
+		kind := schema.GroupVersionKind{Group: crd.Spec.Group, Version: version, Kind: crd.Spec.Names.Kind}
+		endpoint.strategy = customresource.NewStrategy(nil, internal.Spec.Scope == apiextensions.NamespaceScoped, kind,
+			validator, nil, endpoint.structural, subresources.Status, subresources.Scale, nil)
 	})
-	return endpoint, err
+	return endpoint, nil
+}
+
+// ValueTest returns whether a value passes one schema node, leaving aside CEL, defaults and list types.
+func ValueTest(node *crdschema.Schema, release kube.Version) (func(value any) bool, error) {
+	var internal apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(node, &internal, nil); err != nil {
+		return nil, err
+	}
+	validator, err := newValidator(&internal, release)
+	return func(value any) bool { return validator.Validate(value).IsValid() }, err
 }
 
 func newValidator(written *apiextensions.JSONSchemaProps, release kube.Version) (validation.SchemaValidator, error) {
-	stripUnsupported := validation.StripUnsupportedFormatsPostProcessorForVersion(environment.DefaultCompatibilityVersion())
+	stripUnsupported := validation.StripUnsupportedFormatsPostProcessorForVersion(release.Compatibility())
 	converted := &spec.Schema{}
 	err := validation.ConvertJSONSchemaPropsWithPostProcess(written, converted, func(node *spec.Schema) error {
 		if release < numberFormatsSince {

@@ -1,0 +1,180 @@
+package diff
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
+
+	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/sample"
+	"github.com/cozystack/crdgate/markers/options"
+)
+
+const (
+	maxDraws = 400
+	// maxExampleBytes keeps a report readable. A longer example still proves the break.
+	maxExampleBytes = 8 << 10
+)
+
+// example is an object to create and, for a transition rule, what to update it to.
+type example struct {
+	created, updated map[string]any
+}
+
+// judge turns a change into a finding, with an example if it can confirm one.
+func (v *versionComparison) judge(c change) finding.Finding {
+	if c.value == nil {
+		return v.place(c, c.rule)
+	}
+	// No create can set a status that has a subresource, so there the example is only evidence.
+	path := c.effectPath()
+	inStatus := c.rule.Name != subresourceRule.Name && path.Within(manifest.Keys("status"))
+	l := v.lab(inStatus)
+	shown, found := v.search(l, c)
+	if !found && (!c.certain || v.oldRulesForbid(l, c)) {
+		c.message += "; no object was found that this breaks, but there may be one"
+		c.hint = "check by hand that every object which passed before still does"
+		return v.place(c, undecidedRule)
+	}
+	result := v.place(c, c.rule)
+	if found && !l.hidesSubresource {
+		if c.rule.Name != subresourceRule.Name { // An empty status would do, but would show nothing to a reader.
+			shown = shrink(shown, path, func(e example) bool { return l.shows(e, c) })
+		}
+		if created, updated := asYAML(shown.created), asYAML(shown.updated); len(created)+len(updated) <= maxExampleBytes {
+			result.Example, result.ExampleUpdate = created, updated
+		}
+	}
+	return result
+}
+
+func (c change) effectPath() manifest.Path {
+	if c.field != "" {
+		return c.at.objectPath().Key(c.field)
+	}
+	return c.at.objectPath()
+}
+
+func asYAML(object map[string]any) string {
+	if object == nil {
+		return ""
+	}
+	text, _ := yaml.Marshal(object) // It holds only JSON values.
+	return string(text)
+}
+
+func (v *versionComparison) search(l *lab, c change) (example, bool) {
+	if l.old == nil {
+		return example{}, false
+	}
+	s := v.sampler
+	s.Forget()
+	if c.celRule != nil {
+		s.Learn(&crdschema.Schema{XValidations: append(c.at.updated.XValidations[:0:0], *c.celRule)})
+	}
+	for draw := range maxDraws {
+		s.Reset(draw)
+		value := c.value(s)
+		e := example{created: v.surround(c.at, value)}
+		if l.shows(e, c) {
+			return e, true
+		}
+		if c.celRule != nil && usesOldSelf(c.celRule.Rule) {
+			e.updated = runtime.DeepCopyJSON(e.created)
+			if next := vary(s, value, c.value(s)); c.at.parent != nil {
+				c.at.objectPath().Set(e.updated, next)
+			} else if object, isObject := next.(map[string]any); isObject {
+				e.updated = v.identify(object)
+			}
+			if l.shows(e, c) {
+				return e, true
+			}
+		}
+	}
+	return example{}, false
+}
+
+// vary returns another value or, half the time, an object that differs from the first in one key.
+func vary(s *sample.Sampler, first, other any) any {
+	before, isObject := first.(map[string]any)
+	after, _ := other.(map[string]any)
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	if !isObject || len(keys) == 0 || !s.Chance(0.5) {
+		return other
+	}
+	slices.Sort(keys)
+	key, varied := sample.Pick(s, keys), runtime.DeepCopyJSON(before)
+	if delete(varied, key); after[key] != nil {
+		varied[key] = after[key]
+	}
+	return varied
+}
+
+// surround builds the rest of an object around a value.
+func (v *versionComparison) surround(p pair, value any) map[string]any {
+	s := v.sampler
+	for ; p.parent != nil; p = *p.parent {
+		parent := p.parent
+		s.Learn(parent.old.Schema)
+		if p.step.Kind == options.Items {
+			list := s.List(parent.old.Schema, int(max(bound(parent.old.MinItems, 0), 1)))
+			list[0], value = value, list
+			continue
+		}
+		object := s.Object(parent.old.Schema, 0)
+		// What the new schema requires elsewhere would stop the server before it reaches a rule.
+		if parent.updated.Schema != nil {
+			for _, name := range parent.updated.Required {
+				if child := crdschema.Property(parent.old.Schema, name); child != nil && object[name] == nil {
+					object[name] = s.Value(child)
+				}
+			}
+		}
+		object[p.key()], value = value, object
+	}
+	object, _ := value.(map[string]any)
+	return v.identify(object)
+}
+
+func (v *versionComparison) identify(object map[string]any) map[string]any {
+	identified := map[string]any{}
+	maps.Copy(identified, object)
+	spec := v.old.CRD.Spec
+	metadata := map[string]any{"name": "example"}
+	if name := asResource(crdschema.Of(spec.Versions[v.oldIndex])).Properties["metadata"].Properties["name"]; name.Pattern != "" || len(name.Enum) > 0 || *name.MaxLength < 7 {
+		metadata["name"] = v.sampler.Value(&name)
+	}
+	written, _ := identified["metadata"].(map[string]any)
+	maps.Copy(metadata, written)
+	if delete(metadata, "namespace"); spec.Scope == "Namespaced" {
+		metadata["namespace"] = "default"
+	}
+	identified["apiVersion"], identified["kind"], identified["metadata"] = spec.Group+"/"+v.name, spec.Names.Kind, metadata
+	return identified
+}
+
+// oldRulesForbid tells why a certain change has no example: other values pass at this place, and
+// only those that would show the change are refused, by a rule or branch that the schemas' bounds do not reveal.
+func (v *versionComparison) oldRulesForbid(l *lab, c change) bool {
+	hasLogic := false
+	for p := &c.at; p != nil; p = p.parent {
+		hasLogic = hasLogic || len(p.old.XValidations)+len(constraintsOf(p.old.Schema)) > 0
+	}
+	if !hasLogic || l.old == nil {
+		return false
+	}
+	othersPass := false
+	for draw := range maxDraws / 4 {
+		v.sampler.Reset(draw)
+		if _, accepted := l.old.write(example{created: v.surround(c.at, c.value(v.sampler))}); accepted {
+			return false
+		}
+		_, accepted := l.old.write(example{created: v.surround(c.at, v.sampler.Value(c.at.old.Schema))})
+		othersPass = othersPass || accepted
+	}
+	return othersPass && (c.rule.Name == tightenedRule.Name || c.rule.Name == defaultRule.Name)
+}

@@ -1,0 +1,163 @@
+package diff
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apiserver/pkg/cel"
+
+	"github.com/cozystack/crdgate/internal/celsyntax"
+	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+// constraint is one demand of allOf, anyOf, oneOf or not, in a form that ignores order.
+type constraint struct {
+	keyword  string
+	branches []string
+	alone    crdschema.Schema
+}
+
+func constraintsOf(schema *crdschema.Schema) (all []constraint) {
+	add := func(keyword string, alone crdschema.Schema) {
+		// The anyOf that spells out x-kubernetes-int-or-string adds nothing to it.
+		branches := crdschema.Branches(&alone)
+		if len(branches) == 0 || schema.XIntOrString && (branches[0].Type != "" || len(branches[0].AnyOf) > 0 && branches[0].AnyOf[0].Type != "") {
+			return
+		}
+		c := constraint{keyword: keyword, alone: alone}
+		for _, branch := range branches {
+			c.branches = append(c.branches, fingerprint(branch))
+		}
+		slices.Sort(c.branches)
+		all = append(all, c)
+	}
+	for i := range schema.AllOf {
+		add("allOf", crdschema.Schema{AllOf: schema.AllOf[i : i+1]})
+	}
+	add("anyOf", crdschema.Schema{AnyOf: schema.AnyOf})
+	add("oneOf", crdschema.Schema{OneOf: schema.OneOf})
+	add("not", crdschema.Schema{Not: schema.Not})
+	return all
+}
+
+// fingerprint is the same for branches that differ only in the order of their lists.
+func fingerprint(branch crdschema.Schema) string {
+	var parts []string
+	for _, c := range constraintsOf(&branch) {
+		parts = append(parts, fmt.Sprint(c.keyword, c.branches))
+	}
+	for _, name := range slices.Sorted(maps.Keys(branch.Properties)) {
+		parts = append(parts, fmt.Sprintf("%q(%s)", name, fingerprint(branch.Properties[name])))
+	}
+	if items := crdschema.Items(&branch); items != nil {
+		parts = append(parts, "items("+fingerprint(*items)+")")
+	}
+	for _, name := range branch.Required {
+		parts = append(parts, fmt.Sprintf("required %q", name))
+	}
+	for _, value := range branch.Enum {
+		parts = append(parts, "enum "+string(value.Raw))
+	}
+	slices.Sort(parts)
+	branch.AllOf, branch.AnyOf, branch.OneOf, branch.Not, branch.Properties, branch.Items, branch.Required, branch.Enum = nil, nil, nil, nil, nil, nil, nil, nil
+	branch.Example, branch.ExternalDocs = nil, nil
+	rest, _ := json.Marshal(branch) // It was decoded from JSON.
+	return string(rest) + strings.Join(parts, ",")
+}
+
+// impliedBy holds for the same demand, and for an anyOf that offers all that another demand did.
+func (c constraint) impliedBy(known constraint) bool {
+	if c.keyword == "anyOf" && known.keyword != "not" {
+		return !slices.ContainsFunc(known.branches, func(branch string) bool { return !slices.Contains(c.branches, branch) })
+	}
+	return c.keyword == known.keyword && slices.Equal(c.branches, known.branches)
+}
+
+// onlyAddsNewFields holds for a oneOf whose extra branches each require a field that no old object has.
+func (c constraint) onlyAddsNewFields(p pair, known constraint) bool {
+	if c.keyword != "oneOf" || known.keyword != "oneOf" {
+		return false
+	}
+	var possible []string
+	for _, branch := range c.alone.OneOf {
+		if !slices.ContainsFunc(branch.Required, func(name string) bool { return isAbsent(p, []string{name}) }) {
+			possible = append(possible, fingerprint(branch))
+		}
+	}
+	slices.Sort(possible)
+	return slices.Equal(possible, known.branches)
+}
+
+func (v *versionComparison) compareBranches(p pair) {
+	wanted := constraintsOf(p.updated.Schema)
+	if len(wanted) == 0 {
+		return
+	}
+	known := constraintsOf(p.old.Schema)
+	for _, c := range wanted {
+		if slices.ContainsFunc(known, func(other constraint) bool { return c.impliedBy(other) || c.onlyAddsNewFields(p, other) }) {
+			continue
+		}
+		t := trial{keyword: c.keyword, what: "must now pass a new or changed " + c.keyword, alone: c.alone}
+		v.sampler.Forget()
+		v.sampler.Learn(&c.alone)
+		for draw := range maxDraws {
+			v.sampler.Reset(draw)
+			t.values = append(t.values, v.sampler.Value(p.old.Schema))
+		}
+		// Defaults are filled in before the branches are checked, so only a whole example proves a break.
+		if v.run(p, t) && admits(p.old, "object") {
+			v.found[len(v.found)-1].certain = false
+		}
+	}
+}
+
+// isAbsent reports whether no old object has a field beneath a place, even once the new defaults are applied.
+func isAbsent(p pair, fields []string) bool {
+	old, updated := p.old.Schema, p.updated.Schema
+	for _, name := range fields {
+		if unescaped, ok := cel.Unescape(name); ok {
+			name = unescaped
+		}
+		if old, updated = crdschema.Child(old, name), crdschema.Child(updated, name); updated == nil {
+			return false
+		}
+		if old == nil {
+			return updated.Default == nil
+		}
+	}
+	return false
+}
+
+func (v *versionComparison) compareRules(p pair) {
+	for i, rule := range p.updated.XValidations {
+		var known []string
+		for _, old := range p.old.XValidations {
+			// A rule that reads oldSelf does not always run, so it vouches only for rules that run at the same times.
+			if !usesOldSelf(old.Rule) || usesOldSelf(rule.Rule) && isSet(old.OptionalOldSelf) == isSet(rule.OptionalOldSelf) {
+				known = append(known, old.Rule)
+			}
+		}
+		if celsyntax.Implied(rule.Rule, known, func(fields []string) bool { return isAbsent(p, fields) }) {
+			continue
+		}
+		v.add(change{
+			rule: tightenedRule, at: pair{old: side{Schema: p.old.Schema}, updated: p.updated, parent: p.parent, step: p.step},
+			keyword: manifest.Keys("x-kubernetes-validations").Index(i).Key("rule"), celRule: &rule, hint: keepHint,
+			message: fmt.Sprintf("%s must now pass the rule %s", p, strings.Join(strings.Fields(rule.Rule), " ")),
+			value:   anyValue(p),
+		})
+	}
+}
+
+func isSet(flag *bool) bool {
+	return flag != nil && *flag
+}
+
+func usesOldSelf(rule string) bool {
+	return strings.Contains(rule, "oldSelf")
+}

@@ -1,0 +1,140 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cozystack/crdgate/internal/check"
+	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+// Options say how to judge a change.
+type Options struct {
+	check.Options
+	// AllowAlpha makes a break in an alpha version a warning.
+	AllowAlpha bool
+}
+
+// Sides are the inputs of a comparison.
+type Sides struct {
+	Old, New []input.Source
+	// Elsewhere are old files from outside the compared paths. A new CRD may have moved in from them.
+	Elsewhere []input.Source
+}
+
+// entry is a CRD as text, since most turn out unchanged and are never needed again.
+type entry struct {
+	ref      input.Ref
+	document *manifest.Document
+	root     manifest.Path
+}
+
+func (e entry) sameText(other entry) bool {
+	return e.document.Text == other.document.Text && slices.Equal(e.root, other.root)
+}
+
+func (e entry) load() *manifest.Object {
+	decoded, _ := e.document.Decode() // It has been decoded once.
+	objects := decoded.Objects()
+	return objects[slices.IndexFunc(objects, func(object *manifest.Object) bool { return slices.Equal(object.Root, e.root) })]
+}
+
+func index(sources []input.Source) (map[string][]entry, finding.Result) {
+	var mutex sync.Mutex
+	byName := map[string][]entry{}
+	result := input.Scan{Visit: func(object *manifest.Object, ref input.Ref) {
+		if object.IsCRD() {
+			mutex.Lock()
+			defer mutex.Unlock()
+			byName[object.Name()] = append(byName[object.Name()], entry{ref, object.Document.Document, object.Root})
+		}
+	}}.Run(sources)
+	for _, entries := range byName {
+		slices.SortFunc(entries, func(a, b entry) int { return a.ref.Compare(b.ref) })
+	}
+	return byName, result
+}
+
+// Compare pairs the CRDs of two sides by name, and reports what the new side introduces.
+func Compare(sides Sides, options Options) finding.Result {
+	old, oldScan := index(sides.Old)
+	current, result := index(sides.New)
+	elsewhere, _ := index(sides.Elsewhere)
+	result.Failures = append(result.Failures, oldScan.Failures...)
+	unread := slices.Clone(result.Findings)
+	for _, f := range oldScan.Findings {
+		f.Rule, f.Severity, f.Message = undecidedRule.Name, finding.Warning, "the old side cannot be compared: "+f.Message
+		result.Report(f)
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(current))
+	slices.Sort(names)
+	names = slices.Compact(names)
+	result.CRDs = len(names)
+	outcomes := make([]finding.Result, len(names))
+	input.NewPool().Each(len(names), func(i int) {
+		before, after := old[names[i]], current[names[i]]
+		if len(before) == 0 {
+			before = elsewhere[names[i]]
+		}
+		if err := input.Guard(names[i], func() {
+			if len(after) == 0 {
+				outcomes[i].Report(removal(before[0].load(), unreadFiles(sides.New, unread, result.Skipped), options)...)
+			}
+			for _, each := range after {
+				if len(before) > 0 && !slices.ContainsFunc(before, each.sameText) {
+					outcomes[i].Report(compareWithCopies(before, each, options)...)
+				}
+			}
+		}); err != nil {
+			outcomes[i].Fail(err)
+		}
+	})
+	for _, outcome := range outcomes {
+		result.Add(outcome)
+	}
+	return result
+}
+
+// compareWithCopies picks, where a repository holds one CRD several times, the old copy whose path is most alike.
+func compareWithCopies(copies []entry, updated entry, options Options) []finding.Finding {
+	likeness := func(e entry) (shared int) {
+		for a, b := e.ref.Source.Name, updated.ref.Source.Name; a != filepath.Dir(a) && filepath.Base(a) == filepath.Base(b); a, b = filepath.Dir(a), filepath.Dir(b) {
+			shared++
+		}
+		return shared
+	}
+	closest := slices.MaxFunc(copies, func(a, b entry) int { return cmp.Compare(likeness(a), likeness(b)) })
+	return CRD(closest.load(), updated.load(), options)
+}
+
+// unreadFiles returns the new files in which a CRD may be hiding: those that do not parse, and templates.
+func unreadFiles(sources []input.Source, unparsed []finding.Finding, skipped []finding.Skip) []input.Source {
+	return slices.DeleteFunc(slices.Clone(sources), func(source input.Source) bool {
+		return !slices.ContainsFunc(unparsed, func(f finding.Finding) bool { return f.File == source.Name }) &&
+			!slices.ContainsFunc(skipped, func(skip finding.Skip) bool { return skip.File == source.Name && skip.MentionsCRD && !source.IsPatch() })
+	})
+}
+
+func removal(old *manifest.Object, unread []input.Source, options Options) []finding.Finding {
+	name := manifest.Keys("metadata", "name")
+	for _, source := range unread {
+		if file, err := source.Read(); err == nil && strings.Contains(file.Text, old.Name()) {
+			return []finding.Finding{old.Finding(undecidedRule, name, fmt.Sprintf("%s now seems to be in %s, which cannot be read as it is", old.Name(), source.Name),
+				"correct that file or, if it is a template, compare with crdgate chart --upgrade-from")}
+		}
+	}
+	found := old.Finding(crdRemovedRule, name, old.Name()+" is removed; deleting it from a cluster deletes all its objects",
+		"keep it until its objects are gone, or accept the removal with an ignore entry in .crdgate.yaml")
+	if crd := check.BestReading(old); options.AllowAlpha && crd != nil && !slices.ContainsFunc(crdschema.Served(crd), func(version string) bool { return !isAlpha(version) }) {
+		found = found.AsWarning()
+	}
+	return []finding.Finding{found}
+}

@@ -1,0 +1,61 @@
+package diff
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+// shrink removes whatever the example shows the change without.
+func shrink(e example, keep manifest.Path, shows func(example) bool) example {
+	for tries, progress := 0, true; progress; {
+		progress = false
+		for _, path := range slices.Concat(removable(e.created, nil), removable(e.updated, nil)) {
+			identity := slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Key)
+			if tries++; tries > maxDraws {
+				return e
+			}
+			if identity || keep.Within(path) {
+				continue
+			}
+			if smaller := (example{removing(e.created, path), removing(e.updated, path)}); !reflect.DeepEqual(smaller, e) && shows(smaller) {
+				e, progress = smaller, true
+			}
+		}
+	}
+	return e
+}
+
+// removable lists outer values first and later items first, so that a removal spoils few other paths.
+func removable(value any, path manifest.Path) (paths []manifest.Path) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			paths = append(append(paths, path.Key(key)), removable(value[key], path.Key(key))...)
+		}
+	case []any:
+		for i, item := range slices.Backward(value) {
+			paths = append(append(paths, path.Index(i)), removable(item, path.Index(i))...)
+		}
+	}
+	return paths
+}
+
+func removing(object map[string]any, path manifest.Path) map[string]any {
+	if _, found := path.Get(object); !found {
+		return object
+	}
+	smaller := runtime.DeepCopyJSON(object)
+	parent, _ := path.Parent().Get(smaller)
+	if list, isList := parent.([]any); isList {
+		index := path[len(path)-1].Index
+		path.Parent().Set(smaller, slices.Delete(list, index, index+1))
+	} else {
+		path.Delete(smaller)
+	}
+	return smaller
+}

@@ -1,0 +1,30 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: widgets.field-removed-under-preserve-unknown.example.com
+spec:
+  group: field-removed-under-preserve-unknown.example.com
+  scope: Namespaced
+  names:
+    kind: Widget
+    plural: widgets
+    singular: widget
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec:
+            type: object
+            properties:
+              config:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  level:
+                    type: string
+                  path:
+                    type: string # want warning widened
