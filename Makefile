@@ -1,7 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build generate verify test lint conformance bench
+.PHONY: build generate verify test lint conformance bench dist test-dist
 
 build:
 	go build -o bin/ ./cmd/...
@@ -16,12 +16,19 @@ test:
 	go test -timeout 30m ./...
 
 lint: $(GOLANGCI_LINT)
-	go vet -tags conformance ./...
+	go vet -tags conformance,dist ./...
 	$(GOLANGCI_LINT) run
 
 # Installed by version, so that its dependencies stay out of go.mod.
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+dist:
+	hack/dist.sh
+
+# Apart from "test", because a static build compiles every dependency again.
+test-dist:
+	go test -tags dist -count=1 -timeout 40m -run TestPackaging ./e2e
 
 # Needs KUBEBUILDER_ASSETS: see hack/install-test-servers.sh.
 conformance:

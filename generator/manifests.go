@@ -59,7 +59,7 @@ func (r *run) manifestSources() []input.Source {
 		onDisk[input.RealPath(source.Name)] = true
 	}
 	for _, path := range r.output.Batch.Paths() {
-		if !onDisk[path] && input.IsManifestName(path) && strings.HasPrefix(path, input.RealPath(folder)+string(filepath.Separator)) {
+		if !onDisk[path] && input.IsManifestName(path) && input.Within(path, folder) {
 			sources = append(sources, input.FromBytes(path, nil))
 		}
 	}

@@ -119,14 +119,8 @@ func (d *deployment) checkNextUpgrade() {
 		return
 	}
 	// What the install has reported at a place, the upgrade would only say again in other words.
-	d.Report(slices.DeleteFunc(next.Findings, func(f finding.Finding) bool { return hasSame(d.Findings, f) })...)
+	d.Report(slices.DeleteFunc(next.Findings, func(f finding.Finding) bool { return slices.ContainsFunc(d.Findings, f.SamePlace) })...)
 	d.Notes = append(d.Notes, next.Notes...)
-}
-
-func hasSame(findings []finding.Finding, f finding.Finding) bool {
-	return slices.ContainsFunc(findings, func(other finding.Finding) bool {
-		return other.Rule == f.Rule && other.File == f.File && other.Object == f.Object && other.Path == f.Path
-	})
 }
 
 // checkUpgrade puts the upgrade from the old chart first. What stops only a fresh install becomes a warning.
@@ -141,7 +135,7 @@ func (c *loaded) checkUpgrade(installed *deployment, result finding.Result) find
 		upgraded.Report(c.renderFailure(err, upgraded.rendering))
 	}
 	for _, f := range result.Findings {
-		if hasSame(upgraded.Findings, f) {
+		if slices.ContainsFunc(upgraded.Findings, f.SamePlace) {
 			continue
 		}
 		if f.Severity == finding.Error && (f.Rule == orderingRule.Name || f.Rule == renderRule.Name) {

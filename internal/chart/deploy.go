@@ -13,7 +13,7 @@ import (
 )
 
 var ownershipRule = finding.Define(finding.Rule{
-	Name: "crd-ownership", Severity: finding.Warning,
+	Name: "crd-ownership", Severity: finding.Warning, Command: "chart",
 	Summary: "A template gives a CRD that is already there by another way, or gives it twice.",
 	Reason: "Plain Helm refuses to adopt an object that the release does not own, such as one from `crds/`; Flux and `--take-ownership` adopt it. " +
 		"Helm 3 refuses a CRD that is rendered twice.",

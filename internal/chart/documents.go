@@ -29,6 +29,11 @@ type document struct {
 
 // split divides a template's output as Helm does, which is more lenient than kubectl.
 func (c *loaded) split(template, output string) (documents []*document) {
+	// Most templates give the same output in every render.
+	if known, found := c.splits[documentKey{template, output}]; found {
+		return known
+	}
+	defer func() { c.splits[documentKey{template, output}] = documents }()
 	pieces := releaseutil.SplitManifests(output)
 	order := slices.Collect(maps.Keys(pieces))
 	sort.Sort(releaseutil.BySplitManifestsOrder(order))

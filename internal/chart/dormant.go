@@ -19,7 +19,7 @@ import (
 )
 
 var notInstalledRule = finding.Define(finding.Rule{
-	Name: "crd-not-installed", Severity: finding.Warning,
+	Name: "crd-not-installed", Severity: finding.Warning, Command: "chart",
 	Summary: "A chart holds a CRD that Helm passes over.",
 	Reason: "It is in a disabled subchart, in `crds/` with an extension that Helm does not read, matched by `.helmignore`, or marked with Helm 2's `crd-install` hook. " +
 		"A CRD template that a value turns off is not reported.",

@@ -48,11 +48,7 @@ func Find(finder input.Finder, paths []string) (charts []Location, errs []error)
 func Predecessor(chart Location, old []Location) (best Location, found bool) {
 	bestShared := 0
 	for _, candidate := range old {
-		shared := 0
-		for a, b := input.RealPath(chart.Path), input.RealPath(candidate.Path); a != filepath.Dir(a) && chartName(a) == chartName(b); a, b = filepath.Dir(a), filepath.Dir(b) {
-			shared++
-		}
-		if shared > bestShared {
+		if shared := input.SharedTail(input.RealPath(chart.Path), input.RealPath(candidate.Path), chartName); shared > bestShared {
 			best, bestShared = candidate, shared
 		}
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 var skippedRule = finding.Define(finding.Rule{
-	Name: "skipped-on-install", Severity: finding.Warning,
+	Name: "skipped-on-install", Severity: finding.Warning, Command: "chart",
 	Summary: "An object is rendered only once a `lookup` or a Capabilities test succeeds.",
 	Reason: "It is missing from the first render, and Flux does not render a healthy release again. " +
 		"Not reported: hooks, an object that a template only preserves, a change of content such as a reused password, and tests for built-in or platform APIs.",

@@ -31,8 +31,9 @@ type loaded struct {
 	templates map[string]chartFile
 	// verbatim finds a document of the chart's plain files by its text.
 	verbatim map[string]*manifest.Document
-	// decoded is shared among renders, so that each text is decoded and checked once.
+	// These are shared among renders, so that each text is decoded and checked once.
 	decoded       map[documentKey]*document
+	splits        map[documentKey][]*document
 	ignored       func() []chartFile
 	valuesChecked bool
 	// checked and unchecked are the custom resources with and without a CRD to check them against.
@@ -64,7 +65,11 @@ func open(location string, options Options) (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &loaded{Options: options, root: root, path: location, folder: location, templates: map[string]chartFile{}, decoded: map[documentKey]*document{}, checked: map[identity]bool{}, unchecked: map[identity]bool{}}
+	c := &loaded{
+		Options: options, root: root, path: location, folder: location, templates: map[string]chartFile{},
+		decoded: map[documentKey]*document{}, splits: map[documentKey][]*document{},
+		checked: map[identity]bool{}, unchecked: map[identity]bool{},
+	}
 	c.ignored = sync.OnceValue(c.readIgnored)
 	if !isFolder(location) {
 		c.folder = filepath.Join(location, root.Name())

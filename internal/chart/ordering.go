@@ -13,13 +13,13 @@ import (
 
 var (
 	orderingRule = finding.Define(finding.Rule{
-		Name: "crd-ordering", Severity: finding.Error,
+		Name: "crd-ordering", Severity: finding.Error, Command: "chart",
 		Summary: "A resource, or a `lookup`, needs a CRD that the same release brings too late.",
 		Reason: "Helm maps every document to a kind before it applies any, so the release fails with nothing applied, on every retry. " +
 			"It is a warning where the two race, and with `--upgrade-from` where only a fresh install would fail.",
 	})
 	missingRule = finding.Define(finding.Rule{
-		Name: "missing-prerequisite", Severity: finding.Error,
+		Name: "missing-prerequisite", Severity: finding.Error, Command: "chart",
 		Summary: "With `--installed`, a chart uses a kind that neither it nor the cluster has.",
 		Reason:  "Without that flag, such kinds are only listed in the summary.",
 	})

@@ -20,7 +20,7 @@ import (
 )
 
 var renderRule = finding.Define(finding.Rule{
-	Name: "chart-render", Severity: finding.Error,
+	Name: "chart-render", Severity: finding.Error, Command: "chart",
 	Summary: "Helm cannot load or render a chart, or cannot read what it renders.",
 	Reason:  "The cause is Helm's own. Without `--installed`, a `lookup` finds nothing, as on a fresh cluster.",
 })

@@ -16,7 +16,7 @@ import (
 )
 
 var releaseSizeRule = finding.Define(finding.Rule{
-	Name: "release-too-large", Severity: finding.Error,
+	Name: "release-too-large", Severity: finding.Error, Command: "chart",
 	Summary: "A release does not fit the 1 MiB Secret in which Helm stores it.",
 	Reason:  "The Secret holds the chart's own files and templates and all that was rendered, compressed. A subchart's files, its `crds/` included, do not count.",
 })

@@ -12,13 +12,13 @@ import (
 
 var (
 	deletedRule = finding.Define(finding.Rule{
-		Name: "crd-deleted", Severity: finding.Error,
+		Name: "crd-deleted", Severity: finding.Error, Command: "chart",
 		Summary: "An upgrade deletes a CRD, and with it every object of its kind.",
 		Reason: "Helm deletes what leaves the manifest, unless the old release gave it `helm.sh/resource-policy: keep`. " +
 			"Moving a CRD to `crds/` or to a hook is leaving the manifest.",
 	})
 	notUpgradedRule = finding.Define(finding.Rule{
-		Name: "crd-not-upgraded", Severity: finding.Warning,
+		Name: "crd-not-upgraded", Severity: finding.Warning, Command: "chart",
 		Summary: "A CRD in `crds/` is new or changed, and an upgrade will not apply it.",
 		Reason:  "Helm applies `crds/` only on install, and so does Flux by default.",
 	})

@@ -8,7 +8,7 @@ import (
 )
 
 var updateRefusedRule = finding.Define(finding.Rule{
-	Name: "update-refused", Severity: finding.Error,
+	Name: "update-refused", Severity: finding.Error, Command: "diff",
 	Summary: "The server refuses to replace the old CRD with the new one.",
 	Reason:  "Scope and kind are immutable, and a version that has been the storage version must stay until its objects are migrated.",
 })

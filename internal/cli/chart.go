@@ -1,24 +1,37 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cozystack/crdgate/internal/chart"
+	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/input"
 )
 
-// chartRequest is a set of charts and the release to try them as.
+// chartRequest is the release to try some charts as.
 type chartRequest struct {
-	paths, valuesFiles, installed   []string
-	set, setString, setJSON         []string
-	release, namespace, upgradeFrom string
-	allowAlpha                      bool
+	config.Chart
+	setString, setJSON []string
+}
+
+// over fills in what the flags leave open from a chart's entry in the configuration.
+func (r chartRequest) over(entry config.Chart) chartRequest {
+	r.Namespace, r.Release, r.UpgradeFrom = cmp.Or(r.Namespace, entry.Namespace), cmp.Or(r.Release, entry.Release), cmp.Or(r.UpgradeFrom, entry.UpgradeFrom)
+	if r.Installed == nil {
+		r.Installed = entry.Installed
+	}
+	if r.Values == nil {
+		r.Values, r.Set = entry.Values, slices.Concat(entry.Set, r.Set)
+	}
+	return r
 }
 
 func (a *app) chartCommand() *cobra.Command {
@@ -35,34 +48,56 @@ A CHART is a chart's folder, a .tgz file, or a folder to search for charts. No c
 	}
 	var request chartRequest
 	flags := command.Flags()
-	flags.StringSliceVarP(&request.valuesFiles, "values", "f", nil, "values file; repeatable")
-	flags.StringArrayVar(&request.set, "set", nil, "set values, as key=value")
+	flags.StringSliceVarP(&request.Values, "values", "f", nil, "values file; repeatable")
+	flags.StringArrayVar(&request.Set, "set", nil, "set values, as key=value")
 	flags.StringArrayVar(&request.setString, "set-string", nil, "set string values, as key=value")
 	flags.StringArrayVar(&request.setJSON, "set-json", nil, "set values, as key=JSON")
-	flags.StringVarP(&request.namespace, "namespace", "n", "", `the release's namespace (default "default")`)
-	flags.StringVar(&request.release, "release", "", `the release's name (default "release-name")`)
-	flags.StringArrayVar(&request.installed, "installed", nil, "CRDs and objects that the cluster has; anything else then counts as missing")
-	flags.StringVar(&request.upgradeFrom, "upgrade-from", "", "the installed version of the chart, or a folder of old charts")
-	flags.BoolVar(&request.allowAlpha, "allow-alpha", false, allowAlphaUsage)
+	flags.StringVarP(&request.Namespace, "namespace", "n", "", `the release's namespace (default "default")`)
+	flags.StringVar(&request.Release, "release", "", `the release's name (default "release-name")`)
+	flags.StringArrayVar(&request.Installed, "installed", nil, "CRDs and objects that the cluster has; anything else then counts as missing")
+	flags.StringVar(&request.UpgradeFrom, "upgrade-from", "", "the installed version of the chart, or a folder of old charts")
 	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
-		c.nothing, request.paths = "no chart", paths
-		return c.checkCharts(request)
-	}).addServerFlags(command)
+		c.nothing = "no chart"
+		return c.checkNamedCharts(request, paths)
+	}).addServerFlags(command).addAlphaFlag(command)
 	return command
 }
 
-func (c *checking) checkCharts(request chartRequest) (finding.Result, error) {
+// checkNamedCharts gives a chart that the configuration names the settings of its first entry there.
+func (c *checking) checkNamedCharts(request chartRequest, paths []string) (result finding.Result, err error) {
+	var others []string
+	for _, path := range paths {
+		entry := slices.IndexFunc(c.config.Charts, func(entry config.Chart) bool { return input.RealPath(entry.Path) == input.RealPath(path) })
+		if entry < 0 {
+			others = append(others, path)
+			continue
+		}
+		checked, err := c.checkCharts(request.over(c.config.Charts[entry]), []string{path})
+		if err != nil {
+			return result, err
+		}
+		result.Add(checked)
+	}
+	if len(others) == 0 {
+		return result, nil
+	}
+	checked, err := c.checkCharts(request, others)
+	result.Add(checked)
+	return result, err
+}
+
+func (c *checking) checkCharts(request chartRequest, paths []string) (finding.Result, error) {
 	// Helm logs each symbolic link and each unusual value to the process's standard error.
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	options, result, err := c.chartOptions(request)
 	if err != nil {
 		return result, err
 	}
-	charts, errs := chart.Find(c.finder, request.paths)
+	charts, errs := chart.Find(c.finder, paths)
 	for _, err := range errs {
 		result.Fail(err)
 	}
-	predecessors, err := findPredecessors(charts, request.upgradeFrom, &result)
+	predecessors, err := findPredecessors(charts, request.UpgradeFrom, &result)
 	if err != nil {
 		return result, err
 	}
@@ -86,20 +121,20 @@ func (c *checking) checkCharts(request chartRequest) (finding.Result, error) {
 }
 
 func (c *checking) chartOptions(request chartRequest) (options chart.Options, result finding.Result, err error) {
-	options = chart.Options{Options: c.options, KubeVersion: c.kubeVersion, Release: request.release, Namespace: request.namespace, AllowAlpha: request.allowAlpha, Pool: input.NewPool()}
+	options = chart.Options{Options: c.options, KubeVersion: c.kubeVersion, Release: request.Release, Namespace: request.Namespace, AllowAlpha: c.allowAlpha, Pool: input.NewPool()}
 	everything := input.Finder{Stdin: c.stdin}
 	var files []input.Source
-	for _, path := range request.valuesFiles {
+	for _, path := range request.Values {
 		found, errs := everything.Find([]string{path})
 		if len(errs) > 0 {
 			return options, result, errors.Join(errs...)
 		}
 		files = append(files, found...)
 	}
-	if options.Values, err = chart.Values(files, request.setJSON, request.set, request.setString); err != nil || request.installed == nil {
+	if options.Values, err = chart.Values(files, request.setJSON, request.Set, request.setString); err != nil || request.Installed == nil {
 		return options, result, err
 	}
-	sources, errs := everything.Find(request.installed)
+	sources, errs := everything.Find(request.Installed)
 	options.Installed, result = chart.Installed(sources, c.options)
 	return options, result, errors.Join(errs...)
 }

@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/cozystack/crdgate/internal/buildinfo"
 	"github.com/cozystack/crdgate/internal/check"
+	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/input"
 	"github.com/cozystack/crdgate/internal/kube"
@@ -18,14 +22,18 @@ import (
 // checking is what all commands that report findings share.
 type checking struct {
 	*app
-	output, kubeVersion string
-	sources             []string
-	strict, allowEmpty  bool
+	output, configFile, kubeVersion           string
+	sources                                   []string
+	strict, allowEmpty, resources, allowAlpha bool
 
-	options check.Options
-	finder  input.Finder
+	config   *config.Config
+	options  check.Options
+	finder   input.Finder
+	excluded []finding.Skip
 	// nothing says what was looked for, in case none is found.
 	nothing string
+	// ran names the commands of a full run, after which unused ignores are reported.
+	ran []string
 }
 
 // checkingCommand adds the shared flags to a command, and reports what run returns.
@@ -33,14 +41,16 @@ func (a *app) checkingCommand(command *cobra.Command, run func(c *checking, argu
 	c := &checking{app: a, nothing: "no CRD"}
 	flags := command.Flags()
 	flags.StringVarP(&c.output, "output", "o", "text", "report format: "+strings.Join(report.FormatNames(), ", "))
+	flags.StringVar(&c.configFile, "config", "", "read this file, not the nearest "+config.FileName)
 	flags.BoolVar(&c.strict, "strict", false, "fail on warnings too")
 	flags.BoolVar(&c.allowEmpty, "allow-empty", false, "pass even if there is nothing to check")
+	offer(command, "output", report.FormatNames()...)
 	command.RunE = func(_ *cobra.Command, arguments []string) error {
 		format, err := report.FormatNamed(c.output)
 		if err != nil {
 			return err
 		}
-		if err := c.prepare(); err != nil {
+		if err := c.prepare(flags); err != nil {
 			return err
 		}
 		result, err := run(c, arguments)
@@ -53,16 +63,61 @@ func (a *app) checkingCommand(command *cobra.Command, run func(c *checking, argu
 }
 
 // addServerFlags adds the flags of the commands that ask the server's code.
-func (c *checking) addServerFlags(command *cobra.Command) {
+func (c *checking) addServerFlags(command *cobra.Command) *checking {
 	command.Flags().StringVar(&c.kubeVersion, "kube-version", "", fmt.Sprintf("Kubernetes release to judge as, %s to %s (default %[2]s)", kube.Oldest, kube.Newest))
 	command.Flags().StringSliceVar(&c.sources, "sources", nil, "the only option sources that annotations may name")
+	var versions []string
+	for version := kube.Oldest; version <= kube.Newest; version++ {
+		versions = append(versions, version.String())
+	}
+	offer(command, "kube-version", versions...)
+	return c
 }
 
-func (c *checking) prepare() (err error) {
-	c.finder = input.Finder{Stdin: c.stdin}
+func (c *checking) addResourcesFlag(command *cobra.Command) *checking {
+	command.Flags().BoolVar(&c.resources, "resources", false, "also check the custom resources whose CRDs are among the inputs")
+	return c
+}
+
+func (c *checking) addAlphaFlag(command *cobra.Command) *checking {
+	command.Flags().BoolVar(&c.allowAlpha, "allow-alpha", false, "report breaking changes to alpha versions as warnings")
+	return c
+}
+
+func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
+	if c.configFile != "" {
+		c.config, err = config.Load(c.configFile)
+	} else {
+		c.config, err = config.Find()
+	}
+	if err != nil {
+		return err
+	}
+	unlessGiven(flags, "kube-version", &c.kubeVersion, c.config.KubeVersion)
+	unlessGiven(flags, "sources", &c.sources, c.config.Sources)
+	unlessGiven(flags, "strict", &c.strict, c.config.Strict)
+	unlessGiven(flags, "resources", &c.resources, c.config.Resources)
+	unlessGiven(flags, "allow-alpha", &c.allowAlpha, c.config.Diff.AllowAlpha)
+	c.finder = input.Finder{Stdin: c.stdin, Exclude: c.exclude}
 	c.options.Sources = c.sources
 	c.options.Version, err = kube.ParseVersion(c.kubeVersion)
 	return err
+}
+
+func unlessGiven[T any](flags *pflag.FlagSet, name string, setting *T, configured T) {
+	if !flags.Changed(name) {
+		*setting = configured
+	}
+}
+
+func (c *checking) exclude(path string) bool {
+	if !c.config.Excludes(path) {
+		return false
+	}
+	if info, err := os.Stat(path); err == nil && (info.IsDir() || input.IsManifestName(path) || strings.HasSuffix(path, ".tgz")) {
+		c.excluded = append(c.excluded, finding.Skip{File: path, Reason: "excluded by " + config.FileName})
+	}
+	return true
 }
 
 // find returns the sources under the paths, and a result that holds the unreadable ones.
@@ -76,14 +131,13 @@ func (c *checking) find(paths []string) ([]input.Source, finding.Result) {
 }
 
 func (c *checking) finish(format report.Format, result finding.Result) error {
-	empty := result.CRDs+result.Charts+result.Objects+len(result.Findings)+len(result.Failures) == 0
-	result = report.Sorted(result)
-	r := report.Report{Result: result, Strict: c.strict, Colour: isTerminal(c.stdout) && os.Getenv("NO_COLOR") == ""}
-	if empty && !c.allowEmpty {
-		r.Failures = []string{"found " + c.nothing + " to check; pass --allow-empty if that is expected"}
+	if result.CRDs+result.Charts+result.Objects+len(result.Findings)+len(result.Failures) == 0 && !c.allowEmpty {
+		result.Failures = []string{"found " + c.nothing + " to check; pass --allow-empty if that is expected"}
 	}
-	if err := format(c.stdout, r); err != nil {
-		return fmt.Errorf("writing the report: %w", err)
+	result.Skipped = append(result.Skipped, c.excluded...)
+	r := report.Report{
+		Result: report.Sorted(c.config.Apply(result, c.ran)), Strict: c.strict, Version: buildinfo.Version(),
+		Colour: isTerminal(c.stdout) && os.Getenv("NO_COLOR") == "", Workspace: os.Getenv("GITHUB_WORKSPACE"),
 	}
 	if r.Count(finding.Error) > 0 || c.strict && len(r.Findings) > 0 {
 		c.status = statusFailed
@@ -92,12 +146,30 @@ func (c *checking) finish(format report.Format, result finding.Result) error {
 	for _, failure := range r.Failures {
 		failures = append(failures, errors.New(failure))
 	}
+	if err := format(c.stdout, r); err != nil {
+		failures = append(failures, fmt.Errorf("cannot write the report: %w", err))
+	}
+	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" && c.output == "github" {
+		failures = append(failures, appendTo(path, report.JobSummary(r)))
+	}
 	return errors.Join(failures...)
+}
+
+func appendTo(path, text string) error {
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
+	if err == nil {
+		_, err = file.WriteString(text)
+		err = cmp.Or(err, file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the job summary: %w", err)
+	}
+	return nil
 }
 
 func needPaths(command *cobra.Command, arguments []string) error {
 	if len(arguments) == 0 {
-		return usageError(command, errors.New("name a file or folder, or - for standard input"))
+		return usageError(command, errors.New("name what to read"))
 	}
 	return nil
 }

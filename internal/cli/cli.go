@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/cozystack/crdgate/internal/buildinfo"
 	"github.com/cozystack/crdgate/internal/report"
 )
 
@@ -43,13 +44,19 @@ func Main(arguments []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 func (a *app) rootCommand() *cobra.Command {
-	root := group("crdgate", "Check that a cluster will take your CRDs and store what you wrote", `  crdgate validate config/crd`)
+	root := group("crdgate", "Check that a cluster will take your CRDs and store what you wrote", `  crdgate validate .
+  crdgate diff --base origin/main config/crd/bases
+  crdgate chart charts/app
+  crdgate check -o github`)
 	root.Long = root.Short + `.
 
 Exit status: 0 no errors; 1 errors (with --strict, warnings too); 2 could not check.`
 	root.SilenceUsage, root.SilenceErrors = true, true
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(a.validateCommand(), a.chartCommand(), a.diffCommand(), a.readyCommand(), a.optionsCommand(), a.rulesCommand())
+	root.Version = buildinfo.Version()
+	root.SetVersionTemplate(versionText())
+	root.AddCommand(a.checkCommand(), a.validateCommand(), a.chartCommand(), a.diffCommand(), a.readyCommand(), a.optionsCommand(), a.rulesCommand(),
+		a.versionCommand(), a.completionCommand(root))
 	return root
 }
 

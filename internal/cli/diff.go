@@ -14,8 +14,6 @@ import (
 	"github.com/cozystack/crdgate/internal/input"
 )
 
-const allowAlphaUsage = "report breaking changes to alpha versions as warnings"
-
 func (a *app) diffCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff {OLD NEW | --base GITREF PATH...}",
@@ -25,11 +23,10 @@ func (a *app) diffCommand() *cobra.Command {
   kubectl get crd widgets.example.com -o yaml | crdgate diff - widgets.yaml`,
 	}
 	base := command.Flags().String("base", "", "read the old side from this git revision")
-	allowAlpha := command.Flags().Bool("allow-alpha", false, allowAlphaUsage)
 	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
 		switch {
 		case command.Flags().Changed("base") && len(paths) > 0 && !slices.Contains(paths, "-"):
-			return c.diffWithBase(*base, paths, *allowAlpha)
+			return c.diffWithBase(*base, paths)
 		case command.Flags().Changed("base") || len(paths) != 2 || paths[0] == "-" && paths[1] == "-":
 			return finding.Result{}, usageError(command, errors.New("give OLD and NEW, or --base GITREF and the paths to compare"))
 		}
@@ -39,12 +36,12 @@ func (a *app) diffCommand() *cobra.Command {
 		if err := errors.Join(append(oldErrs, newErrs...)...); err != nil {
 			return finding.Result{}, err
 		}
-		return diff.Compare(diff.Sides{Old: old, New: updated}, diff.Options{Options: c.options, AllowAlpha: *allowAlpha}), nil
-	}).addServerFlags(command)
+		return diff.Compare(diff.Sides{Old: old, New: updated}, diff.Options{Options: c.options, AllowAlpha: c.allowAlpha}), nil
+	}).addServerFlags(command).addAlphaFlag(command)
 	return command
 }
 
-func (c *checking) diffWithBase(revision string, paths []string, allowAlpha bool) (result finding.Result, err error) {
+func (c *checking) diffWithBase(revision string, paths []string) (result finding.Result, err error) {
 	snapshot, err := gitref.Open(revision, paths[0])
 	if err != nil {
 		return result, err
@@ -57,9 +54,7 @@ func (c *checking) diffWithBase(revision string, paths []string, allowAlpha bool
 	if sides.Elsewhere, err = snapshot.Deleted(); err != nil {
 		return result, err
 	}
-	if c.finder.Exclude != nil {
-		sides.Old = slices.DeleteFunc(sides.Old, func(source input.Source) bool { return c.finder.Exclude(source.Name) })
-	}
+	sides.Old = slices.DeleteFunc(sides.Old, func(source input.Source) bool { return c.config.Excludes(source.Name) })
 	// A path that only the revision has is a removal, not a mistake.
 	present := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		_, err := os.Stat(path)
@@ -69,5 +64,5 @@ func (c *checking) diffWithBase(revision string, paths []string, allowAlpha bool
 	if sides.New, errs = c.finder.Find(present); len(errs) > 0 {
 		return result, errors.Join(errs...)
 	}
-	return diff.Compare(sides, diff.Options{Options: c.options, AllowAlpha: allowAlpha}), nil
+	return diff.Compare(sides, diff.Options{Options: c.options, AllowAlpha: c.allowAlpha}), nil
 }

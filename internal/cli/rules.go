@@ -43,6 +43,13 @@ An **error** means that the server refuses the object, or stores something else 
 that it is stored, but will not work as meant, or fails only on some paths. ` + "`crdgate rules RULE`" + ` prints one entry.
 `
 
+func label(rule finding.Rule) string {
+	if rule.Command == "" {
+		return string(rule.Severity)
+	}
+	return fmt.Sprintf("%s, from %s", rule.Severity, rule.Command)
+}
+
 func writeRules(w io.Writer, rules []finding.Rule, format string) error {
 	var out strings.Builder
 	switch {
@@ -51,12 +58,12 @@ func writeRules(w io.Writer, rules []finding.Rule, format string) error {
 	case format == "markdown":
 		out.WriteString(rulesPageHead)
 		for _, rule := range rules {
-			fmt.Fprintf(&out, "\n## %s\n\n**%s.** %s\n\n%s\n", rule.Name, rule.Severity, rule.Summary, rule.Reason)
+			fmt.Fprintf(&out, "\n## %s\n\n**%s.** %s\n\n%s\n", rule.Name, label(rule), rule.Summary, rule.Reason)
 		}
 	case format != "text":
 		return fmt.Errorf("unknown output format %q: use text, json or markdown", format)
 	case len(rules) == 1:
-		fmt.Fprintf(&out, "%s (%s)\n\n%s\n\n%s\n", rules[0].Name, rules[0].Severity, rules[0].Summary, rules[0].Reason)
+		fmt.Fprintf(&out, "%s (%s)\n\n%s\n\n%s\n", rules[0].Name, label(rules[0]), rules[0].Summary, rules[0].Reason)
 	default:
 		for _, rule := range rules {
 			fmt.Fprintf(&out, "%-22s %-8s %s\n", rule.Name, rule.Severity, rule.Summary)

@@ -19,15 +19,14 @@ A PATH is a YAML or JSON file, a folder to search, or - for standard input.`,
   kubectl kustomize config/crd | crdgate validate -`,
 		Args: needPaths,
 	}
-	resources := command.Flags().Bool("resources", false, "also check the custom resources whose CRDs are among the inputs")
 	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
-		return c.validate(paths, *resources), nil
-	}).addServerFlags(command)
+		return c.validate(paths), nil
+	}).addServerFlags(command).addResourcesFlag(command)
 	return command
 }
 
-func (c *checking) validate(paths []string, resources bool) finding.Result {
+func (c *checking) validate(paths []string) finding.Result {
 	sources, result := c.find(paths)
-	result.Add(gate.Validate(sources, gate.Options{Options: c.options, Resources: resources}))
+	result.Add(gate.Validate(sources, gate.Options{Options: c.options, Resources: c.resources}))
 	return result
 }

@@ -105,12 +105,7 @@ func Compare(sides Sides, options Options) finding.Result {
 
 // compareWithCopies picks, where a repository holds one CRD several times, the old copy whose path is most alike.
 func compareWithCopies(copies []entry, updated entry, options Options) []finding.Finding {
-	likeness := func(e entry) (shared int) {
-		for a, b := e.ref.Source.Name, updated.ref.Source.Name; a != filepath.Dir(a) && filepath.Base(a) == filepath.Base(b); a, b = filepath.Dir(a), filepath.Dir(b) {
-			shared++
-		}
-		return shared
-	}
+	likeness := func(e entry) int { return input.SharedTail(e.ref.Source.Name, updated.ref.Source.Name, filepath.Base) }
 	closest := slices.MaxFunc(copies, func(a, b entry) int { return cmp.Compare(likeness(a), likeness(b)) })
 	return CRD(closest.load(), updated.load(), options)
 }

@@ -52,6 +52,11 @@ func (f Finding) AsWarning() Finding {
 	return f
 }
 
+// SamePlace reports whether two findings are about one key of one object, under one rule.
+func (f Finding) SamePlace(other Finding) bool {
+	return f.Rule == other.Rule && f.File == other.File && f.Object == other.Object && f.Path == other.Path
+}
+
 // HasError reports whether any finding is an error.
 func HasError(findings []Finding) bool {
 	return slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Error })

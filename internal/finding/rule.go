@@ -11,8 +11,10 @@ type Rule struct {
 	Name string `json:"name"`
 	// Severity is the usual one; Reason says when a finding has the other.
 	Severity Severity `json:"severity"`
-	Summary  string   `json:"summary"`
-	Reason   string   `json:"reason"`
+	// Command is the only command that reports it, if there is one.
+	Command string `json:"command,omitempty"`
+	Summary string `json:"summary"`
+	Reason  string `json:"reason"`
 }
 
 var catalogue = map[string]Rule{}

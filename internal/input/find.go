@@ -2,8 +2,6 @@
 package input
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -112,27 +110,4 @@ func (w *walk) enter(path, resolved string, named bool) {
 			w.enter(child, filepath.Join(resolved, entry.Name()), false)
 		}
 	}
-}
-
-// RealPath returns a path that is the same for all names of one file, as far as they resolve.
-func RealPath(path string) string {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return path
-	}
-	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(absolute); parent != absolute {
-		return filepath.Join(RealPath(parent), filepath.Base(absolute))
-	}
-	return absolute
-}
-
-// Unreadable words an error from the file system.
-func Unreadable(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("cannot read %s: %w", path, err)
 }

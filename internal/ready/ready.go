@@ -13,12 +13,12 @@ import (
 
 var (
 	notReadyRule = finding.Define(finding.Rule{
-		Name: "not-ready", Severity: finding.Error,
+		Name: "not-ready", Severity: finding.Error, Command: "ready",
 		Summary: "An object is not Ready, or a CRD not Established, at its current generation.",
 		Reason:  "A condition from an older generation says nothing about the change that was just applied.",
 	})
 	waitingRule = finding.Define(finding.Rule{
-		Name: "waiting-on-dependency", Severity: finding.Error,
+		Name: "waiting-on-dependency", Severity: finding.Error, Command: "ready",
 		Summary: "A Flux object is not Ready only because one that it depends on is not.",
 		Reason:  "These are listed after the root causes, which are the ones to fix.",
 	})

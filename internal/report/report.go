@@ -4,9 +4,11 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +24,8 @@ type Report struct {
 	// Strict is set when warnings fail the run.
 	Strict bool
 	Colour bool
+	// Workspace is the folder that CI reports name files from, or "" for the working folder.
+	Workspace string
 	// Version is crdgate's own.
 	Version string
 }
@@ -29,7 +33,7 @@ type Report struct {
 // Format writes a report.
 type Format func(io.Writer, Report) error
 
-var formats = map[string]Format{"text": writeText, "json": writeJSON}
+var formats = map[string]Format{"text": writeText, "json": writeJSON, "github": writeGitHub, "sarif": writeSARIF, "junit": writeJUnit}
 
 // FormatNames lists the formats.
 func FormatNames() []string {
@@ -42,6 +46,16 @@ func FormatNamed(name string) (Format, error) {
 		return format, nil
 	}
 	return nil, fmt.Errorf("unknown output format %q: use one of %s", name, strings.Join(FormatNames(), ", "))
+}
+
+// repositoryPath names a file as a CI system knows it.
+func (r Report) repositoryPath(file string) string {
+	workspace, workspaceErr := filepath.Abs(r.Workspace)
+	absolute, fileErr := filepath.Abs(file)
+	if relative, err := filepath.Rel(workspace, absolute); errors.Join(workspaceErr, fileErr, err) == nil && filepath.IsLocal(relative) {
+		file = relative
+	}
+	return filepath.ToSlash(file)
 }
 
 // Sorted puts all parts of a result in an order that is the same on every run.

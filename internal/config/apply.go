@@ -1,0 +1,107 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gobwas/glob"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+var unusedIgnoreRule = finding.Define(finding.Rule{
+	Name: "unused-ignore", Severity: finding.Warning,
+	Summary: "An `ignore` entry of `.crdgate.yaml` matches nothing in a run of `crdgate check`.",
+	Reason:  "It would hide the next real mistake of its kind. An entry for a rule of `diff`, `chart` or `ready` is judged only if that ran.",
+})
+
+// pathPattern matches a path from the file's folder, and all beneath it.
+type pathPattern struct{ glob.Glob }
+
+func compilePath(pattern string) (pathPattern, error) {
+	if pattern = strings.TrimPrefix(path.Clean(pattern), "/"); pattern == "." {
+		pattern = "**"
+	}
+	compiled, err := glob.Compile(pattern, '/')
+	if err != nil {
+		err = fmt.Errorf("the pattern %q is malformed: %w", pattern, err)
+	}
+	return pathPattern{compiled}, err
+}
+
+func (p pathPattern) matches(name string) bool {
+	for ; name != "." && name != "/"; name = path.Dir(name) {
+		// The slash lets **/x match an x at the top.
+		if p.Match(name) || p.Match("/"+name) {
+			return true
+		}
+	}
+	return false
+}
+
+// relative returns a path from the file's folder, or "." for one outside it, which no pattern matches.
+func (c *Config) relative(name string) string {
+	for _, pair := range [][2]string{{c.folder, name}, {c.root, input.RealPath(name)}} {
+		if relative, err := filepath.Rel(pair[0], pair[1]); err == nil && filepath.IsLocal(relative) {
+			return filepath.ToSlash(relative)
+		}
+	}
+	return "."
+}
+
+// Excludes reports whether a file or folder is left out of searches.
+func (c *Config) Excludes(name string) bool {
+	if len(c.excludes) == 0 {
+		return false
+	}
+	relative := c.relative(name)
+	return slices.ContainsFunc(c.excludes, func(pattern pathPattern) bool { return pattern.matches(relative) })
+}
+
+func (c *Config) ignores(entry Ignore, f finding.Finding) bool {
+	_, name, _ := strings.Cut(f.Object, "/")
+	beneath, inPath := strings.CutPrefix(f.Path, "."+strings.TrimPrefix(entry.Path, "."))
+	return (entry.Rule == "" || entry.Rule == f.Rule) &&
+		(entry.Object == "" || entry.object.Match(f.Object) || entry.object.Match(name)) &&
+		(entry.Path == "" || inPath && (beneath == "" || beneath[0] == '.' || beneath[0] == '[')) &&
+		(entry.File == "" || entry.file.matches(c.relative(f.File)))
+}
+
+// Apply sets the severities and takes out what is ignored. After a full run, ran names the
+// commands that took part, and ignores that matched nothing are reported; otherwise it is nil.
+func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
+	findings, used := finding.Sorted(result.Findings), make([]bool, len(c.Ignore))
+	result.Findings = nil
+	keep := func(f finding.Finding, ignored bool) {
+		if severity := c.Rules[f.Rule]; ignored || severity == ruleOff {
+			result.Ignored++
+		} else {
+			f.Severity = cmp.Or(finding.Severity(severity), f.Severity)
+			result.Report(f)
+		}
+	}
+	for _, f := range findings {
+		ignored := false
+		for i, entry := range c.Ignore {
+			if c.ignores(entry, f) {
+				used[i], ignored = true, true
+			}
+		}
+		keep(f, ignored)
+	}
+	for i, entry := range c.Ignore {
+		rule, _ := finding.RuleNamed(entry.Rule)
+		if !used[i] && ran != nil && len(result.Failures) == 0 && (rule.Command == "" || slices.Contains(ran, rule.Command)) {
+			unused := c.object.Finding(unusedIgnoreRule, manifest.Keys("ignore").Index(i), "this ignore entry matches nothing", "remove it, or correct its selectors")
+			unused.Object = ""
+			keep(unused, false)
+		}
+	}
+	return result
+}

@@ -1,0 +1,131 @@
+// Package config reads .crdgate.yaml, and applies its rule severities and ignores to a result.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gobwas/glob"
+
+	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+// FileName is what the file is called.
+const FileName = ".crdgate.yaml"
+
+// Config is the file's content, with its paths made relative to the working folder.
+// The zero value stands for no file.
+type Config struct {
+	// Version is the format's, and may be left out.
+	Version     int               `yaml:"version"`
+	Paths       []string          `yaml:"paths"`
+	Exclude     []string          `yaml:"exclude"`
+	KubeVersion string            `yaml:"kubeVersion"`
+	Sources     []string          `yaml:"sources"`
+	Resources   bool              `yaml:"resources"`
+	Strict      bool              `yaml:"strict"`
+	Rules       map[string]string `yaml:"rules"`
+	Charts      []Chart           `yaml:"charts"`
+	Diff        Diff              `yaml:"diff"`
+	Ignore      []Ignore          `yaml:"ignore"`
+
+	// folder holds the file, and root is its real path.
+	folder, root string
+	object       *manifest.Object
+	excludes     []pathPattern
+}
+
+// Chart is a chart, or a folder of charts, and the release to try it as.
+type Chart struct {
+	Path        string   `yaml:"path"`
+	Values      []string `yaml:"values"`
+	Set         []string `yaml:"set"`
+	Namespace   string   `yaml:"namespace"`
+	Release     string   `yaml:"release"`
+	Installed   []string `yaml:"installed"`
+	UpgradeFrom string   `yaml:"upgradeFrom"`
+}
+
+// Diff makes "crdgate check" compare the paths with a git revision.
+type Diff struct {
+	Base       string `yaml:"base"`
+	AllowAlpha bool   `yaml:"allowAlpha"`
+}
+
+// Ignore accepts the findings that match all of its selectors.
+type Ignore struct {
+	Rule   string `yaml:"rule"`
+	File   string `yaml:"file"`
+	Object string `yaml:"object"`
+	Path   string `yaml:"path"`
+	Reason string `yaml:"reason"`
+
+	file   pathPattern
+	object glob.Glob
+}
+
+// Find loads the nearest file from the working folder up to the repository's root, if there is one.
+func Find() (*Config, error) {
+	for folder := "."; ; folder = filepath.Join(folder, "..") {
+		path := filepath.Join(folder, FileName)
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			return Load(path)
+		}
+		if _, err := os.Stat(filepath.Join(folder, ".crdgate.yml")); err == nil {
+			return nil, fmt.Errorf("%s is not read; rename it to %s", filepath.Join(folder, ".crdgate.yml"), FileName)
+		}
+		_, err := os.Stat(filepath.Join(folder, ".git"))
+		if absolute := input.RealPath(folder); err == nil || absolute == filepath.Dir(absolute) || !filepath.IsAbs(absolute) {
+			return &Config{}, nil
+		}
+	}
+}
+
+// Load reads a file. Each mistake in it is one of the joined errors, with its line.
+func Load(path string) (*Config, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, input.Unreadable(path, err)
+	}
+	file, err := manifest.NewFile(path, data)
+	if err != nil {
+		return nil, err
+	}
+	c := &Config{folder: filepath.Dir(path), root: input.RealPath(filepath.Dir(path))}
+	if err := c.parse(file); err != nil {
+		return nil, err
+	}
+	c.resolve(c.Paths)
+	for i := range c.Charts {
+		chart := &c.Charts[i]
+		c.resolve(chart.Values)
+		c.resolve(chart.Installed)
+		chart.Path, chart.UpgradeFrom = c.resolved(chart.Path), c.resolved(chart.UpgradeFrom)
+	}
+	return c, nil
+}
+
+func (c *Config) resolve(paths []string) {
+	for i, path := range paths {
+		paths[i] = c.resolved(path)
+	}
+}
+
+func (c *Config) resolved(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(c.folder, filepath.FromSlash(path))
+}
+
+// Targets returns what "crdgate check" validates: the paths or, if the file names nothing, its whole folder.
+func (c *Config) Targets() []string {
+	if len(c.Paths)+len(c.Charts) == 0 {
+		return []string{c.resolved(".")}
+	}
+	return c.Paths
+}

@@ -1,0 +1,179 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/gobwas/glob"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/kube"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/suggest"
+	"github.com/cozystack/crdgate/markers/options"
+)
+
+const (
+	formatVersion = 1
+	ruleOff       = "off"
+)
+
+type mistakes struct {
+	object *manifest.Object
+	found  []finding.Finding
+}
+
+func (m *mistakes) at(path manifest.Path, message string) {
+	m.found = append(m.found, m.object.Finding(finding.Rule{}, path, message, ""))
+}
+
+func (m *mistakes) check(path manifest.Path, err error) {
+	if err != nil {
+		m.at(path, err.Error())
+	}
+}
+
+func (m *mistakes) err() (joined error) {
+	for _, f := range finding.Sorted(m.found) {
+		joined = errors.Join(joined, fmt.Errorf("%s:%d:%d: %s", f.File, f.Line, f.Column, f.Message))
+	}
+	return joined
+}
+
+func (c *Config) parse(file *manifest.File) error {
+	for _, document := range file.Documents() {
+		decoded, err := document.Decode()
+		if err != nil {
+			return err
+		}
+		entries, isMap := decoded.Value.(map[string]any)
+		switch {
+		case decoded.Value == nil:
+		case !isMap || c.object != nil:
+			return fmt.Errorf("%s must hold one map of settings", file.Name)
+		default:
+			c.object = &manifest.Object{Value: entries, Document: decoded}
+		}
+	}
+	if c.object == nil {
+		return nil
+	}
+	m := &mistakes{object: c.object}
+	for _, surprise := range c.object.Surprises() {
+		m.found = append(m.found, c.object.SurpriseFinding(finding.Rule{}, surprise, fmt.Sprintf("%q is written twice, or is not read as text", surprise.Written), ""))
+	}
+	if version, _ := c.object.Value["version"].(int64); version > formatVersion {
+		m.at(manifest.Keys("version"), fmt.Sprintf("format version %d needs a newer crdgate; this one reads version %d", version, formatVersion))
+	} else {
+		m.checkShape(c.object.Value, reflect.TypeFor[Config](), nil)
+	}
+	if len(m.found) > 0 {
+		return m.err()
+	}
+	// The tree keeps scalars as written, so that 1.30 and off stay text.
+	tree, unreadable := c.object.Document.Tree()
+	if unreadable != nil {
+		return unreadable
+	}
+	if err := tree.Decode(c); err != nil {
+		return fmt.Errorf("%s: %w", file.Name, err)
+	}
+	c.validate(m)
+	return m.err()
+}
+
+// checkShape names unknown keys and wrong types in the file's own terms, which the decoder does not.
+func (m *mistakes) checkShape(value any, wanted reflect.Type, path manifest.Path) {
+	entries, isMap := value.(map[string]any)
+	items, isList := value.([]any)
+	_, isBool := value.(bool)
+	_, isWhole := value.(int64)
+	switch kind := wanted.Kind(); {
+	case value == nil && (len(path) == 0 || !path[len(path)-1].IsIndex):
+	case kind == reflect.Slice && isList:
+		for i, item := range items {
+			m.checkShape(item, wanted.Elem(), path.Index(i))
+		}
+	case kind == reflect.Map && isMap:
+		for key, item := range entries {
+			m.checkShape(item, wanted.Elem(), path.Key(key))
+		}
+	case kind == reflect.Struct && isMap:
+		fields := map[string]reflect.Type{}
+		for field := range wanted.Fields() {
+			if field.IsExported() {
+				fields[field.Tag.Get("yaml")] = field.Type
+			}
+		}
+		for key, item := range entries {
+			if fields[key] == nil {
+				m.at(path.Key(key), fmt.Sprintf("unknown key %q; %s", key, suggest.Choices(key, "keys", slices.Collect(maps.Keys(fields)))))
+			} else {
+				m.checkShape(item, fields[key], path.Key(key))
+			}
+		}
+	case kind == reflect.String && value != nil && !isMap && !isList, kind == reflect.Bool && isBool, kind == reflect.Int && isWhole:
+	default:
+		names := map[reflect.Kind]string{reflect.Slice: "a list", reflect.String: "text", reflect.Bool: "true or false", reflect.Int: "a number"}
+		m.at(path, fmt.Sprintf("%s must be %s", strings.TrimPrefix(path.String(), "."), cmp.Or(names[kind], "a map")))
+	}
+}
+
+func knownRule(name string) error {
+	if _, known := finding.RuleNamed(name); known {
+		return nil
+	}
+	if nearest, found := suggest.Nearest(name, finding.RuleNames()); found {
+		return fmt.Errorf("unknown rule %q; did you mean %q? (crdgate rules lists them)", name, nearest)
+	}
+	return fmt.Errorf("unknown rule %q; crdgate rules lists them", name)
+}
+
+func (c *Config) validate(m *mistakes) {
+	_, err := kube.ParseVersion(c.KubeVersion)
+	m.check(manifest.Keys("kubeVersion"), err)
+	for i, source := range c.Sources {
+		m.check(manifest.Keys("sources").Index(i), options.CheckSource(source))
+	}
+	for name, severity := range c.Rules {
+		m.check(manifest.Keys("rules", name), knownRule(name))
+		if !slices.Contains([]string{string(finding.Error), string(finding.Warning), ruleOff}, severity) {
+			m.at(manifest.Keys("rules", name), fmt.Sprintf("unknown severity %q; use error, warning or off", severity))
+		}
+	}
+	for i, pattern := range c.Exclude {
+		compiled, err := compilePath(pattern)
+		m.check(manifest.Keys("exclude").Index(i), err)
+		c.excludes = append(c.excludes, compiled)
+	}
+	for i, chart := range c.Charts {
+		if chart.Path == "" {
+			m.at(manifest.Keys("charts").Index(i), "a chart needs a path")
+		}
+	}
+	for i := range c.Ignore {
+		c.Ignore[i].validate(m, manifest.Keys("ignore").Index(i))
+	}
+}
+
+func (entry *Ignore) validate(m *mistakes, at manifest.Path) {
+	if strings.TrimSpace(entry.Reason) == "" {
+		m.at(at, "an ignore entry needs a reason")
+	}
+	if entry.Rule+entry.File+entry.Object+entry.Path == "" {
+		m.at(at, "an ignore entry needs a rule, file, object or path")
+	}
+	if entry.Rule != "" {
+		m.check(at.Key("rule"), knownRule(entry.Rule))
+	}
+	var err error
+	entry.file, err = compilePath(cmp.Or(entry.File, "**"))
+	m.check(at.Key("file"), err)
+	entry.object, err = glob.Compile(cmp.Or(entry.Object, "*"))
+	m.check(at.Key("object"), err)
+}

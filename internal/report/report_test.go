@@ -1,0 +1,104 @@
+package report_test
+
+import (
+	"encoding/xml"
+	"strings"
+	"testing"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/report"
+)
+
+var rule = finding.Define(finding.Rule{Name: "sample", Severity: finding.Error, Summary: "A summary.", Reason: "A reason."})
+
+const hostile = "::a\n::error::forged\r%0A,b=\x1b[31m\u202e##[error]</failure><img>|[x](y)`"
+
+func hostileReport() report.Report {
+	f := rule.InFile(hostile, hostile, hostile)
+	f.Excerpt, f.Example = finding.Excerpt{Marked: hostile}, "a: 1\n"+hostile
+	return report.Report{Version: "test", Result: finding.Result{
+		Findings: []finding.Finding{f, rule.InFile("b.yaml", "mild", "hint").AsWarning()},
+		Skipped:  []finding.Skip{{File: hostile, Reason: hostile, Command: hostile}},
+		Notes:    []finding.Note{{Kind: finding.Inconclusive, File: hostile, Message: hostile}},
+		Failures: []string{hostile},
+	}}
+}
+
+func write(t *testing.T, name string, r report.Report) string {
+	t.Helper()
+	format, err := report.FormatNamed(name)
+	require.NoError(t, err)
+	var out strings.Builder
+	require.NoError(t, format(&out, r))
+	return out.String()
+}
+
+func TestInputCannotForgeALineOrACommand(t *testing.T) {
+	for name, commands := range map[string]int{"text": 0, "github": 3, "junit": 0, "sarif": 0} {
+		out := write(t, name, hostileReport())
+		got := 0
+		for line := range strings.Lines(out) {
+			if strings.HasPrefix(strings.TrimSpace(line), "::") {
+				got++
+			}
+		}
+		assert.Equal(t, commands, got, name)
+		for _, forbidden := range []string{"\x1b", "\r", "\u202e", "##["} {
+			assert.NotContains(t, out, forbidden, name)
+		}
+	}
+}
+
+func TestGitHub(t *testing.T) {
+	lines := strings.Split(write(t, "github", hostileReport()), "\n")
+	properties, message, _ := strings.Cut(strings.TrimPrefix(lines[0], "::error "), "::")
+	assert.Len(t, strings.Split(properties, ","), 4)
+	assert.Contains(t, message, "%250A")
+	assert.Equal(t, "::warning file=b.yaml,line=1,col=1,title=sample::mild%0Ahint: hint", lines[1])
+
+	summary := report.JobSummary(hostileReport())
+	assert.NotRegexp(t, `<img>|\[x\]\(y\)`, summary)
+	for line := range strings.Lines(summary) {
+		assert.Contains(t, []int{0, 6}, strings.Count(line, "|"), line)
+	}
+}
+
+func TestSARIF(t *testing.T) {
+	parse := func(r report.Report) *sarif.Run {
+		parsed, err := sarif.FromString(write(t, "sarif", r))
+		require.NoError(t, err)
+		require.NoError(t, parsed.Validate())
+		return parsed.Runs[0]
+	}
+	run, moved := parse(hostileReport()), hostileReport()
+	moved.Findings[0].Line, moved.Findings[0].Message = 99, "reworded"
+	assert.Equal(t, run.Results[0].PartialFingerprints, parse(moved).Results[0].PartialFingerprints)
+	assert.NotEqual(t, run.Results[0].PartialFingerprints, run.Results[1].PartialFingerprints)
+	assert.Contains(t, *run.Tool.Driver.Rules[run.Results[0].RuleIndex].Help.Text, "A reason.")
+	assert.False(t, *run.Invocations[0].ExecutionSuccessful)
+	assert.Contains(t, write(t, "sarif", report.Report{}), `"results": []`)
+}
+
+func TestJUnit(t *testing.T) {
+	for strict, want := range map[bool]int{false: 1, true: 2} {
+		r := hostileReport()
+		r.Strict = strict
+		var parsed struct {
+			Count    int      `xml:"failures,attr"`
+			Failures []string `xml:"testsuite>testcase>failure"`
+			Errors   []string `xml:"testsuite>testcase>error"`
+		}
+		require.NoError(t, xml.Unmarshal([]byte(write(t, "junit", r)), &parsed))
+		assert.Equal(t, []int{want, want, 1}, []int{parsed.Count, len(parsed.Failures), len(parsed.Errors)})
+	}
+}
+
+func TestColourOnlyWhenAsked(t *testing.T) {
+	r := hostileReport()
+	r.Colour = true
+	assert.Contains(t, write(t, "text", r), "\x1b[1;31merror:\x1b[0m")
+}
