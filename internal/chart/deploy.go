@@ -82,7 +82,7 @@ func (d *deployment) apply() {
 		d.applyItem(i)
 	}
 	d.runHooks(post)
-	d.checkOtherHooks(pre, post)
+	d.checkOtherHooks(pre, post, helmrelease.HookPreInstall, helmrelease.HookPostInstall)
 }
 
 func (r *rendering) manifest() []*item {
@@ -103,9 +103,9 @@ func (d *deployment) runHooks(event helmrelease.HookEvent) {
 }
 
 // checkOtherHooks checks test and delete hooks, which run later, against the CRDs that are there by then.
-func (d *deployment) checkOtherHooks(ran ...helmrelease.HookEvent) {
+func (d *deployment) checkOtherHooks(covered ...helmrelease.HookEvent) {
 	for _, i := range d.items {
-		if i.hook != nil && !slices.ContainsFunc(ran, i.runsAt) && !(d.upgrade && (i.runsAt(helmrelease.HookPreInstall) || i.runsAt(helmrelease.HookPostInstall))) {
+		if i.hook != nil && !slices.ContainsFunc(covered, i.runsAt) {
 			d.checkResource(i)
 		}
 	}

@@ -108,7 +108,7 @@ func (v *vocabulary) standIn(l lookup, style int) map[string]any {
 	texts := func(encode func(string) string) map[string]any {
 		entries := map[string]any{}
 		for name := range v.names {
-			if text, isText := v.expected[name].(string); style != bareStyle {
+			if text, isText := v.expected[name].(string); style <= flatStyle {
 				if !isText {
 					text = standInText
 				}

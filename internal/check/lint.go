@@ -17,10 +17,10 @@ type lint struct {
 
 var lints []lint
 
-// addLint makes a lint run on every CRD. Call it in a package-level variable beside the check.
-func addLint(l lint) lint {
+// addLint makes a lint run on every CRD. Its result only lets it be called as "var _ =" beside the check.
+func addLint(l lint) (added struct{}) {
 	lints = append(lints, l)
-	return l
+	return added
 }
 
 // linter is a pass that reports under one lint's rule.
@@ -74,7 +74,7 @@ func (n schemaNode) walk(visit func(schemaNode)) {
 		if child == nil {
 			return
 		}
-		next := schemaNode{Schema: child, path: append(n.path, steps...), underMap: n.underMap || steps[0].Key == "additionalProperties"} //nolint:gocritic // Nodes share one stack.
+		next := schemaNode{Schema: child, path: append(n.path, steps...), underMap: n.underMap || steps[0].Key == "additionalProperties"}
 		switch {
 		case inTyped == nil:
 			next.typed = n.typed

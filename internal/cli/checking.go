@@ -79,9 +79,8 @@ func (c *checking) addResourcesFlag(command *cobra.Command) *checking {
 	return c
 }
 
-func (c *checking) addAlphaFlag(command *cobra.Command) *checking {
+func (c *checking) addAlphaFlag(command *cobra.Command) {
 	command.Flags().BoolVar(&c.allowAlpha, "allow-alpha", false, "report breaking changes to alpha versions as warnings")
-	return c
 }
 
 func (c *checking) prepare(flags *pflag.FlagSet) (err error) {

@@ -71,7 +71,7 @@ func group(use, short, example string) *cobra.Command {
 			}
 			err := fmt.Errorf("unknown command %q", arguments[0])
 			if near := command.SuggestionsFor(arguments[0]); len(near) > 0 {
-				err = fmt.Errorf("%w; did you mean %q?", err, near[0]) //nolint:staticcheck // A question ends so.
+				err = fmt.Errorf("%w; did you mean %q?", err, near[0])
 			}
 			return usageError(command, err)
 		},

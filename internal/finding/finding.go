@@ -10,9 +10,9 @@ import (
 type Severity string
 
 const (
-	// Error: the server refuses it, or stores something else than was written.
+	// Error means that the server refuses it, or stores something else than was written.
 	Error Severity = "error"
-	// Warning: it is stored, but will not work as meant, or fails only on some paths.
+	// Warning means that it is stored, but will not work as meant, or fails only on some paths.
 	Warning Severity = "warning"
 )
 

@@ -42,7 +42,7 @@ func Main(arguments []string, stdout, stderr io.Writer) int {
 		Use:     "crdgate-gen GENERATOR... [OPTION...]",
 		Short:   "controller-gen, with +cozystack:options markers turned into annotations",
 		Example: examples, SilenceUsage: true, SilenceErrors: true,
-		RunE: func(command *cobra.Command, rawOptions []string) error { return f.run(command, rawOptions) },
+		RunE: f.run,
 	}
 	command.Flags().CountVarP(&f.markerHelp, "which-markers", "w", "list the markers of the given generators (-ww and -www say more; -wwww is JSON)")
 	command.Flags().CountVarP(&f.optionHelp, "detailed-help", "h", "list the generators and options (-hh and -hhh say more; -hhhh is JSON)")

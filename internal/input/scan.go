@@ -104,7 +104,7 @@ func (r *scanRun) readDocument(source *Source, document *manifest.Document, isCR
 		}
 		objects := decoded.Objects()
 		r.pool.Each(len(objects), func(i int) { r.guard(source, func() { r.Visit(objects[i], Ref{source, document.Offset, i}) }) })
-	case isCRDFile() || err.PastLimit && source.named:
+	case err.PastLimit || isCRDFile():
 		r.add(finding.Result{Findings: []finding.Finding{err.Finding()}})
 	case r.Unparsed != nil:
 		r.Unparsed(err)

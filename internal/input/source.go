@@ -1,8 +1,10 @@
 package input
 
 import (
+	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -50,8 +52,25 @@ func fromStream(name string, open func() (io.ReadCloser, error)) Source {
 			return nil, err
 		}
 		defer stream.Close()
-		return io.ReadAll(io.LimitReader(stream, manifest.MaxFileBytes+1))
+		return readUpToLimit(stream)
 	})}
+}
+
+// readUpToLimit reads in pieces, so that refusing an endless stream takes no more memory than the limit.
+func readUpToLimit(stream io.Reader) ([]byte, error) {
+	const pieceSize = 1 << 20
+	var pieces [][]byte
+	for len(pieces) <= manifest.MaxFileBytes/pieceSize {
+		piece := make([]byte, pieceSize)
+		length, err := io.ReadFull(stream, piece)
+		pieces = append(pieces, piece[:length])
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return slices.Concat(pieces...), nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return nil, manifest.ErrFileTooLarge
 }
 
 // Read returns the source's text.

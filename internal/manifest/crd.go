@@ -25,15 +25,38 @@ func MentionsCRD(text string) bool {
 	return strings.Contains(text, CRDKind) || strings.Contains(text, apiextensionsv1.GroupName)
 }
 
+// Each pattern ends where the word that it is searched by begins.
 var (
-	topLevelCRD = regexp.MustCompile(`(?m)^["']?(kind["']?\s*:?\s*["']?CustomResourceDefinition|apiVersion["']?\s*:?\s*["']?apiextensions\.k8s\.io/)`)
-	nestedCRD   = regexp.MustCompile(`kind["']?\s*:\s*["']?CustomResourceDefinition`)
-	crdBody     = regexp.MustCompile(`openAPIV3Schema|plural["']?\s*:|"apiVersion"\s*:\s*"apiextensions\.k8s\.io/`)
+	topLevelKind = regexp.MustCompile(`\n["']?kind["']?[\s\x{a0}]*:?[\s\x{a0}]*["']?$`)
+	topLevelAPI  = regexp.MustCompile(`\n["']?apiVersion["']?\s*:?\s*["']?$`)
+	nestedKind   = regexp.MustCompile(`kind["']?\s*:\s*["']?$`)
+	jsonAPI      = regexp.MustCompile(`"apiVersion"\s*:\s*"$`)
 )
 
 // LooksLikeCRD tells, of text that does not parse, a CRD from a file that only refers to one.
 func LooksLikeCRD(text string) bool {
-	return MentionsCRD(text) && (topLevelCRD.MatchString(text) || nestedCRD.MatchString(text) && crdBody.MatchString(text))
+	const group = apiextensionsv1.GroupName + "/"
+	return precedes(topLevelKind, CRDKind, text) || precedes(topLevelAPI, group, text) ||
+		precedes(nestedKind, CRDKind, text) && (strings.Contains(text, "openAPIV3Schema") || strings.Contains(text, "plural") || precedes(jsonAPI, group, text))
+}
+
+// precedes looks only just before each use of a word, because a pattern is slow over a very large file.
+func precedes(pattern *regexp.Regexp, word, text string) bool {
+	const reach = 64
+	for start := 0; ; start += len(word) {
+		distance := strings.Index(text[start:], word)
+		if distance < 0 {
+			return false
+		}
+		start += distance
+		before := text[max(start-reach, 0):start]
+		if start <= reach {
+			before = "\n" + before
+		}
+		if pattern.MatchString(before) {
+			return true
+		}
+	}
 }
 
 // SchemaPath returns the path of a version's schema in a CRD.

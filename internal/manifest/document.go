@@ -34,17 +34,21 @@ type Decoded struct {
 	Tree      func() (*yaml.Node, *Error)
 	surprises []Surprise
 	lines     func() []lineStart
+	// entries indexes each map node that a finding has passed through.
+	entries sync.Map
 	// plain is set for block YAML without anchors, whose top-level entries can be parsed alone.
 	plain bool
 }
 
 // Decode reads the document. Numbers become int64 where they are whole, and float64 otherwise.
 func (d *Document) Decode() (*Decoded, *Error) {
-	decoded := &Decoded{Document: d, Tree: sync.OnceValues(d.parseTree), lines: sync.OnceValue(d.lineStarts)}
+	decoded := &Decoded{Document: d, Tree: sync.OnceValues(d.parseTree), lines: sync.OnceValue(func() []lineStart { return d.lineStarts(math.MaxInt) })}
 	var err *Error
 	switch {
 	case len(d.Text) > maxDocumentBytes:
 		err = d.limitError(1, fmt.Sprintf("the document is larger than the limit of %d MiB", maxDocumentBytes>>20))
+	case strings.Count(d.Text, "\n")+strings.Count(d.Text, ",") > maxDocumentItems:
+		err = d.limitError(1, fmt.Sprintf("the document is larger than the limit of %d lines and commas", maxDocumentItems))
 	case d.isJSON:
 		err = decoded.readJSON()
 	default:

@@ -43,11 +43,11 @@ func (e *Error) Error() string {
 // Finding reports the error at its line.
 func (e *Error) Finding() finding.Finding {
 	d := e.Document
-	found := syntaxRule.InFile(d.File.Name, "the file does not parse: "+e.cause, e.hint())
-	if e.PastLimit {
-		found = limitRule.InFile(d.File.Name, e.cause, "split or flatten the document; if it is no manifest, exclude the file")
+	found := limitRule.InFile(d.File.Name, e.cause, "split or flatten the document; if it is no manifest, exclude the file")
+	if !e.PastLimit {
+		found = syntaxRule.InFile(d.File.Name, "the file does not parse: "+e.cause, e.hint())
 	}
-	starts := d.lineStarts()
+	starts := d.lineStarts(e.line)
 	start := starts[max(min(e.line, len(starts)), 1)-1]
 	line, _, _ := strings.Cut(d.Text[start.offset:], "\n")
 	content := strings.TrimLeft(line, " ")
@@ -61,11 +61,13 @@ func (e *Error) hint() string {
 		return "save the file as UTF-8; it holds NUL bytes, as UTF-16 without a byte-order mark does"
 	case strings.Contains(text, "\n<<<<<<< "):
 		return "resolve the merge conflict in this file"
-	case strings.Contains(text, "\n\u00a0") || strings.Contains(text, " \u00a0"):
-		return "indent with plain spaces; the file holds no-break spaces, as text copied from a web page does"
+	case strings.HasPrefix(text, "```") || strings.Contains(text, "\n```"):
+		return "remove the Markdown fence that was copied with the manifest"
+	case strings.Contains(text, "\n\u00a0") || strings.Contains(text, " \u00a0") || strings.Contains(text, ":\u00a0"):
+		return "use plain spaces; the file holds no-break spaces, as text copied from a web page does"
 	case !startsLikeJSON(text) && (strings.Contains(text, "\n\t") || strings.Contains(text, " \t")):
 		return "indent with spaces; YAML does not allow tabs there"
-	case templateAction.MatchString(text):
+	case strings.Contains(text, "{{") && templateAction.MatchString(text):
 		return "render the template first; Helm does so only under templates/, which crdgate chart checks"
 	}
 	return "check the indentation, quotes and brackets on this line and the one before it"
@@ -99,6 +101,9 @@ func (d *Document) jsonError(err error) *Error {
 
 // parseError picks the clearest account of text that yaml.v3 refused.
 func (d *Document) parseError(err error) *Error {
+	if strings.Contains(err.Error(), "exceeded max depth") {
+		return d.yamlError(err)
+	}
 	if startsLikeJSON(d.Text) && !strings.HasPrefix(d.Text, "{{") {
 		if jsonErr := strictjson.UnmarshalCaseSensitivePreserveInts([]byte(d.Text), new(json.RawMessage)); jsonErr != nil {
 			return d.jsonError(jsonErr)

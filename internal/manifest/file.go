@@ -20,6 +20,8 @@ import (
 const (
 	MaxFileBytes     = 256 << 20
 	maxDocumentBytes = 64 << 20
+	// maxDocumentItems bounds memory, which grows with the count of values, before any is parsed.
+	maxDocumentItems = 2_000_000
 	maxDepth         = 512
 	maxAliasedValues = 1_000_000
 	maxAliasedBytes  = 32 << 20
@@ -48,13 +50,13 @@ func NewFile(name string, data []byte) (*File, error) {
 	if len(data) > MaxFileBytes {
 		return nil, fmt.Errorf("%s: %w", name, ErrFileTooLarge)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	if err != nil {
+	var text strings.Builder
+	text.Grow(len(data))
+	if _, err := io.Copy(&text, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(unicode.UTF8.NewDecoder()))); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	marker := []byte(replacementCharacter)
-	lostBytes := bytes.Contains(text, marker) && !bytes.Contains(data, marker)
-	return &File{Name: name, Text: string(text), lostBytes: lostBytes}, nil
+	lostBytes := strings.Contains(text.String(), replacementCharacter) && !bytes.Contains(data, []byte(replacementCharacter))
+	return &File{Name: name, Text: text.String(), lostBytes: lostBytes}, nil
 }
 
 // Documents splits the file where kubectl does: between JSON values, or at lines that start with ---.

@@ -87,6 +87,7 @@ func TestUnreadableDocuments(t *testing.T) {
 		"deep YAML":       {"a: " + strings.Repeat("[", 513) + strings.Repeat("]", 513), "input-limit", 1, "512 levels"},
 		"deep JSON":       {strings.Repeat(`{"a":`, 513) + "1" + strings.Repeat("}", 513), "input-limit", 1, "512 levels"},
 		"very deep":       {strings.Repeat(`{"a":`, 100000), "input-limit", 1, "512 levels"},
+		"very wide":       {"a: [" + strings.Repeat("1,", 2_000_001) + "]", "input-limit", 1, "2000000 lines and commas"},
 		"alias bomb":      {aliasBomb("x"), "input-limit", 8, "1000000 values"},
 		"alias text bomb": {aliasBomb(strings.Repeat("x", 1<<20)), "input-limit", 3, "32 MiB"},
 	} {

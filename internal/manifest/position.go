@@ -27,7 +27,7 @@ func (d *Decoded) Find(path Path) (Entry, bool) {
 	}
 	entry := Entry{Value: tree}
 	for _, step := range path {
-		child, found := childEntry(resolve(entry.Value), step)
+		child, found := d.childEntry(resolve(entry.Value), step)
 		if !found {
 			return entry, false
 		}
@@ -36,26 +36,23 @@ func (d *Decoded) Find(path Path) (Entry, bool) {
 	return entry, true
 }
 
-func childEntry(parent *yaml.Node, step Step) (entry Entry, found bool) {
+func (d *Decoded) childEntry(parent *yaml.Node, step Step) (entry Entry, found bool) {
 	if parent.Kind == yaml.SequenceNode && step.IsIndex && step.Index < len(parent.Content) {
 		return Entry{Value: parent.Content[step.Index], Parent: parent}, true
 	}
 	if parent.Kind != yaml.MappingNode || step.IsIndex {
 		return entry, false
 	}
-	// As in kubectl, whatever comes last wins, a << included.
-	for i := len(parent.Content) - 2; i >= 0 && !found; i -= 2 {
-		key, value := parent.Content[i], parent.Content[i+1]
-		if isMerge(key) {
-			entry, found = mergedEntries(value)[step.Key]
-		} else {
-			entry, found = Entry{Key: key, Value: value, Parent: parent}, KeyName(key) == step.Key
-		}
+	entries, indexed := d.entries.Load(parent)
+	if !indexed {
+		entries, _ = d.entries.LoadOrStore(parent, mergedEntries(parent))
 	}
+	entry, found = entries.(map[string]Entry)[step.Key]
 	return entry, found
 }
 
-// mergedEntries returns what the value of a << brings in.
+// mergedEntries returns the entries of a map, or of the value of a <<. As in kubectl, whatever
+// comes last in a map wins, a << included.
 func mergedEntries(source *yaml.Node) map[string]Entry {
 	entries := map[string]Entry{}
 	source = resolve(source)
@@ -94,10 +91,14 @@ type lineStart struct {
 	fileLine, fileLineOffset int
 }
 
-func (d *Document) lineStarts() []lineStart {
+// lineStarts returns the first count lines, or fewer.
+func (d *Document) lineStarts(count int) []lineStart {
 	current := lineStart{fileLine: d.line}
 	starts := []lineStart{current}
 	for i, r := range d.Text {
+		if len(starts) >= count {
+			break
+		}
 		if r != '\n' && (d.isJSON || r != '\r' && r != '\u0085' && r != '\u2028' && r != '\u2029') {
 			continue
 		}

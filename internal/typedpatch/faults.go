@@ -185,7 +185,7 @@ func (w *walker) identify(item any, listType *schema.List) (identity, problem st
 	for _, key := range listType.Keys {
 		value, found := entries[key]
 		if !found && element.Map != nil {
-			field, _ := element.Map.FindField(key)
+			field, _ := element.FindField(key)
 			value, found = field.Default, field.Default != nil
 		}
 		if found {

@@ -82,7 +82,7 @@ func schemaText(root string, model func(name string) *spec.Schema) ([]byte, erro
 	slices.SortFunc(converted.Types, func(a, b converterschema.TypeDef) int { return strings.Compare(a.Name, b.Name) })
 	for _, definition := range converted.Types {
 		if definition.Map != nil {
-			slices.SortFunc(definition.Map.Fields, func(a, b converterschema.StructField) int { return strings.Compare(a.Name, b.Name) })
+			slices.SortFunc(definition.Fields, func(a, b converterschema.StructField) int { return strings.Compare(a.Name, b.Name) })
 		}
 	}
 	return yaml.Marshal(converted)

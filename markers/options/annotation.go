@@ -16,7 +16,7 @@ import (
 const (
 	// FieldsKey is the annotation that lists every dropdown as path:source.
 	FieldsKey = "options.cozystack.io/fields"
-	// SourceKeyPrefix, followed by a dotted path relative to spec, is the annotation of one dropdown.
+	// SourceKeyPrefix starts the annotation of one dropdown; a dotted path relative to spec follows it.
 	SourceKeyPrefix = "options.cozystack.io/source."
 	// SchemaKey is the key that [Graft] adds to a schema. No API server accepts it in a CRD.
 	SchemaKey = "x-cozystack-options"
@@ -61,7 +61,7 @@ func CheckSource(source string, known ...string) error {
 	case source == "":
 		return errors.New("the source is empty")
 	case len(validation.IsDNS1123Subdomain(source)) > 0:
-		return fmt.Errorf("source %q is not a DNS subdomain name: use lower-case letters, digits, - and .", source) //nolint:staticcheck // The dot is data.
+		return fmt.Errorf("source %q is not a DNS subdomain name: use lower-case letters, digits, dashes and dots", source)
 	case len(known) > 0 && !slices.Contains(known, source):
 		return fmt.Errorf("source %q is not known; %s", source, suggest.Choices(source, "known sources", known))
 	}

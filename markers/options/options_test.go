@@ -84,7 +84,7 @@ func TestTarget(t *testing.T) {
 		"grid":   "its elements are grid[].*",
 		"grid.a": "step into it as grid[]",
 		"port":   "int-or-string, not a string",
-		"nmae":   `did you mean "name"? (the fields are: grid, name, port)`,
+		"anme":   `did you mean "name"? (the fields are: grid, name, port)`,
 		"name[]": "name is of type string",
 	} {
 		assert.ErrorContains(t, options.Resolve(&schema, path(t, text)), want)
