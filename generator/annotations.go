@@ -47,7 +47,7 @@ func (r *run) annotationsFor(k *kind, manifest *apiextensionsv1.CustomResourceDe
 	}
 	annotations, err := options.Annotations(fields, r.format)
 	r.problems.addError(err)
-	return annotations, true
+	return r.keepHandWritten(annotations, k.versions[storage].claims), true
 }
 
 // resolve returns the winning claim for each field of one version, by path.
@@ -65,7 +65,7 @@ func (r *run) resolve(k *kind, name string, manifest *apiextensionsv1.CustomReso
 	winners, previous := map[string]claim{}, map[string]claim{}
 	for _, c := range claims {
 		target, err := options.Target(schema, c.Path)
-		if err == nil && c.handWritten {
+		if err == nil && c.handWritten != nil {
 			err = options.Resolve(schema, c.Path)
 		}
 		if err != nil {
@@ -80,7 +80,7 @@ func (r *run) resolve(k *kind, name string, manifest *apiextensionsv1.CustomReso
 		case previous[path].depth == c.depth && previous[path].Source != c.Source:
 			r.problems.add(c.at, fmt.Sprintf("%s has two sources at the same level: %q here, and %q at %s; remove one",
 				path, c.Source, previous[path].Source, relative(previous[path].at)))
-		case winner.handWritten && winner.Source != c.Source:
+		case winner.handWritten != nil && winner.Source != c.Source:
 			r.warnings.add(c.at, fmt.Sprintf("warning: the annotation at %s gives %s the source %q, and overrides this marker", relative(winner.at), path, winner.Source))
 		}
 		previous[path] = c

@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"maps"
 	"strings"
 
 	"sigs.k8s.io/controller-tools/pkg/crd"
@@ -9,14 +10,35 @@ import (
 	"github.com/cozystack/crdgate/markers/options"
 )
 
+type annotation struct{ key, value string }
+
+// keepHandWritten leaves what a person wrote in the form that they chose, since a console may read only that one.
+func (r *run) keepHandWritten(generated map[string]string, claims []claim) map[string]string {
+	written := map[string]string{}
+	onlyByHand := r.Format == ""
+	for _, c := range claims {
+		if c.handWritten == nil {
+			onlyByHand = false
+		} else {
+			written[c.handWritten.key] = c.handWritten.value
+		}
+	}
+	if onlyByHand {
+		return written
+	}
+	delete(written, options.FieldsKey) // Its entries are merged with the markers'.
+	maps.Copy(written, generated)
+	return written
+}
+
 // handWrittenClaims reads the annotations that +kubebuilder:metadata puts on a kind. They count as
 // markers on the kind itself.
 func (t tracer) handWrittenClaims(root crd.TypeIdent) (claims []claim) {
 	info := t.parser.Types[root]
 	for _, value := range info.Markers["kubebuilder:metadata"] {
 		metadata, _ := value.(crdmarkers.Metadata)
-		for _, annotation := range metadata.Annotations {
-			key, text, _ := strings.Cut(annotation, "=")
+		for _, written := range metadata.Annotations {
+			key, text, _ := strings.Cut(written, "=")
 			if !options.IsKey(key) {
 				continue
 			}
@@ -29,7 +51,7 @@ func (t tracer) handWrittenClaims(root crd.TypeIdent) (claims []claim) {
 				if err := options.CheckSource(field.Source, t.Sources...); err != nil {
 					t.problems.add(at, err.Error())
 				}
-				claims = append(claims, claim{Field: field, at: at, handWritten: true})
+				claims = append(claims, claim{Field: field, at: at, handWritten: &annotation{key, text}})
 			}
 		}
 	}

@@ -114,7 +114,7 @@ func (r *run) reportUnreadable(file *edit.File) {
 			namesKind := regexp.MustCompile(`kind"?\s*:\s*["']?` + regexp.QuoteMeta(groupKind.Kind) + `\b`)
 			if (marked || strings.Contains(text, "options.cozystack.io/")) && strings.Contains(text, groupKind.Group) && namesKind.MatchString(text) {
 				k.annotated = true
-				r.problems.addError(fmt.Errorf("the CRD of %s cannot be edited safely: %w", groupKind, unreadable))
+				r.problems.addError(fmt.Errorf("the CRD of %s cannot be edited safely: %w; if it is a template, keep the CRD in a plain file that the template includes", groupKind, unreadable))
 			}
 		}
 	}

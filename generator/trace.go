@@ -26,8 +26,8 @@ type claim struct {
 	// depth counts the declarations between the kind and the marker. The smallest wins.
 	depth int
 	at    position
-	// handWritten is set for an entry of a +kubebuilder:metadata annotation.
-	handWritten bool
+	// handWritten is the +kubebuilder:metadata annotation that this is an entry of, if any.
+	handWritten *annotation
 }
 
 // version is one Go version of a kind.

@@ -54,7 +54,14 @@ func operands(e ast.Expr, operator string) (all []ast.Expr) {
 
 func alternatives(clause ast.Expr) (options []string) {
 	for _, option := range operands(clause, operators.LogicalOr) {
-		options = append(options, canonical(option, nil))
+		call := option.AsCall()
+		if call.FunctionName() != operators.In || len(call.Args()[1].AsList().Elements()) == 0 || len(call.Args()[1].AsList().OptionalIndices()) > 0 {
+			options = append(options, canonical(option, nil))
+			continue
+		}
+		for _, element := range call.Args()[1].AsList().Elements() {
+			options = append(options, canonical(ast.NewExprFactory().NewCall(0, operators.Equals, call.Args()[0], element), nil))
+		}
 	}
 	return options
 }
@@ -98,6 +105,9 @@ func canonical(e ast.Expr, bound []string) string {
 			arguments = all(operands(e, name))
 		} else {
 			arguments = append(arguments, all(call.Args())...)
+		}
+		if name == operators.In && call.Args()[1].Kind() == ast.ListKind && len(call.Args()[1].AsList().OptionalIndices()) == 0 {
+			arguments[1] = fmt.Sprint(slices.Sorted(slices.Values(all(call.Args()[1].AsList().Elements()))))
 		}
 		if slices.Contains([]string{operators.LogicalAnd, operators.LogicalOr, operators.Equals, operators.NotEquals}, name) {
 			slices.Sort(arguments)

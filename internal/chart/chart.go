@@ -24,6 +24,8 @@ type Options struct {
 	Installed *Cluster
 	// UpgradeFrom is the chart of the release that is installed, or "".
 	UpgradeFrom string
+	// Unreleased is set when UpgradeFrom is only an earlier commit. It need not render, and excuses no fresh install.
+	Unreleased bool
 	// AllowAlpha makes a breaking change to an alpha version a warning.
 	AllowAlpha bool
 	Pool       *input.Pool
@@ -82,7 +84,7 @@ func definitionOf(location string) string {
 
 // install returns the findings of crds/ even if the templates do not render.
 func (c *loaded) install() (*deployment, error) {
-	d := &deployment{loaded: c, rendering: &rendering{}, cluster: cmp.Or(c.Installed, freshCluster()).clone()}
+	d := &deployment{loaded: c, rendering: &rendering{}, cluster: cmp.Or(c.Installed, freshCluster(c.Namespace)).clone()}
 	d.fromFolder, d.Findings = c.crdsFolderItems()
 	checkCRDs(d.fromFolder, c.Options)
 	for _, i := range d.fromFolder {
@@ -115,7 +117,14 @@ func (d *deployment) checkNextUpgrade() {
 	}
 	next, err := d.upgradeFrom(d, d.fromFolder)
 	if err != nil {
-		d.note(finding.Inconclusive, "its own next upgrade does not render offline: "+strings.Join(strings.Fields(err.Error()), " "))
+		// A lookup may find more in a real cluster, and "required" or "fail" may ask for other values on an upgrade.
+		if len(next.found)+len(next.missed) > 0 || strings.HasPrefix(err.Error(), "execution error at") {
+			d.note(finding.Inconclusive, "its own next upgrade does not render offline: "+oneLine(err))
+			return
+		}
+		failure := d.renderFailure(err, next.rendering)
+		failure.Message = "on any upgrade, " + failure.Message
+		d.Report(failure)
 		return
 	}
 	// What the install has reported at a place, the upgrade would only say again in other words.
@@ -126,7 +135,10 @@ func (d *deployment) checkNextUpgrade() {
 // checkUpgrade puts the upgrade from the old chart first. What stops only a fresh install becomes a warning.
 func (c *loaded) checkUpgrade(installed *deployment, result finding.Result) finding.Result {
 	old, err := installOld(c.UpgradeFrom, c.Options)
-	if err != nil {
+	if err != nil && c.Unreleased {
+		result.Notes = append(result.Notes, finding.Note{Kind: finding.Unchecked, File: c.path, Message: "its upgrade, because the old chart does not install: " + oneLine(err)})
+		return result
+	} else if err != nil {
 		result.Fail(fmt.Errorf("cannot install %s, the chart to upgrade from: %w", c.UpgradeFrom, err))
 		return result
 	}
@@ -138,7 +150,7 @@ func (c *loaded) checkUpgrade(installed *deployment, result finding.Result) find
 		if slices.ContainsFunc(upgraded.Findings, f.SamePlace) {
 			continue
 		}
-		if f.Severity == finding.Error && (f.Rule == orderingRule.Name || f.Rule == renderRule.Name) {
+		if !c.Unreleased && f.Severity == finding.Error && (f.Rule == orderingRule.Name || f.Rule == renderRule.Name) {
 			f.Severity, f.Message = finding.Warning, "on a fresh cluster: "+f.Message
 		}
 		upgraded.Report(f)

@@ -37,13 +37,16 @@ func (id identity) String() string {
 	return id.Kind + " " + strings.TrimPrefix(id.namespace+"/"+id.name, "/")
 }
 
-// freshCluster has only the namespaces that every cluster starts with.
-func freshCluster() *Cluster {
+// freshCluster has what every API server starts with, and the given namespaces.
+func freshCluster(namespaces ...string) *Cluster {
 	c := &Cluster{crds: map[schema.GroupKind]*item{}, objects: map[identity]*item{}}
-	for _, name := range []string{"default", "kube-node-lease", "kube-public", "kube-system"} {
+	for _, name := range append([]string{"default", "kube-node-lease", "kube-public", "kube-system"}, namespaces...) {
 		metadata := map[string]any{"name": name, "labels": map[string]any{"kubernetes.io/metadata.name": name}}
 		c.add(&item{Object: &manifest.Object{Value: map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}}}, "")
 	}
+	spec := map[string]any{"type": "ClusterIP", "clusterIP": "10.96.0.1", "ports": []any{map[string]any{"name": "https", "port": int64(443)}}}
+	service := map[string]any{"apiVersion": "v1", "kind": "Service", "metadata": map[string]any{"name": "kubernetes"}, "spec": spec}
+	c.add(&item{Object: &manifest.Object{Value: service}}, "default")
 	return c
 }
 

@@ -32,7 +32,7 @@ func (d *deployment) checkGatedObjects() {
 	}
 	p, probed, err := d.runProbe()
 	if err != nil {
-		d.note(finding.Inconclusive, "cannot tell what its lookups and Capabilities tests hold back: "+strings.Join(strings.Fields(err.Error()), " "))
+		d.note(finding.Inconclusive, "cannot tell what its lookups and Capabilities tests hold back: "+oneLine(err))
 		return
 	}
 	installed, surplus, gained := map[identity]bool{}, map[slot]int{}, map[slot][]*item{}
@@ -49,11 +49,32 @@ func (d *deployment) checkGatedObjects() {
 		surplus[slot{i.template, i.Kind()}]--
 	}
 	for at, items := range gained {
-		if surplus[at] > 0 {
+		if surplus[at] > 0 || d.areOtherDocuments(at, items) {
 			d.reportGated(p, at, items)
 		}
 	}
 	d.noteDoubts(p, probed)
+}
+
+var (
+	writtenKind  = regexp.MustCompile(`(?m)^kind: *["']?(\w*)`)
+	unrepeatable = regexp.MustCompile(`\b(rand\w+|uuidv4|now)\b`)
+)
+
+// areOtherDocuments tells objects that take the place of others, as with if and else, from renamed ones.
+func (d *deployment) areOtherDocuments(at slot, gained []*item) bool {
+	source, unaccounted := d.templates[at.template].data, -len(gained)
+	for _, match := range writtenKind.FindAllSubmatch(source, -1) {
+		if string(match[1]) == at.kind {
+			unaccounted++
+		}
+	}
+	for _, i := range d.items {
+		if (slot{i.template, i.Kind()}) == at {
+			unaccounted--
+		}
+	}
+	return unaccounted >= 0 && !unrepeatable.Match(source) && !slices.ContainsFunc(gained, func(i *item) bool { return strings.Contains(i.Name(), standInText) })
 }
 
 func (d *deployment) reportGated(p *probe, at slot, items []*item) {
@@ -78,9 +99,12 @@ func (d *deployment) reportGated(p *probe, at slot, items []*item) {
 
 // noteDoubts names the templates about which the probe proves nothing.
 func (d *deployment) noteDoubts(p *probe, probed *rendering) {
-	gives, broken := map[string]bool{}, map[string]bool{}
+	gives, broken := map[string]map[string]bool{}, map[string]bool{}
 	for _, i := range slices.Concat(d.items, probed.items) {
-		gives[i.template] = true
+		if gives[i.template] == nil {
+			gives[i.template] = map[string]bool{}
+		}
+		gives[i.template][d.cluster.identify(i, d.Namespace).String()] = true
 	}
 	for _, document := range probed.documents {
 		if len(document.problems) > 0 && !slices.Contains(d.documents, document) {
@@ -91,8 +115,10 @@ func (d *deployment) noteDoubts(p *probe, probed *rendering) {
 		switch {
 		case p.attempts[name] >= standInStyles || broken[name]:
 			d.noteOn(name, "cannot tell what its lookups hold back, because it does not render with stand-ins for them")
-		case len(p.lookups[name]) > 0 && !gives[name] && bytes.Contains(d.templates[name].data, []byte("kind:")):
+		case len(p.lookups[name]) > 0 && len(gives[name]) == 0 && bytes.Contains(d.templates[name].data, []byte("kind:")):
 			d.noteOn(name, fmt.Sprintf("renders nothing with or without a stand-in for %s; it may wait for a particular value", p.lookups[name][0]))
+		case len(p.lookups[name]) > 0 && len(gives[name]) < len(writtenKind.FindAll(d.templates[name].data, -1)):
+			d.noteOn(name, fmt.Sprintf("leaves an object out with or without a stand-in for %s; it may wait for a particular value", p.lookups[name][0]))
 		}
 	}
 }

@@ -75,6 +75,10 @@ func (c *loaded) crdsFolderItems() (items []*item, problems []finding.Finding) {
 				problems = append(problems, renderRule.InFile(source.name, "Helm refuses to install a chart with a file in crds/ that holds no object", "remove the file"))
 			}
 			for _, object := range objects {
+				if object.APIVersion() == "" || object.Kind() == "" {
+					problems = append(problems, object.Finding(renderRule, nil, "Helm refuses to install a chart with a document in crds/ that lacks apiVersion or kind", "add them, or list the file in .helmignore"))
+					continue
+				}
 				items = append(items, &item{Object: object, origin: crdsFolder})
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -20,8 +21,8 @@ var (
 	})
 	missingRule = finding.Define(finding.Rule{
 		Name: "missing-prerequisite", Severity: finding.Error, Command: "chart",
-		Summary: "With `--installed`, a chart uses a kind that neither it nor the cluster has.",
-		Reason:  "Without that flag, such kinds are only listed in the summary.",
+		Summary: "With `--installed`, a chart uses a kind that neither it nor the cluster has; or it writes one of its own kinds in another case.",
+		Reason:  "Without that flag, other unknown kinds are only listed in the summary.",
 	})
 )
 
@@ -48,8 +49,12 @@ func (d *deployment) mapKind(i *item, cluster *Cluster) bool {
 		d.Report(i.report(orderingRule, message, hint))
 		return false
 	}
-	// The chart or the cluster has the kind, in other versions.
+	// The chart or the cluster has the kind, in other versions or another case.
 	for _, crd := range append(slices.Concat(d.items, d.fromFolder), present) {
+		if crd != nil && crd.IsCRD() && defines(crd).Group == kind.Group && defines(crd).Kind != kind.Kind && strings.EqualFold(defines(crd).Kind, kind.Kind) {
+			d.Report(i.report(missingRule, fmt.Sprintf("%s has no kind %q, so the %s fails", kind.Group, kind.Kind, d.verb()), "write kind: "+defines(crd).Kind))
+			return false
+		}
 		if crd != nil && crd.IsCRD() && defines(crd) == kind.GroupKind() {
 			if crd.kind != nil {
 				d.Report(crd.kind.Check(i.Object)...)

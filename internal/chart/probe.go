@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -19,8 +20,10 @@ type probe struct {
 	// actual is the cluster of the install, against which a success is news.
 	actual      *Cluster
 	apiVersions common.VersionSet
-	vocabulary  func() *vocabulary
-	current     string
+	// testedOtherwise are the APIs that the chart tests for in ways that the probe does not rewrite.
+	testedOtherwise []string
+	vocabulary      func() *vocabulary
+	current         string
 	// gates holds, for each template, what succeeded only in the probe.
 	gates   map[string][]string
 	lookups map[string][]lookup
@@ -62,12 +65,16 @@ func (p *probe) lookUp(l lookup, found []any) []any {
 // platformGroup matches APIs that tell one kind of cluster from another, and never turn up later.
 var platformGroup = regexp.MustCompile(`(^|\.)(openshift\.io|gke\.io|google\.com|k8s\.aws|amazonaws\.com|azure\.com)$`)
 
+func mayTurnUp(api string) bool {
+	group, _, hasVersion := strings.Cut(api, "/")
+	return hasVersion && strings.Contains(group, ".") && !isBuiltIn(group) && !platformGroup.MatchString(group)
+}
+
 func (p *probe) has(served common.VersionSet, api string) bool {
-	group, _, _ := strings.Cut(api, "/")
 	if p.apiVersions.Has(api) || p.gaveUp() {
 		return p.apiVersions.Has(api)
 	}
-	if !served.Has(api) && (!strings.Contains(api, "/") || !strings.Contains(group, ".") || isBuiltIn(group) || platformGroup.MatchString(group)) {
+	if !served.Has(api) && !mayTurnUp(api) {
 		return false
 	}
 	p.open(fmt.Sprintf(".Capabilities.APIVersions.Has %q", api))
@@ -76,6 +83,26 @@ func (p *probe) has(served common.VersionSet, api string) bool {
 
 // A method cannot be replaced as a function can, so the probe turns X.Has into a call of its own.
 var hasCall = regexp.MustCompile(`([\s({|])([$.][\w.]*)\.Has([\s)}])`)
+
+var (
+	membershipTest = regexp.MustCompile(`\b[hH]as\s`)
+	apiName        = regexp.MustCompile(`[a-z0-9.-]+/v\d\w*(/\w+)?`)
+)
+
+// apisTestedOtherwise finds the APIs that are named in tests such as: has "example.com/v1" .Capabilities.APIVersions
+func (c *loaded) apisTestedOtherwise() (apis []string) {
+	for _, text := range c.templateTexts() {
+		if !testsCapabilities.Match(text) {
+			continue
+		}
+		for _, test := range action.FindAllString(string(text), -1) {
+			if membershipTest.MatchString(test) {
+				apis = append(apis, apiName.FindAllString(test, -1)...)
+			}
+		}
+	}
+	return slices.DeleteFunc(apis, func(api string) bool { return !mayTurnUp(api) })
+}
 
 // instrumented runs work with the chart's templates rewritten for the probe.
 func (c *loaded) instrumented(work func()) {
@@ -103,6 +130,7 @@ const maxProbeRenders = 24
 // runProbe renders until it succeeds. A template that fails gets another style of stand-in, and then none.
 func (d *deployment) runProbe() (p *probe, probed *rendering, err error) {
 	p = &probe{actual: d.before, apiVersions: d.before.apiVersions(d.Version), vocabulary: sync.OnceValue(d.readVocabulary), attempts: map[string]int{}}
+	p.testedOtherwise = d.apisTestedOtherwise()
 	d.instrumented(func() {
 		for range maxProbeRenders {
 			p.current, p.gates, p.lookups = "", map[string][]string{}, map[string][]lookup{}
@@ -128,6 +156,7 @@ func (p *probe) gatesOf(template string) []string {
 // lookedUpItself is true of a template that only preserves an object which is already there.
 func (p *probe) lookedUpItself(i *item, id identity) bool {
 	return slices.ContainsFunc(p.lookups[i.template], func(l lookup) bool {
-		return p.actual.identityOf(l.kind.GroupKind(), l.namespace, l.name) == id
+		// A lookup by name with no namespace is of a cluster-scoped kind, whose CRD may not be known.
+		return p.actual.identityOf(l.kind.GroupKind(), cmp.Or(l.namespace, id.namespace), l.name) == id
 	})
 }

@@ -51,6 +51,9 @@ func (o Options) kubeVersion() *common.KubeVersion {
 func (c *loaded) render(s scene) (*rendering, error) {
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion, capabilities.APIVersions = *c.kubeVersion(), s.cluster.apiVersions(c.Version)
+	if s.probe != nil {
+		capabilities.APIVersions = append(capabilities.APIVersions, s.probe.testedOtherwise...)
+	}
 	release := common.ReleaseOptions{Name: c.Release, Namespace: c.Namespace, Revision: 1, IsInstall: !s.upgrade, IsUpgrade: s.upgrade}
 	if s.upgrade {
 		release.Revision++
@@ -108,7 +111,7 @@ func (c *loaded) renderFailure(err error, attempt *rendering) finding.Finding {
 	if attempt != nil && len(attempt.missed) > 0 {
 		hint = fmt.Sprintf("%s found nothing; if the cluster has that, list it with --installed, and otherwise %s", attempt.missed[len(attempt.missed)-1], hint)
 	}
-	found := renderRule.InFile(c.chartYAML(), "Helm cannot render the chart: "+strings.Join(strings.Fields(err.Error()), " "), hint)
+	found := renderRule.InFile(c.chartYAML(), "Helm cannot render the chart: "+oneLine(err), hint)
 	for _, match := range templatePosition.FindAllStringSubmatch(err.Error(), -1) {
 		if source, known := c.templates[match[1]]; known {
 			line, _ := strconv.Atoi(match[2])
@@ -116,6 +119,10 @@ func (c *loaded) renderFailure(err error, attempt *rendering) finding.Finding {
 		}
 	}
 	return found
+}
+
+func oneLine(err error) string {
+	return strings.Join(strings.Fields(err.Error()), " ")
 }
 
 // at moves a finding to a line of the file.
@@ -142,11 +149,21 @@ func (c *loaded) atText(rule finding.Rule, message, hint string, words ...string
 	return found
 }
 
-func (c *loaded) mentions(pattern *regexp.Regexp) bool {
+// templateTexts returns the templates, and the values files, whose strings tpl may run.
+func (c *loaded) templateTexts() (texts [][]byte) {
 	for _, source := range c.templates {
-		if pattern.Match(source.data) {
-			return true
+		texts = append(texts, source.data)
+	}
+	for _, p := range c.enabled {
+		for _, file := range p.Raw {
+			if file.Name == "values.yaml" {
+				texts = append(texts, file.Data)
+			}
 		}
 	}
-	return false
+	return texts
+}
+
+func (c *loaded) mentions(pattern *regexp.Regexp) bool {
+	return slices.ContainsFunc(c.templateTexts(), pattern.Match)
 }

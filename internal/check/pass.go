@@ -25,6 +25,8 @@ type pass struct {
 	noun string
 	// replaces is set when the object is judged as an update.
 	replaces bool
+	// literal is set when a misspelt key counts for nothing, as it does in a cluster that pruned it.
+	literal bool
 	// value is the object, with the mistakes found so far mended in a copy.
 	value    map[string]any
 	copied   bool

@@ -78,7 +78,7 @@ func (p *pass) reportUnknownKey(fault typedpatch.Fault, advice advice) (moved bo
 	shape := typedpatch.ShapeOf(fault.Value)
 	if advice.meant != nil && !p.has(advice.meant) {
 		declared := fault.Declared[advice.meant.LastKey()]
-		if fault.Kind == typedpatch.Undeclared && (declared == shape || declared == "" && shape == typedpatch.Map) {
+		if fault.Kind == typedpatch.Undeclared && !p.literal && (declared == shape || declared == "" && shape == typedpatch.Map) {
 			p.move(fault.Path, advice.meant)
 			return true
 		}

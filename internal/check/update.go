@@ -26,7 +26,17 @@ func Replacement(old *server.CRD, object *manifest.Object, options Options) (Def
 	return Definition{Object: object, CRD: crd, Refused: p.refused}, p.findings
 }
 
-// BestReading decodes a CRD, past any mistakes that can be mended. It returns nil if too much is wrong.
+// BestReading decodes a CRD as a cluster would hold it, without the keys that the server does not know. If no
+// cluster could hold that, misspelt keys are taken as they were meant. It returns nil if too much is wrong.
 func BestReading(object *manifest.Object) *server.CRD {
+	p := newPass(object, "CRD", Options{Version: kube.Newest})
+	p.literal = true
+	crd := p.read()
+	if crd == nil || !p.refused {
+		return crd
+	}
+	if errs, _ := server.CreateCRD(crd.DeepCopy(), p.Version); len(errs) == 0 {
+		return crd
+	}
 	return newPass(object, "CRD", Options{Version: kube.Newest}).read()
 }

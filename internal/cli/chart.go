@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -20,6 +21,8 @@ import (
 type chartRequest struct {
 	config.Chart
 	setString, setJSON []string
+	// baseCopy is the entry's path as a git revision has it.
+	baseCopy string
 }
 
 // over fills in what the flags leave open from a chart's entry in the configuration.
@@ -101,6 +104,9 @@ func (c *checking) checkCharts(request chartRequest, paths []string) (finding.Re
 	if err != nil {
 		return result, err
 	}
+	if options.Unreleased = request.baseCopy != ""; options.Unreleased {
+		predecessors = findInCopy(charts, request.Path, request.baseCopy)
+	}
 	var mutex sync.Mutex
 	done, showProgress := 0, isTerminal(c.stderr) && len(charts) > 1
 	options.Pool.Each(len(charts), func(i int) {
@@ -137,6 +143,20 @@ func (c *checking) chartOptions(request chartRequest) (options chart.Options, re
 	sources, errs := everything.Find(request.Installed)
 	options.Installed, result = chart.Installed(sources, c.options)
 	return options, result, errors.Join(errs...)
+}
+
+// findInCopy pairs each chart beneath a folder with the one at the same place in an old copy of it.
+func findInCopy(charts []chart.Location, folder, oldCopy string) map[chart.Location]string {
+	predecessors := map[chart.Location]string{}
+	old, _ := chart.Find(input.Finder{}, []string{oldCopy}) // A folder that the revision lacks holds only new charts.
+	for _, each := range charts {
+		relative, err := filepath.Rel(folder, each.Path)
+		path := filepath.Join(oldCopy, relative)
+		if err == nil && slices.ContainsFunc(old, func(l chart.Location) bool { return l.Path == path }) {
+			predecessors[each] = path
+		}
+	}
+	return predecessors
 }
 
 func findPredecessors(charts []chart.Location, upgradeFrom string, result *finding.Result) (map[chart.Location]string, error) {

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -39,14 +40,27 @@ func CRD(old, updated *manifest.Object, opts Options) []finding.Finding {
 	if c.updated.CRD == nil {
 		return c.findings
 	}
-	c.compareNames()
-	c.compareDropdowns()
+	changes := c.changesTo(c.updated.CRD)
+	if c.updated.Refused {
+		// A change that rests on how a misspelt key is read is only a consequence of that mistake.
+		literally := c.changesTo(cmp.Or(check.BestReading(updated), c.updated.CRD))
+		changes = slices.DeleteFunc(changes, func(f finding.Finding) bool { return !slices.ContainsFunc(literally, f.SamePlace) })
+	}
+	return append(c.findings, changes...)
+}
+
+// changesTo compares the old CRD with one reading of the new.
+func (c *comparison) changesTo(reading *apiextensionsv1.CustomResourceDefinition) []finding.Finding {
+	own := *c
+	own.updated.CRD, own.findings = reading, nil
+	own.compareNames()
+	own.compareDropdowns()
 	for i, version := range c.old.CRD.Spec.Versions {
 		if version.Served {
-			c.compareVersion(i)
+			own.compareVersion(i)
 		}
 	}
-	return c.findings
+	return own.findings
 }
 
 // checkUpdate reports the errors of the new CRD that the old one did not have.

@@ -67,6 +67,9 @@ func TestChangesToAField(t *testing.T) {
 		pair                    = "type: object, properties: {a: {type: integer}, b: {type: integer}}"
 		triple                  = "type: object, properties: {a: {type: integer}, b: {type: integer}, c: {type: integer}}"
 		ports                   = "type: array, items: {type: object, required: [a, b], properties: {a: {type: integer}, b: {type: string}}}"
+		defaulted               = "type: object, properties: {a: {type: integer}, b: {type: integer}, c: {type: integer, default: 10}}"
+		nested                  = "type: object, required: [inner], properties: {inner: {" + pair + "}}"
+		names                   = "type: array, items: {type: string, maxLength: 63}"
 		keyed                   = ports + ", x-kubernetes-list-type: map, x-kubernetes-list-map-keys: "
 	)
 	rules := func(rules ...string) string {
@@ -123,6 +126,23 @@ func TestChangesToAField(t *testing.T) {
 		{text + ", maxLength: 99", text + ", maxLength: 99" + rules("!self.startsWith('kube-')"), breaks},
 		{pair, pair + rules("!has(oldSelf.a) || has(self.a)"), breaks},
 		{whole + rules("self >= oldSelf"), whole + rules("self == oldSelf"), breaks},
+		{text + `, pattern: "^[a-z]+/[a-z]+$"`, text + `, pattern: "^[a-z]+/[a-z]+$"` + rules("self == oldSelf"), breaks},
+		{nested, nested + rules("self == oldSelf"), breaks},
+		{text + rules("self.startsWith('https://')"), text + ", maxLength: 100" + rules("self.startsWith('https://')"), breaks},
+		{text + ", format: byte", text + ", format: byte, maxLength: 64", breaks},
+		{names + ", maxItems: 64" + rules("self.all(x, self.exists_one(y, x == y))"), names + ", maxItems: 32" + rules("self.all(x, self.exists_one(y, x == y))"), breaks},
+		{names, names + rules("size(self) <= 100"), breaks},
+		{text + rules("self in ['a', 'b']"), text + rules("self in ['b', 'c', 'a']"), safe},
+		{text + rules("!(self in ['a', 'b'])"), text + rules("!(self in ['b', 'a'])"), safe},
+		{text + rules("self in ['a', 'b']"), text + rules("self in ['a']"), breaks},
+		{pair + ", maxProperties: 2", defaulted + ", maxProperties: 2", breaks},
+		{pair, defaulted + rules("!has(self.a) || self.a <= self.c"), breaks},
+		{defaulted + ", default: {}", defaulted + ", default: {c: 10}", safe},
+		{defaulted + ", default: {}", defaulted + ", default: {c: 11}", "default-changed+"},
+		{"type: array, items: {type: string, default: a}", "type: array, items: {type: string, default: b}", "default-changed+"},
+		{whole, whole + ", maximun: 3", "undeclared-key"},
+		{whole + ", maximun: 3", whole + ", maximum: 3", breaks},
+		{pair, strings.Replace(pair, "properties", "propertes", 1), "undeclared-key"},
 	} {
 		crd := func(field string) *manifest.Object {
 			return object(t, testkit.CRD(testkit.Object(t, "type: object\nproperties:\n  field: {"+field+"}\n").Value))
@@ -152,6 +172,20 @@ func TestNewStorageVersionThatLacksAField(t *testing.T) {
 	old := testkit.Read(t, testkit.Path("testdata/resources/crd.yaml"))
 	updated := strings.NewReplacer("storage: true", "storage: false", "storage: false", "storage: true").Replace(old)
 	assert.Equal(t, "field-removed field-removed", outcome(diff.CRD(testkit.Object(t, old), testkit.Object(t, updated), options)))
+}
+
+func TestNewStorageVersionWithADefault(t *testing.T) {
+	version := func(name, storage, field string) string {
+		return "{name: " + name + ", served: true, storage: " + storage + ", schema: {openAPIV3Schema: {type: object, properties: {a: {" + field + "}}}}}"
+	}
+	crd := func(versions ...string) *manifest.Object {
+		crd := testkit.CRD(map[string]any{"type": "object"})
+		manifest.Keys("spec", "versions").Set(crd, testkit.Object(t, "versions: ["+strings.Join(versions, ", ")+"]").Value["versions"])
+		return object(t, crd)
+	}
+	old := crd(version("v1", "true", "type: string"))
+	assert.Equal(t, "default-changed", outcome(diff.CRD(old, crd(version("v1", "false", "type: string"), version("v2", "true", "type: string, default: x")), options)))
+	assert.Empty(t, diff.CRD(old, crd(version("v1", "true", "type: string"), version("v2", "false", "type: string, default: x")), options))
 }
 
 func TestDropdowns(t *testing.T) {

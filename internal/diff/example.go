@@ -75,6 +75,7 @@ func (v *versionComparison) search(l *lab, c change) (example, bool) {
 	s.Forget()
 	if c.celRule != nil {
 		s.Learn(&crdschema.Schema{XValidations: append(c.at.updated.XValidations[:0:0], *c.celRule)})
+		s.LearnDefaults(c.at.updated.Schema)
 	}
 	for draw := range maxDraws {
 		s.Reset(draw)

@@ -41,6 +41,10 @@ func (v *versionComparison) run(p pair, t trial) (breaks bool) {
 	if text, formatted := sample.OfFormat(p.old.Schema); formatted && len(p.old.Enum) == 0 {
 		t.values = append([]any{text}, t.values...)
 	}
+	// A rule or format may refuse the shortest string that the bounds allow, and take one of these.
+	if p.old.Type == "string" && len(p.old.Enum) == 0 && (len(p.old.XValidations) > 0 || p.old.Format != "") {
+		t.values = append(t.values, sample.Texts(p.old.Schema, int(bound(t.alone.MaxLength, 0))+1)...)
+	}
 	found := slices.DeleteFunc(slices.Clone(t.values), func(value any) bool { return value == nil || !passesOld(value) || passesNew(value) })
 	c := change{rule: tightenedRule, at: p, keyword: keyword(t.keyword), message: fmt.Sprintf("%s %s", p, t.what), hint: keepHint, value: anyValue(p)}
 	if len(found) > 0 {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -86,7 +85,7 @@ func (v *versionComparison) compareList(p pair) {
 	}
 	v.compareListType(p, most)
 	if most > 0 {
-		v.compare(p.child(options.Step{Kind: options.Items}))
+		v.compareElements(p.child(options.Step{Kind: options.Items}))
 	}
 }
 
@@ -153,7 +152,13 @@ func (v *versionComparison) compareObject(p pair) {
 		v.compareDefault(child)
 		v.compare(child)
 	}
-	v.compare(p.child(options.Step{Kind: options.Values}))
+	v.compareElements(p.child(options.Step{Kind: options.Values}))
+}
+
+// compareElements takes the items of a list, or the values of a map.
+func (v *versionComparison) compareElements(p pair) {
+	v.compareDefaultOfNull(p)
+	v.compare(p)
 }
 
 // alwaysHas reports whether every stored object has a property, because it is required or defaulted.
@@ -178,8 +183,12 @@ func (v *versionComparison) compareSize(p pair) {
 	if crdschema.Child(p.old.Schema, "\x00") == nil {
 		most = min(most, int64(len(p.old.Properties)))
 	}
-	if limit := bound(p.updated.MaxProperties, math.MaxInt64); limit < most {
-		v.tightened(p, keyword("maxProperties"), ofSize(limit+1), fmt.Sprintf("now takes at most %d keys", limit))
+	if limit, gained := p.updated.MaxProperties, newlyDefaulted(p); limit != nil && *limit-gained < most {
+		what := fmt.Sprintf("now takes at most %d keys", *limit)
+		if gained > 0 {
+			what += fmt.Sprintf(", and new defaults fill %d of them", gained)
+		}
+		v.tightened(p, keyword("maxProperties"), ofSize(*limit-gained+1), what)
 	}
 	if limit := bound(p.updated.MinProperties, 0); limit > fewest {
 		v.tightened(p, keyword("minProperties"), ofSize(0), fmt.Sprintf("now needs at least %d keys", limit))
@@ -196,25 +205,4 @@ func (v *versionComparison) compareRequired(p pair) {
 			})
 		}
 	}
-}
-
-func (v *versionComparison) compareDefault(p pair) {
-	if p.old.Schema == nil || p.updated.Schema == nil || p.old.Default == nil && p.updated.Default == nil {
-		return
-	}
-	before, after := crdschema.Decoded(p.old.Default), crdschema.Decoded(p.updated.Default)
-	_, wasDeclared := p.parent.old.Properties[p.step.Name]
-	if reflect.DeepEqual(before, after) || before == nil && (!wasDeclared || slices.Contains(p.parent.old.Required, p.step.Name)) {
-		return
-	}
-	what := fmt.Sprintf("changes its default from %s to %s", manifest.Describe(before), manifest.Describe(after))
-	if before == nil {
-		what = "now defaults to " + manifest.Describe(after)
-	} else if after == nil {
-		what = "no longer defaults to " + manifest.Describe(before)
-	}
-	v.add(change{
-		rule: defaultRule, at: *p.parent, keyword: keyword("properties", p.step.Name, "default"), certain: true,
-		value: withoutField(*p.parent, p.step.Name), field: p.step.Name, message: fmt.Sprintf("%s %s", p, what), hint: keepHint,
-	})
 }

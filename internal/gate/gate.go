@@ -64,7 +64,7 @@ func (r *run) locked(change func()) {
 
 func (r *run) visit(object *manifest.Object, ref input.Ref) {
 	if !object.IsCRD() {
-		if r.Resources && object.APIVersion() != "" && object.Kind() != "" {
+		if r.Resources && object.APIVersion()+object.Kind() != "" {
 			r.locked(func() { r.resources = append(r.resources, object) })
 		}
 		return

@@ -2,8 +2,10 @@ package gate
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -42,12 +44,15 @@ func (r *run) checkResources() {
 			definitions[kind]()
 		}
 	}
+	known := slices.SortedFunc(maps.Keys(byKind), func(a, b schema.GroupKind) int { return strings.Compare(a.String(), b.String()) })
 	unchecked := map[schema.GroupKind]int{}
 	input.NewPool().Each(len(r.resources), func(i int) {
 		object := r.resources[i]
 		if load, found := definitions[object.GVK().GroupKind()]; found {
 			r.checkResource(object, load)
-		} else {
+		} else if findings := check.Mistyped(object, known); len(findings) > 0 {
+			r.locked(func() { r.result.Resources++; r.result.Report(findings...) })
+		} else if object.APIVersion() != "" && object.Kind() != "" {
 			r.locked(func() { unchecked[object.GVK().GroupKind()]++ })
 		}
 	})

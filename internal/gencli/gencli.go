@@ -92,7 +92,9 @@ func (f *flags) run(command *cobra.Command, rawOptions []string) error {
 	if err == nil && len(runtime.Generators) == 0 {
 		err = errors.New("no generators specified")
 	}
-	if err != nil {
+	if err != nil && strings.Contains(err.Error(), "sources=") && strings.Contains(err.Error(), "expected equals") {
+		return fmt.Errorf("%w; separate sources with semicolons, as in 'options:sources=a;b'", err)
+	} else if err != nil {
 		return fmt.Errorf("%w (see crdgate-gen -h)", err)
 	}
 	runtime.ErrorWriter = command.ErrOrStderr()

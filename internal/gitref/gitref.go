@@ -167,26 +167,19 @@ func (s *Snapshot) unpack(roots []string) ([]input.Source, error) {
 			names = append(names, name)
 		}
 	}
-	if err := s.read(names, func(name string, data []byte) error {
-		target := filepath.Join(s.folder, filepath.FromSlash(name))
-		return errors.Join(os.MkdirAll(filepath.Dir(target), 0o700), os.WriteFile(target, data, 0o600))
-	}); err != nil {
+	if err := s.read(names, s.write); err != nil {
 		return nil, err
 	}
 	for _, root := range roots {
-		target := filepath.Join(s.folder, filepath.FromSlash(root))
+		target := s.copyOf(root)
 		if _, err := os.Stat(target); err == nil && filepath.IsLocal(root) {
 			unpacked = append(unpacked, target)
 		}
 	}
 	sources, errs := input.Finder{}.Find(unpacked)
-	workingFolder := input.RealPath(".")
 	for i := range sources {
-		name := s.top + strings.TrimPrefix(sources[i].Name, s.folder)
-		if relative, err := filepath.Rel(workingFolder, name); err == nil {
-			name = relative
-		}
-		sources[i].Name, sources[i].Revision = name, s.revision
+		sources[i].Name, _ = s.Original(sources[i].Name)
+		sources[i].Revision = s.revision
 	}
 	return sources, errors.Join(errs...)
 }

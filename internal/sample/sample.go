@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/cel"
 
 	"github.com/cozystack/crdgate/internal/celsyntax"
@@ -20,6 +21,8 @@ import (
 type Sampler struct {
 	random *rand.Rand
 	plain  bool
+	// roams is set in late draws, which also set fields that no rule names.
+	roams bool
 	// spice is how likely an optional field is to be set; draws differ in it.
 	spice     float64
 	names     map[string]bool
@@ -37,6 +40,7 @@ func New() *Sampler {
 func (s *Sampler) Reset(draw int) {
 	s.random, s.plain = rand.New(rand.NewPCG(uint64(draw), 0)), draw == 0
 	s.spice = []float64{0.5, 0.2, 0.8, 0.35}[draw%4]
+	s.roams = draw >= 100 && draw%2 == 1
 }
 
 // Forget drops what Learn has taught, and keeps what is costly to work out again.
@@ -75,6 +79,15 @@ func (s *Sampler) Learn(node *crdschema.Schema) {
 	}
 	for _, branch := range crdschema.Branches(node) {
 		s.learnBranch(&branch)
+	}
+}
+
+// LearnDefaults notes the defaults of a node's properties, with which its rules may compare other fields.
+func (s *Sampler) LearnDefaults(node *crdschema.Schema) {
+	for _, name := range slices.Sorted(maps.Keys(node.Properties)) {
+		if value := crdschema.Decoded(node.Properties[name].Default); value != nil && s.names[name] {
+			s.constants = append(s.constants, value)
+		}
 	}
 }
 
@@ -181,6 +194,8 @@ func (s *Sampler) Object(node *crdschema.Schema, size int) map[string]any {
 		s.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 		if crdschema.Values(node) != nil {
 			size = max(size, s.count(node.MaxProperties))
+		} else if s.roams && s.Chance(0.7) {
+			size = max(size, min(len(object)+1, len(names)))
 		}
 	}
 	for i := 0; len(object) < size && i < len(names)+size; i++ {
@@ -200,15 +215,22 @@ func (s *Sampler) Object(node *crdschema.Schema, size int) map[string]any {
 // List returns a list of the given length, whose items differ where the list's type demands it.
 func (s *Sampler) List(node *crdschema.Schema, count int) []any {
 	items, list := crdschema.Element(node), []any{}
+	// A long list of random items nearly always has a bad one, and a list's rules often want no two alike.
+	copies, distinct := count > 4 && s.Chance(0.5), len(node.XValidations) > 0 && s.Chance(0.5)
 	for i := range min(count, maxSize) {
-		item := s.Value(items)
-		if object, isObject := item.(map[string]any); isObject && len(node.XListMapKeys) > 0 && i > 0 {
-			for _, key := range node.XListMapKeys {
-				if child := crdschema.Child(items, key); child != nil {
-					object[key] = s.nth(child, i)
+		var item any
+		if copies && i > 0 {
+			item = runtime.DeepCopyJSONValue(list[0])
+		} else {
+			item = s.Value(items)
+		}
+		if object, isObject := item.(map[string]any); isObject && (len(node.XListMapKeys) > 0 || distinct) && i > 0 {
+			for _, key := range slices.Sorted(maps.Keys(items.Properties)) {
+				if slices.Contains(node.XListMapKeys, key) || distinct && s.names[key] && object[key] != nil && len(items.Properties[key].Enum) == 0 {
+					object[key] = s.nth(crdschema.Property(items, key), i)
 				}
 			}
-		} else if crdschema.ListType(node) == "set" {
+		} else if crdschema.ListType(node) == "set" || distinct && !isObject {
 			item = s.nth(items, i)
 		}
 		list = append(list, item)
@@ -221,7 +243,11 @@ func (s *Sampler) nth(node *crdschema.Schema, n int) any {
 	if enum := crdschema.Enum(node); len(enum) > 0 {
 		return enum[n%len(enum)]
 	}
-	switch value := s.Value(node).(type) {
+	wasPlain := s.plain
+	s.plain = wasPlain || n > 4 // Random values would soon collide.
+	first := s.Value(node)
+	s.plain = wasPlain
+	switch value := first.(type) {
 	case int64:
 		return value + int64(n)
 	case string:

@@ -1,10 +1,13 @@
 package sample
 
 import (
+	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/cozystack/crdgate/internal/celsyntax"
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/regexsearch"
 )
@@ -45,7 +48,7 @@ type stringKey struct {
 	minLength, maxLength int
 }
 
-// plainStrings returns a few short strings that a node's pattern and lengths allow, the empty one last.
+// plainStrings returns a few short strings that a node's pattern and lengths allow, the plainest first.
 func (s *Sampler) plainStrings(node *crdschema.Schema) []any {
 	query := Query(node)
 	key := stringKey{node.Pattern, query.MinLength, query.MaxLength}
@@ -57,6 +60,18 @@ func (s *Sampler) plainStrings(node *crdschema.Schema) []any {
 				found = append(found, text)
 			}
 		}
+		if pattern, err := regexp.Compile(node.Pattern); err == nil && node.Pattern != "" && len(found) > 0 {
+			// A transition rule needs two values.
+			query.Avoid = "^" + regexp.QuoteMeta(fmt.Sprint(found[0])) + "$"
+			if text, verdict := regexsearch.Find(query); verdict == regexsearch.Found && !slices.Contains(found, any(text)) {
+				found = append(found, text)
+			}
+			for _, text := range commonTexts {
+				if pattern.MatchString(text) {
+					found = append(found, text)
+				}
+			}
+		}
 		if s.strings[key] = found; found == nil {
 			s.strings[key] = []any{"a"}
 		}
@@ -65,7 +80,39 @@ func (s *Sampler) plainStrings(node *crdschema.Schema) []any {
 }
 
 // commonTexts are what rules tend to ask for without spelling it out.
-var commonTexts = []any{"A", "a b", "a-", "0", "1s", "1Gi", "1.0.0", "/a", "192.0.2.1", "192.0.2.0/24", "https://example.com", "a.example.com"}
+var commonTexts = []string{
+	"A", "a b", "a-", "a_b", "*", "0", "1s", "1.5s", "1Gi", "1.0.0", "/a", "192.0.2.1", "192.0.2.0/24", "2001:db8::1", "2001:db8::/32",
+	"https://example.com", "a.example.com", "*.example.com", "2006-01-02T15:04:05+01:00",
+}
+
+// Texts returns strings that a node's format and rules may allow, each padded to at least a length.
+func Texts(node *crdschema.Schema, length int) (texts []any) {
+	var seeds []string
+	if text, formatted := OfFormat(node); formatted {
+		seeds = append(seeds, text)
+	}
+	for _, rule := range node.XValidations {
+		_, constants := celsyntax.Vocabulary(rule.Rule)
+		for _, constant := range constants {
+			if text, isText := constant.(string); isText {
+				seeds = append(seeds, text)
+			}
+		}
+	}
+	for _, seed := range slices.Concat(seeds, commonTexts) {
+		missing := max(min(length, maxSize)-len(seed), 0)
+		// Letters, labels of a host name, and groups of base64.
+		for _, filler := range []string{"a", "a.", "AAAA"} {
+			padding := strings.Repeat(filler, (missing+len(filler)-1)/len(filler))
+			for _, text := range []any{seed + padding, padding + seed} {
+				if !slices.Contains(texts, text) {
+					texts = append(texts, text)
+				}
+			}
+		}
+	}
+	return texts
+}
 
 func (s *Sampler) text(node *crdschema.Schema) any {
 	if text, formatted := OfFormat(node); formatted && !s.Chance(0.1) {
@@ -77,7 +124,7 @@ func (s *Sampler) text(node *crdschema.Schema) any {
 			return Pick(s, []string{constant, constant, constant + "a", "a" + constant})
 		}
 	case int64:
-		if constant >= 0 && constant < maxSize && s.Chance(0.3) {
+		if constant >= 0 && constant < maxSize && (node.MaxLength == nil || constant <= *node.MaxLength) && s.Chance(0.3) {
 			return strings.Repeat("a", int(constant)+s.random.IntN(2))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structuralschema "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
@@ -39,4 +40,19 @@ func CheckAppliedDefault(schema *crdschema.Schema, version kube.Version) (errs f
 		return internalError(err)
 	}
 	return errs
+}
+
+// WithDefaults returns a copy of a value with the defaults beneath its node filled in.
+func WithDefaults(value any, node *crdschema.Schema) (any, error) {
+	var internal apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(node, &internal, nil); err != nil {
+		return nil, err
+	}
+	structural, err := structuralschema.NewStructural(&internal)
+	if err != nil {
+		return nil, err
+	}
+	value = runtime.DeepCopyJSONValue(value)
+	defaulting.Default(value, structural)
+	return value, nil
 }

@@ -1,0 +1,66 @@
+package diff
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/server"
+)
+
+// defaultChange words how a node's default differs, or returns "" if it does not.
+func defaultChange(p pair) string {
+	if p.old.Schema == nil || p.updated.Schema == nil {
+		return ""
+	}
+	switch before, after := crdschema.Decoded(p.old.Default), crdschema.Decoded(p.updated.Default); {
+	case reflect.DeepEqual(before, after):
+		return ""
+	case before == nil:
+		return fmt.Sprintf("%s now defaults to %s", p, manifest.Describe(after))
+	case after == nil:
+		return fmt.Sprintf("%s no longer defaults to %s", p, manifest.Describe(before))
+	case fillAlike(p.updated.Schema, before, after):
+		return ""
+	default:
+		return fmt.Sprintf("%s changes its default from %s to %s", p, manifest.Describe(before), manifest.Describe(after))
+	}
+}
+
+// fillAlike reports whether two defaults differ only in what the defaults beneath them supply.
+func fillAlike(node *crdschema.Schema, a, b any) bool {
+	filledA, errA := server.WithDefaults(a, node)
+	filledB, errB := server.WithDefaults(b, node)
+	return errA == nil && errB == nil && reflect.DeepEqual(filledA, filledB)
+}
+
+func (v *versionComparison) compareDefault(p pair) {
+	message := defaultChange(p)
+	_, wasDeclared := p.parent.old.Properties[p.step.Name]
+	if message == "" || p.old.Default == nil && (!wasDeclared || slices.Contains(p.parent.old.Required, p.step.Name)) {
+		return
+	}
+	v.add(change{
+		rule: defaultRule, at: *p.parent, keyword: keyword("properties", p.step.Name, "default"), certain: true,
+		value: withoutField(*p.parent, p.step.Name), field: p.step.Name, message: message, hint: keepHint,
+	})
+}
+
+// compareDefaultOfNull takes an item or a map's value, whose default replaces only a null.
+func (v *versionComparison) compareDefaultOfNull(p pair) {
+	if message := defaultChange(p); message != "" && p.old.Default != nil && !p.old.Nullable {
+		v.add(change{rule: defaultRule, at: p, keyword: keyword("default"), value: oneOf(nil), message: message, hint: keepHint})
+	}
+}
+
+// newlyDefaulted counts the keys that the new schema adds to every old object.
+func newlyDefaulted(p pair) (count int64) {
+	for name, property := range p.updated.Properties {
+		if _, wasDeclared := p.old.Properties[name]; !wasDeclared && property.Default != nil {
+			count++
+		}
+	}
+	return count
+}
