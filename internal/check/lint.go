@@ -17,10 +17,10 @@ type lint struct {
 
 var lints []lint
 
-// addLint makes a lint run on every CRD. Its result only lets it be called as "var _ =" beside the check.
-func addLint(l lint) (added struct{}) {
+// addLint makes a lint run on every CRD. It returns the rule, and so can be called as "var _ =" beside the check.
+func addLint(l lint) finding.Rule {
 	lints = append(lints, l)
-	return added
+	return l.rule
 }
 
 // linter is a pass that reports under one lint's rule.

@@ -24,6 +24,8 @@ type Source struct {
 	// Bytes reads it.
 	Bytes func() ([]byte, error)
 
+	// path is where it is on disk, if it is.
+	path  string
 	named bool
 	size  int64
 	// chart is the folder of the chart that it is part of, and kustomization that of one which patches with it.
@@ -37,7 +39,7 @@ func FromBytes(name string, data []byte) Source {
 }
 
 func fromFile(path string, size int64, named bool) Source {
-	return Source{Name: path, OnDisk: true, named: named, size: size, Bytes: func() ([]byte, error) {
+	return Source{Name: path, OnDisk: true, path: path, named: named, size: size, Bytes: func() ([]byte, error) {
 		if size > manifest.MaxFileBytes {
 			return nil, manifest.ErrFileTooLarge
 		}
@@ -75,15 +77,31 @@ func readUpToLimit(stream io.Reader) ([]byte, error) {
 
 // Read returns the source's text.
 func (s Source) Read() (*manifest.File, error) {
-	data, err := s.Bytes()
-	if err != nil {
-		return nil, Unreadable(s.Name, err)
-	}
-	file, err := manifest.NewFile(s.Name, data)
+	file, err := s.text()
 	if err == nil {
 		file.Revision = s.Revision
 	}
 	return file, err
+}
+
+func (s Source) text() (*manifest.File, error) {
+	if !s.OnDisk {
+		data, err := s.Bytes()
+		if err != nil {
+			return nil, Unreadable(s.Name, err)
+		}
+		return manifest.NewFile(s.Name, data)
+	}
+	content, err := os.Open(s.path)
+	if err != nil {
+		return nil, Unreadable(s.Name, err)
+	}
+	defer content.Close()
+	info, err := content.Stat()
+	if err != nil {
+		return nil, Unreadable(s.Name, err)
+	}
+	return manifest.ReadFile(s.Name, content, info.Size())
 }
 
 // skip says why a file is not a manifest by itself, if it is not.

@@ -47,16 +47,28 @@ const replacementCharacter = "\ufffd"
 
 // NewFile turns bytes into text with the decoder that kubectl uses.
 func NewFile(name string, data []byte) (*File, error) {
-	if len(data) > MaxFileBytes {
+	return ReadFile(name, bytes.NewReader(data), int64(len(data)))
+}
+
+// ReadFile is NewFile for content of a known size, of which it then holds only one copy.
+func ReadFile(name string, content io.ReaderAt, size int64) (*File, error) {
+	if size > MaxFileBytes {
 		return nil, fmt.Errorf("%s: %w", name, ErrFileTooLarge)
 	}
 	var text strings.Builder
-	text.Grow(len(data))
-	if _, err := io.Copy(&text, transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(unicode.UTF8.NewDecoder()))); err != nil {
+	text.Grow(int(size))
+	if _, err := io.Copy(&text, transform.NewReader(io.NewSectionReader(content, 0, size), unicode.BOMOverride(unicode.UTF8.NewDecoder()))); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	lostBytes := strings.Contains(text.String(), replacementCharacter) && !bytes.Contains(data, []byte(replacementCharacter))
-	return &File{Name: name, Text: text.String(), lostBytes: lostBytes}, nil
+	file := &File{Name: name, Text: text.String()}
+	if strings.Contains(file.Text, replacementCharacter) {
+		data, err := io.ReadAll(io.NewSectionReader(content, 0, size))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		file.lostBytes = !bytes.Contains(data, []byte(replacementCharacter))
+	}
+	return file, nil
 }
 
 // Documents splits the file where kubectl does: between JSON values, or at lines that start with ---.
