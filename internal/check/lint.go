@@ -18,6 +18,8 @@ type lint struct {
 var lints []lint
 
 // addLint makes a lint run on every CRD. It returns the rule, and so can be called as "var _ =" beside the check.
+//
+//nolint:unparam // A declaration at package level needs a value.
 func addLint(l lint) finding.Rule {
 	lints = append(lints, l)
 	return l.rule

@@ -96,7 +96,7 @@ func (s Source) text() (*manifest.File, error) {
 	if err != nil {
 		return nil, Unreadable(s.Name, err)
 	}
-	defer content.Close()
+	defer func() { _ = content.Close() }() // It is only read.
 	info, err := content.Stat()
 	if err != nil {
 		return nil, Unreadable(s.Name, err)
