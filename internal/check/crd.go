@@ -48,7 +48,7 @@ func (p *pass) read() *server.CRD {
 		return nil
 	}
 	p.checkSurprises()
-	p.checkNewerFields()
+	p.checkNewerFields(false)
 	return p.decode()
 }
 
@@ -75,6 +75,7 @@ func (p *pass) decode() *server.CRD {
 		return nil
 	}
 	p.checkPatch(patchType, p.adviseOnCRDKey)
+	p.checkNewerFields(true)
 	crd, err := decode.CRD(p.value)
 	if err != nil {
 		for _, bad := range decode.FindUndecodable(p.value) {

@@ -23,9 +23,10 @@ var newerFields = []newerField{
 	}},
 }
 
-func (p *pass) checkNewerFields() {
+// checkNewerFields takes the fields that the release does not declare or, since the typed patch checks those first, the ones that it does.
+func (p *pass) checkNewerFields(declared bool) {
 	for _, field := range newerFields {
-		if p.Version >= field.stored {
+		if p.Version >= field.stored || declared != (p.Version >= field.declared) {
 			continue
 		}
 		for _, path := range field.find(p.value) {
@@ -33,7 +34,7 @@ func (p *pass) checkNewerFields() {
 			switch key := path.LastKey(); {
 			case !p.has(path):
 				continue
-			case p.Version < field.declared:
+			case !declared:
 				p.refuse(undeclaredKeyRule, path, fmt.Sprintf("Kubernetes %s does not know %q, and refuses this CRD; %s is the first to store it", p.Version, key, field.stored), hint)
 			case !isEmpty(p.get(path)):
 				p.report(droppedKeyRule, path, fmt.Sprintf("Kubernetes %s drops %q without a warning; %s is the first to store it", p.Version, key, field.stored), hint)

@@ -54,6 +54,7 @@ type validator func(*apiextensions.CustomResourceDefinition) field.ErrorList
 
 func validateAs(version kube.Version, crd *apiextensions.CustomResourceDefinition, validate validator) (errs field.ErrorList) {
 	hideWhatIsIgnored(crd, version)
+	validate = validate.as(version)
 	notCost := func(err *field.Error) bool { return !strings.Contains(err.Detail, "estimated ") }
 	version.Emulate(func() {
 		if errs = validate.surviving(crd); slices.ContainsFunc(errs, notCost) {

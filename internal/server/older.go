@@ -1,7 +1,11 @@
 package server
 
 import (
+	"regexp"
+	"slices"
+
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"github.com/cozystack/crdgate/internal/kube"
@@ -13,7 +17,20 @@ const (
 	numberFormatsSince kube.Version = 36
 	// structuralDocsSince is the first release that refuses example and externalDocs on the root metadata.
 	structuralDocsSince kube.Version = 36
+	// formatCallsSince is the first release that checks the arguments of CEL's format() when it compiles.
+	formatCallsSince kube.Version = 31
 )
+
+var formatCallFailure = regexp.MustCompile(`compilation failed: .*(error during formatting|could not parse formatting clause|supplied to string\.format|index \d+ out of range)`)
+
+// as leaves out the errors that only later releases find.
+func (validate validator) as(version kube.Version) validator {
+	return func(crd *apiextensions.CustomResourceDefinition) field.ErrorList {
+		return slices.DeleteFunc(validate(crd), func(err *field.Error) bool {
+			return version < formatCallsSince && formatCallFailure.MatchString(err.Error())
+		})
+	}
+}
 
 func ignoreNumberFormat(schema *spec.Schema) {
 	if schema.Type.Contains("integer") || schema.Type.Contains("number") {
