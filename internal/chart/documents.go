@@ -59,12 +59,7 @@ func (c *loaded) sourceOf(template, text string) *manifest.Document {
 	}
 	source := c.templates[template].text()
 	if offset := strings.Index("\n"+source.Text+"\n", "\n"+core+"\n"); offset >= 0 {
-		// Whether a final block scalar ends in a line break is the render's to say.
-		length := len(core)
-		if strings.Contains(text, core+"\n") && offset+length < len(source.Text) {
-			length++
-		}
-		return source.Part(offset, length)
+		return source.Part(offset, len(core))
 	}
 	if c.verbatim == nil {
 		c.indexPlainFiles()

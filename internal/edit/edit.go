@@ -113,7 +113,7 @@ func (f *File) Bytes() ([]byte, error) {
 	return append(slices.Clone(byteOrderMark), text...), nil
 }
 
-var errShared = errors.New("the change would alter other values too; it is probably shared through an anchor or written twice, or the file ends in a block of text with no final newline")
+var errShared = errors.New("the change would alter other values too; it is probably shared through an anchor or written twice")
 
 func editDocument(document *manifest.Decoded, changes []change) (string, error) {
 	expected := runtime.DeepCopyJSONValue(document.Value)

@@ -52,6 +52,10 @@ var layouts = map[string]struct{ before, after string }{
 		"\ufeffa:   1\r\n--- # é\r\nmetadata:\r\n  annotations:\r\n    a: b",
 		"\ufeffa:   1\r\n--- # é\r\nmetadata:\r\n  annotations:\r\n    a: b\r\n    o/a: \"1\"\r\n    o/b: x:y",
 	},
+	"block of text, no final newline": {
+		"metadata:\n  annotations:\n    a: |\n      text",
+		"metadata:\n  annotations:\n    a: |\n      text\n    o/a: \"1\"\n    o/b: x:y",
+	},
 	"List": {
 		"kind: List\nitems:\n- metadata:\n    name: w\n",
 		"kind: List\nitems:\n- metadata:\n    annotations:\n      o/a: \"1\"\n      o/b: x:y\n    name: w\n",
@@ -83,7 +87,7 @@ func TestNoOtherByteChanges(t *testing.T) {
 }
 
 func TestRemovingTheLastAnnotationUndoesAdding(t *testing.T) {
-	for _, name := range []string{"no annotations", "among others", "List", "JSON", "CRLF, mark, two documents, no final newline"} {
+	for _, name := range []string{"no annotations", "among others", "List", "JSON", "block of text, no final newline", "CRLF, mark, two documents, no final newline"} {
 		edited, err := annotate(t, layouts[name].after, nil)
 		require.NoError(t, err)
 		assert.Equal(t, layouts[name].before, edited)

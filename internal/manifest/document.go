@@ -61,7 +61,12 @@ func (d *Document) Decode() (*Decoded, *Error) {
 }
 
 func (d *Decoded) readYAML() *Error {
-	if value, accepted := blockyaml.Decode(d.Text); accepted {
+	// kubectl and Helm end every document with a newline, which becomes part of a final block of text.
+	text := d.Text
+	if !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	if value, accepted := blockyaml.Decode(text); accepted {
 		d.Value, d.plain = value, true
 		return nil
 	}
@@ -72,7 +77,7 @@ func (d *Decoded) readYAML() *Error {
 	if err := d.inspect(); err != nil {
 		return err
 	}
-	if err := utilyaml.Unmarshal([]byte(d.Text), &d.Value); err != nil {
+	if err := utilyaml.Unmarshal([]byte(text), &d.Value); err != nil {
 		return d.yamlError(err)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -47,6 +48,14 @@ func TestOrdinaryFormsGiveTheSameObject(t *testing.T) {
 			assert.Equal(t, form.position, fmt.Sprintf("%d:%d", found.Line, found.Column))
 			assert.Contains(t, found.Excerpt.Marked, "size")
 		})
+	}
+}
+
+func TestBlockOfTextWithoutFinalNewline(t *testing.T) {
+	for _, text := range []string{"a: |\n  text", "a: &anchored >\n  text"} {
+		var fromKubectl map[string]any
+		require.NoError(t, utilyaml.NewYAMLOrJSONDecoder(strings.NewReader(text), 4096).Decode(&fromKubectl))
+		assert.Equal(t, fromKubectl, testkit.Object(t, text).Value)
 	}
 }
 
