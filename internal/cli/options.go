@@ -15,7 +15,9 @@ import (
 	"github.com/cozystack/crdgate/internal/decode"
 	"github.com/cozystack/crdgate/internal/input"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/migrate"
 	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/suggest"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
@@ -97,6 +99,9 @@ func (a *app) listCommand() *cobra.Command {
 			fields, err := options.Parse(crd.Annotations())
 			if err != nil {
 				a.fail(fmt.Errorf("%s: %s: %w", crd.FileName(), crd.Name(), err))
+			}
+			if migrate.IsDue(crd.Object) {
+				a.complain(fmt.Errorf("%s has %s in its schema, which is not listed; run: crdgate options migrate %s", crd.Name(), options.SchemaKey, suggest.Argument(crd.FileName())))
 			}
 			for _, field := range fields {
 				listed = append(listed, listedOption{crd.Name(), field.Path.String(), field.Source, crd.FileName()})

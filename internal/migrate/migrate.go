@@ -46,6 +46,12 @@ func File(name string, data []byte, format options.Format) ([]byte, []Move, erro
 	return edited, moves, err
 }
 
+// IsDue reports whether a CRD has a key to move.
+func IsDue(crd *manifest.Object) bool {
+	keywords, _ := findKeywords(crd) // Only a broken build lacks the typed patch, and then every command says so.
+	return len(keywords) > 0
+}
+
 type migration struct {
 	file     *edit.File
 	object   *manifest.Object
@@ -67,16 +73,20 @@ func (m *migration) refuse(at manifest.Path, cause error) {
 }
 
 func (m *migration) run() (moves []Move, err error) {
-	written := findKeys(m.object.Value["spec"], manifest.Keys("spec"))
+	written, err := findKeywords(m.object)
 	if len(written) == 0 {
-		return nil, nil
+		return nil, err
 	}
 	if m.crd, err = decode.Defaulted(m.object); err != nil {
 		return nil, err
 	}
-	keys, err := m.readKeys(written)
-	if err != nil {
-		return nil, err
+	var keys []key
+	for _, at := range written {
+		if k, err := m.readKey(at); err != nil {
+			m.refuse(at, err)
+		} else {
+			keys = append(keys, k)
+		}
 	}
 	fields, err := options.Parse(m.crd.Annotations)
 	if err != nil {
@@ -130,25 +140,24 @@ func findKeys(value any, path manifest.Path) (found []manifest.Path) {
 	return found
 }
 
-// readKeys asks the typed patch which of the candidates are keywords, and not property names or data.
-func (m *migration) readKeys(candidates []manifest.Path) (keys []key, err error) {
+// findKeywords asks the typed patch where the name is a keyword, and not a property's name or data.
+func findKeywords(crd *manifest.Object) (keywords []manifest.Path, err error) {
+	candidates := findKeys(crd.Value["spec"], manifest.Keys("spec"))
+	if len(candidates) == 0 {
+		return nil, nil
+	}
 	patchType, err := typedpatch.ForCRD()
 	if err != nil {
 		return nil, err
 	}
-	for _, fault := range patchType.Check(m.object.Value) {
+	for _, fault := range patchType.Check(crd.Value) {
 		for _, at := range candidates {
-			if !at.Within(fault.Path) || fault.Kind != typedpatch.Undeclared && fault.Kind != typedpatch.Dropped {
-				continue
-			}
-			if k, err := m.readKey(at); err != nil {
-				m.refuse(at, err)
-			} else {
-				keys = append(keys, k)
+			if at.Within(fault.Path) && (fault.Kind == typedpatch.Undeclared || fault.Kind == typedpatch.Dropped) {
+				keywords = append(keywords, at)
 			}
 		}
 	}
-	return keys, nil
+	return keywords, nil
 }
 
 func (m *migration) readKey(at manifest.Path) (key, error) {
