@@ -65,7 +65,7 @@ func TestDiffExamples(t *testing.T) {
 			held += compareChange(t, testkit.Read(t, folder+"/old.yaml"), testkit.Read(t, folder+"/new.yaml"))
 		})
 	}
-	assert.Equal(t, 18, held)
+	assert.Equal(t, 20, held)
 }
 
 func TestRandomDiffExamples(t *testing.T) {

@@ -12,7 +12,8 @@ import (
 )
 
 // Implied reports whether the form of the known rules shows that a rule holds wherever they do.
-// Spacing, parentheses, quotes, variable names and the order of && and || make no difference.
+// Spacing, parentheses, quotes, variable names and the order of && and || make no difference,
+// and a bound follows from a tighter one.
 // absent says which fields beneath self no object has.
 func Implied(rule string, known []string, absent func(fields []string) bool) bool {
 	if slices.Contains(known, rule) {
@@ -22,7 +23,7 @@ func Implied(rule string, known []string, absent func(fields []string) bool) boo
 	if !parses {
 		return false
 	}
-	var facts [][]string
+	var facts [][]claim
 	for _, other := range known {
 		if otherRoot, parses := parse(other); parses {
 			for _, clause := range operands(otherRoot, operators.LogicalAnd) {
@@ -32,8 +33,8 @@ func Implied(rule string, known []string, absent func(fields []string) bool) boo
 	}
 	for _, clause := range operands(root, operators.LogicalAnd) {
 		options := alternatives(clause)
-		follows := slices.ContainsFunc(facts, func(fact []string) bool {
-			return !slices.ContainsFunc(fact, func(option string) bool { return !slices.Contains(options, option) })
+		follows := slices.ContainsFunc(facts, func(fact []claim) bool {
+			return !slices.ContainsFunc(fact, func(option claim) bool { return !slices.ContainsFunc(options, option.implies) })
 		})
 		if !follows && evaluate(clause, absent) != yes {
 			return false
@@ -52,15 +53,15 @@ func operands(e ast.Expr, operator string) (all []ast.Expr) {
 	return all
 }
 
-func alternatives(clause ast.Expr) (options []string) {
+func alternatives(clause ast.Expr) (options []claim) {
 	for _, option := range operands(clause, operators.LogicalOr) {
 		call := option.AsCall()
 		if call.FunctionName() != operators.In || len(call.Args()[1].AsList().Elements()) == 0 || len(call.Args()[1].AsList().OptionalIndices()) > 0 {
-			options = append(options, canonical(option, nil))
+			options = append(options, claimOf(option))
 			continue
 		}
 		for _, element := range call.Args()[1].AsList().Elements() {
-			options = append(options, canonical(ast.NewExprFactory().NewCall(0, operators.Equals, call.Args()[0], element), nil))
+			options = append(options, claimOf(ast.NewExprFactory().NewCall(0, operators.Equals, call.Args()[0], element)))
 		}
 	}
 	return options

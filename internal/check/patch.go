@@ -22,7 +22,7 @@ var (
 		Name: "dropped-key", Severity: finding.Error,
 		Summary: "A key that the server accepts and then loses.",
 		Reason: "The typed patch does not look beneath `items` or `additionalProperties`, so a misspelt bound there vanishes " +
-			"without a warning. In a custom resource, it is a field that is pruned on the way to storage.",
+			"without a warning. In a custom resource, it is a field that is pruned on the way to storage, as one is that the storage version lacks.",
 	})
 	wrongTypeRule = finding.Define(finding.Rule{
 		Name: "wrong-type", Severity: finding.Error,

@@ -78,6 +78,7 @@ func (k *Kind) Check(object *manifest.Object) []finding.Finding {
 		p.report(droppedKeyRule, path, fmt.Sprintf("%q is not declared in the CRD's schema; the API server drops it without a warning", path.LastKey()),
 			`remove it, declare it, or give its parent "x-kubernetes-preserve-unknown-fields: true"`)
 	}
+	p.reportPrunedInStorage(k.CRD, outcome.PrunedInStorage)
 	for _, warning := range outcome.Warnings {
 		at, _, _ := strings.Cut(warning, ": ")
 		p.report(serverWarningRule, manifest.ParseFieldPath(at, p.value), "the API server warns: "+warning, "correct what the warning names")
@@ -88,6 +89,18 @@ func (k *Kind) Check(object *manifest.Object) []finding.Finding {
 	size := server.JSONSize(object.Value)
 	p.checkSize(size, size, "move the bulk of the data out of the resource")
 	return p.findings
+}
+
+func (p *pass) reportPrunedInStorage(crd *server.CRD, pruned []string) {
+	for _, each := range pruned {
+		// A default of the served version is lost too, but nobody wrote it here.
+		if path := manifest.ParseFieldPath(each, p.value); p.has(path) {
+			storage, _ := crdschema.Storage(crd)
+			p.report(droppedKeyRule, path,
+				fmt.Sprintf("%q is not declared in the storage version %s; the API server drops it without a warning", path.LastKey(), crd.Spec.Versions[storage].Name),
+				"declare it in the storage version too, or give the CRD a conversion webhook")
+		}
+	}
 }
 
 // These errors name their field only in their text: a failed allOf, anyOf, oneOf or not, and a number outside its format.

@@ -29,6 +29,17 @@ func Storage(crd *apiextensionsv1.CustomResourceDefinition) (int, *Schema) {
 	return -1, nil
 }
 
+// StoredThrough returns the index of the storage version if it is another one, and no webhook converts to it.
+// The server then prunes and defaults a version's objects by that schema too. Otherwise it returns -1.
+func StoredThrough(crd *apiextensionsv1.CustomResourceDefinition, version string) int {
+	index, schema := Storage(crd)
+	hasWebhook := crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy != apiextensionsv1.NoneConverter
+	if schema == nil || crd.Spec.Versions[index].Name == version || hasWebhook {
+		return -1
+	}
+	return index
+}
+
 // VersionIndex returns the index of a version, or -1.
 func VersionIndex(crd *apiextensionsv1.CustomResourceDefinition, name string) int {
 	return slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == name })

@@ -60,6 +60,9 @@ func (c *comparison) changesTo(reading *apiextensionsv1.CustomResourceDefinition
 			own.compareVersion(i)
 		}
 	}
+	for i := range reading.Spec.Versions {
+		own.findUnstoredFields(i)
+	}
 	return own.findings
 }
 

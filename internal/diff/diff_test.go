@@ -121,7 +121,14 @@ func TestChangesToAField(t *testing.T) {
 		{pair, triple + rules("!has(self.c) || self.c > 0", "has(self.c) ? has(self.a) : true"), safe},
 		{ports + ", maxItems: 3" + rules("self.all(x, x.a > 0)"), ports + ", maxItems: 3" + rules("self.all(port, port.a > 0)"), safe},
 		{whole + rules("self <= 100"), whole + rules("self <= 50"), breaks},
-		{whole + rules("self <= 50"), whole + rules("self <= 100"), undecided},
+		{whole + rules("self <= 50"), whole + rules("self <= 100"), safe},
+		{whole + rules("self > -5 && 50 > self"), whole + rules("-6 <= self", "self <= 50"), safe},
+		{whole + rules("self <= 50"), whole + rules("self < 50"), breaks},
+		{whole + rules("self <= 50"), whole + rules("100 <= self"), breaks},
+		{whole + rules("self >= 5"), whole + rules("self >= 6"), breaks},
+		{whole + rules("!(self <= 50)"), whole + rules("!(self <= 100)"), breaks},
+		{pair + rules("!has(self.a) || self.a < 5"), pair + rules("!has(self.a) || self.a < 9"), safe},
+		{whole + rules("self % 4 == 0"), whole + rules("self % 2 == 0"), undecided},
 		{whole + rules("self <= 50"), whole + ", maximum: 50", undecided},
 		{text + ", maxLength: 99", text + ", maxLength: 99" + rules("!self.startsWith('kube-')"), breaks},
 		{pair, pair + rules("!has(oldSelf.a) || has(self.a)"), breaks},
@@ -168,12 +175,6 @@ func TestChangesToACRD(t *testing.T) {
 	}
 }
 
-func TestNewStorageVersionThatLacksAField(t *testing.T) {
-	old := testkit.Read(t, testkit.Path("testdata/resources/crd.yaml"))
-	updated := strings.NewReplacer("storage: true", "storage: false", "storage: false", "storage: true").Replace(old)
-	assert.Equal(t, "field-removed field-removed", outcome(diff.CRD(testkit.Object(t, old), testkit.Object(t, updated), options)))
-}
-
 func TestNewStorageVersionWithADefault(t *testing.T) {
 	version := func(name, storage, field string) string {
 		return "{name: " + name + ", served: true, storage: " + storage + ", schema: {openAPIV3Schema: {type: object, properties: {a: {" + field + "}}}}}"
@@ -184,7 +185,7 @@ func TestNewStorageVersionWithADefault(t *testing.T) {
 		return object(t, crd)
 	}
 	old := crd(version("v1", "true", "type: string"))
-	assert.Equal(t, "default-changed", outcome(diff.CRD(old, crd(version("v1", "false", "type: string"), version("v2", "true", "type: string, default: x")), options)))
+	assert.Equal(t, "default-changed+", outcome(diff.CRD(old, crd(version("v1", "false", "type: string"), version("v2", "true", "type: string, default: x")), options)))
 	assert.Empty(t, diff.CRD(old, crd(version("v1", "true", "type: string"), version("v2", "false", "type: string, default: x")), options))
 }
 

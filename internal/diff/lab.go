@@ -49,6 +49,9 @@ func (v *versionComparison) lab(writesStatus bool) *lab {
 func (v *versionComparison) serve(definition check.Definition, withoutSubresources bool) *endpoint {
 	crd := *definition.CRD
 	crd.Spec.Versions = slices.Clone(crd.Spec.Versions[crdschema.VersionIndex(&crd, v.name):][:1])
+	if storage := crdschema.StoredThrough(definition.CRD, v.name); storage >= 0 {
+		crd.Spec.Versions = append(crd.Spec.Versions, definition.CRD.Spec.Versions[storage])
+	}
 	if withoutSubresources {
 		crd.Spec.Versions[0].Subresources = nil
 	}

@@ -79,6 +79,14 @@ func (s side) child(step options.Step) side {
 	return child
 }
 
+// follow goes from a root to the place of a pair.
+func (s side) follow(p pair) side {
+	if p.parent == nil {
+		return s
+	}
+	return s.follow(*p.parent).child(p.step)
+}
+
 func (p *pair) child(step options.Step) pair {
 	return pair{old: p.old.child(step), updated: p.updated.child(step), parent: p, step: step}
 }

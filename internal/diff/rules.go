@@ -33,6 +33,11 @@ var (
 		Summary: "The status subresource is added or removed, or the scale subresource is removed or pointed elsewhere.",
 		Reason:  "Writes to status go another way, and autoscalers lose their target.",
 	})
+	unstoredRule = finding.Define(finding.Rule{
+		Name: "field-not-stored", Severity: finding.Warning, Command: "diff",
+		Summary: "A served version gains a field that the storage version lacks, and no webhook converts between them.",
+		Reason:  "The server accepts the field, and prunes it on the way to storage without a warning.",
+	})
 	widenedRule = finding.Define(finding.Rule{
 		Name: "widened", Severity: finding.Warning, Command: "diff",
 		Summary: "A field takes a new enum value, a wider type, or null.",

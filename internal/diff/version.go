@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -107,44 +106,6 @@ func (v *versionComparison) compareSubresources(version pair, old, updated *apie
 		before.LabelSelectorPath != nil && !reflect.DeepEqual(before.LabelSelectorPath, after.LabelSelectorPath)) {
 		scale.message = "the scale subresource now reads and writes other fields"
 		v.add(scale)
-	}
-}
-
-// compareStorage finds the fields that a new storage version loses or fills in. Without a webhook, an object
-// is stored as it is, and pruned and defaulted by the storage version's schema.
-func (v *versionComparison) compareStorage(served *crdschema.Schema) {
-	oldIndex, oldStorage := crdschema.Storage(v.old.CRD)
-	newIndex, newStorage := crdschema.Storage(v.updated.CRD)
-	if oldStorage == nil || newStorage == nil || newIndex == v.newIndex || v.updated.CRD.Spec.Conversion.Strategy != apiextensionsv1.NoneConverter {
-		return
-	}
-	alteredBy := func(storage *crdschema.Schema) (changes []change) {
-		trial := &versionComparison{comparison: v.comparison}
-		trial.compare(pair{old: side{asResource(served), manifest.SchemaPath(v.oldIndex)}, updated: side{Schema: asResource(storage)}})
-		return slices.DeleteFunc(trial.found, func(c change) bool {
-			fillsIn := c.rule.Name == defaultRule.Name && c.field != "" && c.at.old.Properties[c.field].Default == nil
-			return c.rule.Name != fieldRemovedRule.Name && !fillsIn
-		})
-	}
-	reported := slices.Clone(v.found)
-	if oldIndex != v.oldIndex && v.old.CRD.Spec.Conversion.Strategy == apiextensionsv1.NoneConverter {
-		reported = append(reported, alteredBy(oldStorage)...)
-	}
-	for _, altered := range alteredBy(newStorage) {
-		if slices.ContainsFunc(reported, func(c change) bool {
-			return c.rule.Name == altered.rule.Name && c.at.String() == altered.at.String() && c.field == altered.field
-		}) {
-			continue
-		}
-		storage := v.updated.CRD.Spec.Versions[newIndex].Name
-		if altered.value = nil; altered.rule.Name == defaultRule.Name {
-			altered.message += fmt.Sprintf(", by way of the storage version %s", storage)
-			altered.hint = "leave the default out of the storage version, or convert with a webhook"
-		} else {
-			altered.message = fmt.Sprintf("%s is lost on the way to storage, because the storage version %s does not keep it", altered.at, storage)
-			altered.hint = "declare it in the storage version too, or convert with a webhook"
-		}
-		v.add(altered)
 	}
 }
 

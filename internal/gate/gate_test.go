@@ -25,7 +25,7 @@ func TestResources(t *testing.T) {
 	require.Empty(t, errs)
 	result := gate.Validate(sources, withResources(kube.Newest))
 	testkit.AssertWanted(t, folder, result.Findings)
-	assert.Equal(t, finding.Counts{Files: 3, CRDs: 1, Resources: 13, Unchecked: 1}, result.Counts)
+	assert.Equal(t, finding.Counts{Files: 3, CRDs: 1, Resources: 15, Unchecked: 1}, result.Counts)
 }
 
 func source(t *testing.T, name, file string, replacements ...string) input.Source {

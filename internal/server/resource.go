@@ -32,16 +32,19 @@ type Endpoint struct {
 	// HasStatus is set when the status subresource is on, so that a create ignores status.
 	HasStatus  bool
 	structural *structuralschema.Structural
-	strategy   rest.RESTCreateUpdateStrategy
+	// storage is set when objects pass through another version's schema.
+	storage  *structuralschema.Structural
+	strategy rest.RESTCreateUpdateStrategy
 }
 
 // Outcome is the server's answer to a write.
 type Outcome struct {
 	Errors   field.ErrorList
 	Warnings []string
-	// Stored is the object without its metadata's system fields, and Pruned are the paths that it lost.
+	// Stored is the object as it reads back, without its metadata's system fields.
 	Stored map[string]any
-	Pruned []string
+	// Pruned are the paths that it lost to its own version's schema, and PrunedInStorage to the storage version's.
+	Pruned, PrunedInStorage []string
 }
 
 // NewEndpoint serves a version of a CRD that CreateCRD accepts.
@@ -50,31 +53,25 @@ func NewEndpoint(crd *CRD, version string, release kube.Version) (*Endpoint, err
 	if errs != nil {
 		return nil, errs.ToAggregate()
 	}
-	written, schemaErr := apiextensions.GetSchemaForVersion(internal, version)
+	written, structural, schemaErr := schemasOf(internal, version)
 	subresources, subresourcesErr := apiextensions.GetSubresourcesForVersion(internal, version)
 	if err := errors.Join(schemaErr, subresourcesErr); err != nil {
 		return nil, err
 	}
-	if written == nil || written.OpenAPIV3Schema == nil {
-		return nil, fmt.Errorf("%s has no schema for %s", crd.Name, version)
-	}
 	if subresources == nil {
 		subresources = &apiextensions.CustomResourceSubresources{}
 	}
-	structural, err := structuralschema.NewStructural(written.OpenAPIV3Schema)
+	patch, patchErr := typedpatch.ForResource(crd, version)
+	validator, validatorErr := newValidator(written, release)
+	err := errors.Join(patchErr, validatorErr)
 	if err != nil {
 		return nil, err
 	}
-	endpoint := &Endpoint{HasStatus: subresources.Status != nil, structural: structural.DeepCopy()}
-	if err := defaulting.PruneDefaults(endpoint.structural); err != nil {
-		return nil, err
-	}
-	if endpoint.Patch, err = typedpatch.ForResource(crd, version); err != nil {
-		return nil, err
-	}
-	validator, err := newValidator(written.OpenAPIV3Schema, release)
-	if err != nil {
-		return nil, err
+	endpoint := &Endpoint{Patch: patch, HasStatus: subresources.Status != nil, structural: structural}
+	if storage := crdschema.StoredThrough(crd, version); storage >= 0 {
+		if _, endpoint.storage, err = schemasOf(internal, crd.Spec.Versions[storage].Name); err != nil {
+			return nil, err
+		}
 	}
 	release.Emulate(func() {
 		kind := schema.GroupVersionKind{Group: crd.Spec.Group, Version: version, Kind: crd.Spec.Names.Kind}
@@ -82,6 +79,22 @@ func NewEndpoint(crd *CRD, version string, release kube.Version) (*Endpoint, err
 			validator, nil, endpoint.structural, subresources.Status, subresources.Scale, nil)
 	})
 	return endpoint, nil
+}
+
+func schemasOf(crd *apiextensions.CustomResourceDefinition, version string) (*apiextensions.JSONSchemaProps, *structuralschema.Structural, error) {
+	written, err := apiextensions.GetSchemaForVersion(crd, version)
+	if err != nil {
+		return nil, nil, err
+	}
+	if written == nil || written.OpenAPIV3Schema == nil {
+		return nil, nil, fmt.Errorf("%s has no schema for %s", crd.Name, version)
+	}
+	structural, err := structuralschema.NewStructural(written.OpenAPIV3Schema)
+	if err != nil {
+		return nil, nil, err
+	}
+	structural = structural.DeepCopy()
+	return written.OpenAPIV3Schema, structural, defaulting.PruneDefaults(structural)
 }
 
 // ValueTest returns whether a value passes one schema node, leaving aside CEL, defaults and list types.
@@ -160,11 +173,24 @@ func (e *Endpoint) admit(object map[string]any) (*unstructured.Unstructured, fie
 }
 
 func (e *Endpoint) store(object *unstructured.Unstructured, warnings []string) Outcome {
-	pruned := pruning.PruneWithOptions(object.Object, e.structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
-	defaulting.PruneNonNullableNullsWithoutDefaults(object.Object, e.structural)
-	err, unknown := objectmeta.CoerceWithOptions(nil, object.Object, e.structural, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	outcome := Outcome{Warnings: warnings, Stored: object.Object}
+	var err *field.Error
+	if outcome.Pruned, err = coerce(object.Object, e.structural); err == nil && e.storage != nil {
+		if outcome.PrunedInStorage, err = coerce(object.Object, e.storage); err == nil {
+			defaulting.Default(object.Object, e.storage)
+			_, err = coerce(object.Object, e.structural)
+		}
+	}
 	if err != nil {
 		return Outcome{Errors: field.ErrorList{err}}
 	}
-	return Outcome{Warnings: warnings, Stored: object.Object, Pruned: append(pruned, unknown...)}
+	return outcome
+}
+
+// coerce is what the server does to an object whenever it converts one to a version.
+func coerce(object map[string]any, version *structuralschema.Structural) (pruned []string, err *field.Error) {
+	pruned = pruning.PruneWithOptions(object, version, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, version)
+	err, unknown := objectmeta.CoerceWithOptions(nil, object, version, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	return append(pruned, unknown...), err
 }

@@ -35,9 +35,8 @@ func Nearest(word string, candidates []string) (string, bool) {
 
 // distance counts the insertions, deletions, replacements and swaps between two words.
 func distance(a, b string) int {
-	var twoAbove, above []int
+	twoAbove, above, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for i := range len(a) + 1 {
-		row := make([]int, len(b)+1)
 		for j := range row {
 			switch {
 			case i == 0 || j == 0:
@@ -51,7 +50,7 @@ func distance(a, b string) int {
 				}
 			}
 		}
-		twoAbove, above = above, row
+		twoAbove, above, row = above, row, twoAbove
 	}
 	return above[len(b)]
 }

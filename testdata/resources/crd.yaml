@@ -64,3 +64,16 @@ spec:
                   properties:
                     url: {type: string}
                     name: {type: string}
+    - name: v1beta2
+      served: true
+      storage: false
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                size: {type: integer}
+                colour: {type: string}
+                shape: {type: string, default: round}

@@ -94,3 +94,16 @@ metadata: {name: thing}
 apiVersion: other.example.com/v1
 kind: Unknown
 metadata: {name: unchecked}
+---
+apiVersion: resources.example.com/v1beta2
+kind: Thing
+metadata: {name: thing}
+spec:
+  size: 1
+  colour: red # want error dropped-key
+---
+apiVersion: resources.example.com/v1beta2
+kind: Thing
+metadata: {name: no-mistake}
+spec:
+  size: 1
