@@ -175,6 +175,13 @@ func TestChangesToACRD(t *testing.T) {
 	}
 }
 
+func TestNewStorageVersionThatLacksAField(t *testing.T) {
+	old := testkit.Read(t, testkit.Path("testdata/resources/crd.yaml"))
+	updated := strings.NewReplacer("storage: true", "storage: false", "served: false\n      storage: false", "served: false\n      storage: true").Replace(old)
+	// v1 loses status, which no create can set, and both served versions lose spec.
+	assert.Equal(t, "field-removed field-removed+ field-removed+", outcome(diff.CRD(testkit.Object(t, old), testkit.Object(t, updated), options)))
+}
+
 func TestNewStorageVersionWithADefault(t *testing.T) {
 	version := func(name, storage, field string) string {
 		return "{name: " + name + ", served: true, storage: " + storage + ", schema: {openAPIV3Schema: {type: object, properties: {a: {" + field + "}}}}}"
