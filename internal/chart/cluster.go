@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -54,12 +53,9 @@ func freshCluster(namespaces ...string) *Cluster {
 func Installed(sources []input.Source, options check.Options) (*Cluster, finding.Result) {
 	type found struct {
 		*item
-		ref input.Ref
+		err error
 	}
-	var mutex sync.Mutex
-	var all []found
-	var failures finding.Result
-	scanned := input.Scan{Everything: true, Visit: func(object *manifest.Object, ref input.Ref) {
+	all, scanned := input.Collect(input.Scan{Everything: true}, sources, func(object *manifest.Object, _ input.Ref) (found, bool) {
 		i := &item{Object: object, origin: preinstalled}
 		var err error
 		if object.IsCRD() {
@@ -67,17 +63,16 @@ func Installed(sources []input.Source, options check.Options) (*Cluster, finding
 				i.definition.Object, i.kind = object, check.NewKind(i.definition.CRD, options)
 			}
 		}
-		mutex.Lock()
-		defer mutex.Unlock()
-		if all = append(all, found{i, ref}); err != nil {
-			failures.Fail(err)
-		}
-	}}.Run(sources)
-	slices.SortFunc(all, func(a, b found) int { return a.ref.Compare(b.ref) })
+		return found{i, err}, true
+	})
 	cluster := freshCluster()
 	cluster.complete = true
+	var failures finding.Result
 	for _, each := range all {
 		cluster.add(each.item, "default")
+		if each.err != nil {
+			failures.Fail(each.err)
+		}
 	}
 	failures.Add(finding.Result{Findings: scanned.Findings, Failures: scanned.Failures, Skipped: scanned.Skipped})
 	return cluster, failures

@@ -96,7 +96,7 @@ func (d *deployment) runHooks(event helmrelease.HookEvent) {
 	})
 	for _, i := range hooks {
 		if i.IsCRD() || d.mapKind(i, d.cluster) {
-			d.checkRace(i)
+			d.checkRace(i, event)
 			d.applyItem(i)
 		}
 	}

@@ -38,15 +38,13 @@ func (d *deployment) checkGatedObjects() {
 	installed, surplus, gained := map[identity]bool{}, map[slot]int{}, map[slot][]*item{}
 	for _, i := range d.manifest() {
 		installed[d.cluster.identify(i, d.Namespace)] = true
+		surplus[slot{i.template, i.Kind()}]--
 	}
 	for _, i := range probed.manifest() {
 		if id := d.cluster.identify(i, d.Namespace); !installed[id] && !p.lookedUpItself(i, id) {
 			gained[slot{i.template, i.Kind()}] = append(gained[slot{i.template, i.Kind()}], i)
 		}
 		surplus[slot{i.template, i.Kind()}]++
-	}
-	for _, i := range d.manifest() {
-		surplus[slot{i.template, i.Kind()}]--
 	}
 	for at, items := range gained {
 		if surplus[at] > 0 || d.areOtherDocuments(at, items) {

@@ -94,13 +94,9 @@ func (d *deployment) tooLate(i, crd *item) (message, hint string) {
 }
 
 // checkRace warns of a hook that follows its CRD at once: Helm waits for a hook, but not for the manifest.
-func (d *deployment) checkRace(hook *item) {
+func (d *deployment) checkRace(hook *item, event helmrelease.HookEvent) {
 	kind := hook.GVK()
 	if crd := d.cluster.crds[kind.GroupKind()]; crd != nil && crd.origin == inManifest && !serves(d.before.crds[kind.GroupKind()], kind) {
-		event := helmrelease.HookPostInstall
-		if d.upgrade {
-			event = helmrelease.HookPostUpgrade
-		}
 		d.Report(hook.report(orderingRule, fmt.Sprintf("this %s hook races the CRD in %s, and fails if that is not established yet", event, crd.FileName()), orderingFixes).AsWarning())
 	}
 }

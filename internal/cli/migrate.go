@@ -50,7 +50,7 @@ func (a *app) migrate(paths []string, format options.Format, dryRun bool) error 
 	moved := 0
 	for _, crd := range slices.CompactFunc(crds, func(a, b foundCRD) bool { return a.ref.Source == b.ref.Source }) {
 		source := crd.ref.Source
-		if !source.OnDisk {
+		if !source.OnDisk() {
 			return fmt.Errorf("migrate edits files in place, and %s is not one", source.Name)
 		}
 		data, err := source.Bytes()

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -38,15 +37,10 @@ type foundCRD struct {
 // inputs that cannot be read as the error.
 func (a *app) readCRDs(paths []string) (crds []foundCRD, mistakes []error, err error) {
 	sources, errs := input.Finder{Stdin: a.stdin}.Find(paths)
-	var mutex sync.Mutex
-	result := report.Sorted(input.Scan{Visit: func(object *manifest.Object, ref input.Ref) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		if object.IsCRD() {
-			crds = append(crds, foundCRD{object, ref})
-		}
-	}}.Run(sources))
-	slices.SortFunc(crds, func(a, b foundCRD) int { return a.ref.Compare(b.ref) })
+	crds, result := input.Collect(input.Scan{}, sources, func(object *manifest.Object, ref input.Ref) (foundCRD, bool) {
+		return foundCRD{object, ref}, object.IsCRD()
+	})
+	result = report.Sorted(result)
 	for _, skip := range result.Skipped {
 		if skip.MentionsCRD || skip.Command == "" {
 			a.complain(fmt.Errorf("skipped %s (%s)", skip.File, skip.Reason))

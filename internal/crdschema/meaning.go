@@ -5,6 +5,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/utils/ptr"
 )
 
 // The schemas that hold in effect where none is written.
@@ -48,10 +49,7 @@ func Element(list *Schema) *Schema {
 
 // ListType returns a list's x-kubernetes-list-type, or its default.
 func ListType(list *Schema) string {
-	if list.XListType == nil {
-		return "atomic"
-	}
-	return *list.XListType
+	return ptr.Deref(list.XListType, "atomic")
 }
 
 // Branches returns the schemas under allOf, anyOf, oneOf and not.

@@ -43,7 +43,7 @@ func (v *versionComparison) compareDefault(p pair) {
 		return
 	}
 	v.add(change{
-		rule: defaultRule, at: *p.parent, keyword: keyword("properties", p.step.Name, "default"), certain: true,
+		rule: defaultRule, at: *p.parent, keyword: manifest.Keys("properties", p.step.Name, "default"), certain: true,
 		value: withoutField(*p.parent, p.step.Name), field: p.step.Name, message: message, hint: keepHint,
 	})
 }
@@ -51,7 +51,7 @@ func (v *versionComparison) compareDefault(p pair) {
 // compareDefaultOfNull takes an item or a map's value, whose default replaces only a null.
 func (v *versionComparison) compareDefaultOfNull(p pair) {
 	if message := defaultChange(p); message != "" && p.old.Default != nil && !p.old.Nullable {
-		v.add(change{rule: defaultRule, at: p, keyword: keyword("default"), value: oneOf(nil), message: message, hint: keepHint})
+		v.add(change{rule: defaultRule, at: p, keyword: manifest.Keys("default"), value: oneOf(nil), message: message, hint: keepHint})
 	}
 }
 

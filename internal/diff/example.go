@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
@@ -122,7 +123,7 @@ func (v *versionComparison) surround(p pair, value any) map[string]any {
 		parent := p.parent
 		s.Learn(parent.old.Schema)
 		if p.step.Kind == options.Items {
-			list := s.List(parent.old.Schema, int(max(bound(parent.old.MinItems, 0), 1)))
+			list := s.List(parent.old.Schema, int(max(ptr.Deref(parent.old.MinItems, 0), 1)))
 			list[0], value = value, list
 			continue
 		}
@@ -146,7 +147,7 @@ func (v *versionComparison) identify(object map[string]any) map[string]any {
 	maps.Copy(identified, object)
 	spec := v.old.CRD.Spec
 	metadata := map[string]any{"name": "example"}
-	if name := asResource(crdschema.Of(spec.Versions[v.oldIndex])).Properties["metadata"].Properties["name"]; name.Pattern != "" || len(name.Enum) > 0 || *name.MaxLength < 7 {
+	if name := rootOf(v.old.CRD, v.oldIndex).Properties["metadata"].Properties["name"]; name.Pattern != "" || len(name.Enum) > 0 || *name.MaxLength < 7 {
 		metadata["name"] = v.sampler.Value(&name)
 	}
 	written, _ := identified["metadata"].(map[string]any)
@@ -165,7 +166,7 @@ func (v *versionComparison) oldRulesForbid(l *lab, c change) bool {
 	for p := &c.at; p != nil; p = p.parent {
 		hasLogic = hasLogic || len(p.old.XValidations)+len(constraintsOf(p.old.Schema)) > 0
 	}
-	if !hasLogic || l.old == nil {
+	if !hasLogic || l.old == nil || c.rule.Name != tightenedRule.Name && c.rule.Name != defaultRule.Name {
 		return false
 	}
 	othersPass := false
@@ -177,5 +178,5 @@ func (v *versionComparison) oldRulesForbid(l *lab, c change) bool {
 		_, accepted := l.old.write(example{created: v.surround(c.at, v.sampler.Value(c.at.old.Schema))})
 		othersPass = othersPass || accepted
 	}
-	return othersPass && (c.rule.Name == tightenedRule.Name || c.rule.Name == defaultRule.Name)
+	return othersPass
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"k8s.io/apiserver/pkg/cel"
+	"k8s.io/utils/ptr"
 
 	"github.com/cozystack/crdgate/internal/celsyntax"
 	"github.com/cozystack/crdgate/internal/crdschema"
@@ -138,7 +139,7 @@ func (v *versionComparison) compareRules(p pair) {
 		var known []string
 		for _, old := range p.old.XValidations {
 			// A rule that reads oldSelf does not always run, so it vouches only for rules that run at the same times.
-			if !usesOldSelf(old.Rule) || usesOldSelf(rule.Rule) && isSet(old.OptionalOldSelf) == isSet(rule.OptionalOldSelf) {
+			if !usesOldSelf(old.Rule) || usesOldSelf(rule.Rule) && ptr.Deref(old.OptionalOldSelf, false) == ptr.Deref(rule.OptionalOldSelf, false) {
 				known = append(known, old.Rule)
 			}
 		}
@@ -152,10 +153,6 @@ func (v *versionComparison) compareRules(p pair) {
 			value:   anyValue(p),
 		})
 	}
-}
-
-func isSet(flag *bool) bool {
-	return flag != nil && *flag
 }
 
 func usesOldSelf(rule string) bool {

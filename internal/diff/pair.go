@@ -7,6 +7,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -79,6 +80,15 @@ func (s side) child(step options.Step) side {
 	return child
 }
 
+// rootOf returns the root of a version's objects.
+func rootOf(crd *apiextensionsv1.CustomResourceDefinition, index int) side {
+	schema := crdschema.Of(crd.Spec.Versions[index])
+	if schema == nil {
+		return side{}
+	}
+	return side{asResource(schema), manifest.SchemaPath(index)}
+}
+
 // follow goes from a root to the place of a pair.
 func (s side) follow(p pair) side {
 	if p.parent == nil {
@@ -106,7 +116,7 @@ func asResource(schema *crdschema.Schema) *crdschema.Schema {
 	metadata := declare(resource.Properties["metadata"], "name", "generateName", "namespace")
 	for _, name := range []string{"name", "generateName"} {
 		text := metadata.Properties[name]
-		text.MinLength, text.MaxLength = new(max(bound(text.MinLength, 0), 1)), new(min(bound(text.MaxLength, 253), 253))
+		text.MinLength, text.MaxLength = new(max(ptr.Deref(text.MinLength, 0), 1)), new(min(ptr.Deref(text.MaxLength, 253), 253))
 		metadata.Properties[name] = text
 	}
 	for _, name := range []string{"labels", "annotations"} {
@@ -123,13 +133,6 @@ func asResource(schema *crdschema.Schema) *crdschema.Schema {
 		return name == "apiVersion" || name == "kind" || name == "metadata" && !schema.XEmbeddedResource
 	})
 	return &resource
-}
-
-func bound[N int64 | float64](written *N, otherwise N) N {
-	if written == nil {
-		return otherwise
-	}
-	return *written
 }
 
 // The usual ways to make a value for a change.

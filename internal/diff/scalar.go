@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/regexsearch"
@@ -43,10 +45,10 @@ func (v *versionComparison) run(p pair, t trial) (breaks bool) {
 	}
 	// A rule or format may refuse the shortest string that the bounds allow, and take one of these.
 	if p.old.Type == "string" && len(p.old.Enum) == 0 && (len(p.old.XValidations) > 0 || p.old.Format != "") {
-		t.values = append(t.values, sample.Texts(p.old.Schema, int(bound(t.alone.MaxLength, 0))+1)...)
+		t.values = append(t.values, sample.Texts(p.old.Schema, int(ptr.Deref(t.alone.MaxLength, 0))+1)...)
 	}
 	found := slices.DeleteFunc(slices.Clone(t.values), func(value any) bool { return value == nil || !passesOld(value) || passesNew(value) })
-	c := change{rule: tightenedRule, at: p, keyword: keyword(t.keyword), message: fmt.Sprintf("%s %s", p, t.what), hint: keepHint, value: anyValue(p)}
+	c := change{rule: tightenedRule, at: p, keyword: manifest.Keys(t.keyword), message: fmt.Sprintf("%s %s", p, t.what), hint: keepHint, value: anyValue(p)}
 	if len(found) > 0 {
 		c.certain, c.value = true, oneOf(found...)
 	}
@@ -84,14 +86,14 @@ func (v *versionComparison) compareType(p pair) bool {
 			t.values = append(append(t.values, t.search(query)...), "")
 		default:
 			if before != crdschema.AnyType {
-				v.tightened(p, keyword("type"), anyValue(p), t.what)
+				v.tightened(p, manifest.Keys("type"), anyValue(p), t.what)
 				return false
 			}
 			t.values = append(t.values, example)
 		}
 	}
 	if !narrows {
-		v.widened(p, keyword("type"), t.what)
+		v.widened(p, manifest.Keys("type"), t.what)
 	}
 	return !narrows || !v.run(p, t)
 }
@@ -142,7 +144,7 @@ func (v *versionComparison) compareEnum(p pair) {
 	before, after := crdschema.Enum(p.old.Schema), crdschema.Enum(p.updated.Schema)
 	if len(after) == 0 {
 		if len(before) > 0 {
-			v.widened(p, keyword("enum"), "is no longer limited to its enum")
+			v.widened(p, manifest.Keys("enum"), "is no longer limited to its enum")
 		}
 		return
 	}
@@ -151,7 +153,7 @@ func (v *versionComparison) compareEnum(p pair) {
 		removed, added := without(before, after), without(after, before)
 		t.what = "no longer takes " + suggest.List(removed, 8)
 		if (len(removed) == 0 || !v.run(p, t)) && len(added) > 0 {
-			v.widened(p, keyword("enum"), "now also takes "+suggest.List(added, 8))
+			v.widened(p, manifest.Keys("enum"), "now also takes "+suggest.List(added, 8))
 		}
 		return
 	}
@@ -171,17 +173,17 @@ func (v *versionComparison) compareEnum(p pair) {
 }
 
 func (v *versionComparison) compareText(p pair) {
-	if limit := bound(p.updated.MaxLength, math.MaxInt64); limit < bound(p.old.MaxLength, math.MaxInt64) {
+	if limit := ptr.Deref(p.updated.MaxLength, math.MaxInt64); limit < ptr.Deref(p.old.MaxLength, math.MaxInt64) {
 		t := trial{keyword: "maxLength", what: fmt.Sprintf("now takes at most %d characters", limit), alone: crdschema.Schema{MaxLength: &limit}, complete: true}
 		query := sample.Query(p.old.Schema)
 		query.MinLength = max(query.MinLength, int(limit)+1)
 		t.values = t.search(query)
 		v.run(p, t)
 	}
-	if limit := bound(p.updated.MinLength, 0); limit > bound(p.old.MinLength, 0) {
+	if limit := ptr.Deref(p.updated.MinLength, 0); limit > ptr.Deref(p.old.MinLength, 0) {
 		t := trial{keyword: "minLength", what: fmt.Sprintf("now needs at least %d characters", limit), alone: crdschema.Schema{MinLength: &limit}, complete: true}
 		query := sample.Query(p.old.Schema)
-		query.MaxLength = int(min(bound(p.old.MaxLength, limit), limit-1))
+		query.MaxLength = int(min(ptr.Deref(p.old.MaxLength, limit), limit-1))
 		t.values = t.search(query)
 		v.run(p, t)
 	}
@@ -209,15 +211,15 @@ func (v *versionComparison) compareNumber(p pair) {
 	try := func(keyword, what string, alone crdschema.Schema, edges []any) {
 		v.run(p, trial{keyword: keyword, what: what, alone: alone, values: sample.Numbers(old, edges), complete: true})
 	}
-	if limit := updated.Maximum; limit != nil && (*limit < bound(old.Maximum, math.Inf(1)) || updated.ExclusiveMaximum && !old.ExclusiveMaximum) {
+	if limit := updated.Maximum; limit != nil && (*limit < ptr.Deref(old.Maximum, math.Inf(1)) || updated.ExclusiveMaximum && !old.ExclusiveMaximum) {
 		alone := crdschema.Schema{Maximum: limit, ExclusiveMaximum: updated.ExclusiveMaximum}
 		try("maximum", fmt.Sprintf("must now be %s %v", map[bool]string{false: "at most", true: "below"}[alone.ExclusiveMaximum], plainNumber(*limit)), alone, sample.Edges(&alone))
 	}
-	if limit := updated.Minimum; limit != nil && (*limit > bound(old.Minimum, math.Inf(-1)) || updated.ExclusiveMinimum && !old.ExclusiveMinimum) {
+	if limit := updated.Minimum; limit != nil && (*limit > ptr.Deref(old.Minimum, math.Inf(-1)) || updated.ExclusiveMinimum && !old.ExclusiveMinimum) {
 		alone := crdschema.Schema{Minimum: limit, ExclusiveMinimum: updated.ExclusiveMinimum}
 		try("minimum", fmt.Sprintf("must now be %s %v", map[bool]string{false: "at least", true: "above"}[alone.ExclusiveMinimum], plainNumber(*limit)), alone, sample.Edges(&alone))
 	}
-	if step := updated.MultipleOf; step != nil && *step != bound(old.MultipleOf, 0) {
+	if step := updated.MultipleOf; step != nil && *step != ptr.Deref(old.MultipleOf, 0) {
 		try("multipleOf", "must now be a multiple of "+plainNumber(*step), crdschema.Schema{MultipleOf: step}, nil)
 	}
 	if format := updated.Format; format != old.Format && (format == "int32" || format == "float") {

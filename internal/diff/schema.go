@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -63,9 +64,9 @@ func (v *versionComparison) compareNullable(p pair) {
 	switch {
 	// An enum applies to null too.
 	case p.old.Nullable && !p.updated.Nullable && (len(p.old.Enum) == 0 || slices.Contains(crdschema.Enum(p.old.Schema), nil)):
-		v.tightened(p, keyword("nullable"), oneOf(nil), "is no longer nullable")
+		v.tightened(p, manifest.Keys("nullable"), oneOf(nil), "is no longer nullable")
 	case !p.old.Nullable && p.updated.Nullable && p.updated.Type != "":
-		v.widened(p, keyword("nullable"), "may now be null")
+		v.widened(p, manifest.Keys("nullable"), "may now be null")
 	}
 }
 
@@ -73,15 +74,15 @@ func (v *versionComparison) compareList(p pair) {
 	ofLength := func(length int64) func(*sample.Sampler) any {
 		return func(s *sample.Sampler) any { return s.List(p.old.Schema, int(length)) }
 	}
-	fewest, most := bound(p.old.MinItems, 0), bound(p.old.MaxItems, math.MaxInt64)
+	fewest, most := ptr.Deref(p.old.MinItems, 0), ptr.Deref(p.old.MaxItems, math.MaxInt64)
 	if choices := len(crdschema.Element(p.old.Schema).Enum); choices > 0 && crdschema.ListType(p.old.Schema) == "set" {
 		most = min(most, int64(choices))
 	}
-	if limit := bound(p.updated.MaxItems, math.MaxInt64); limit < most {
-		v.tightened(p, keyword("maxItems"), ofLength(max(limit+1, fewest)), fmt.Sprintf("now takes at most %d items", limit))
+	if limit := ptr.Deref(p.updated.MaxItems, math.MaxInt64); limit < most {
+		v.tightened(p, manifest.Keys("maxItems"), ofLength(max(limit+1, fewest)), fmt.Sprintf("now takes at most %d items", limit))
 	}
-	if limit := bound(p.updated.MinItems, 0); limit > fewest {
-		v.tightened(p, keyword("minItems"), ofLength(fewest), fmt.Sprintf("now needs at least %d items", limit))
+	if limit := ptr.Deref(p.updated.MinItems, 0); limit > fewest {
+		v.tightened(p, manifest.Keys("minItems"), ofLength(fewest), fmt.Sprintf("now needs at least %d items", limit))
 	}
 	v.compareListType(p, most)
 	if most > 0 {
@@ -97,9 +98,9 @@ func (v *versionComparison) compareListType(p pair, most int64) {
 			droppedKeys = append(droppedKeys, key)
 		}
 	}
-	at := keyword("x-kubernetes-list-type")
+	at := manifest.Keys("x-kubernetes-list-type")
 	if before == after {
-		at = keyword("x-kubernetes-list-map-keys")
+		at = manifest.Keys("x-kubernetes-list-map-keys")
 	}
 	switch {
 	case before == after && len(droppedKeys) == 0 && len(p.old.XListMapKeys) == len(p.updated.XListMapKeys):
@@ -111,7 +112,7 @@ func (v *versionComparison) compareListType(p pair, most int64) {
 			what = fmt.Sprintf("no longer takes two items with the same %s", strings.Join(p.updated.XListMapKeys, " and "))
 		}
 		v.tightened(p, at, func(s *sample.Sampler) any {
-			list := s.List(p.old.Schema, int(max(2, bound(p.old.MinItems, 0))))
+			list := s.List(p.old.Schema, int(max(2, ptr.Deref(p.old.MinItems, 0))))
 			first, firstIsObject := list[0].(map[string]any)
 			second, secondIsObject := list[1].(map[string]any)
 			if before == "atomic" || !firstIsObject || !secondIsObject {
@@ -137,11 +138,11 @@ func (v *versionComparison) mergesDifferently(p pair, at []manifest.Step) {
 
 func (v *versionComparison) compareObject(p pair) {
 	if p.updated.XEmbeddedResource && !p.old.XEmbeddedResource {
-		v.tightened(p, keyword("x-kubernetes-embedded-resource"), anyValue(p), "must now be a Kubernetes object, with apiVersion and kind")
+		v.tightened(p, manifest.Keys("x-kubernetes-embedded-resource"), anyValue(p), "must now be a Kubernetes object, with apiVersion and kind")
 		return
 	}
-	if isAtomic := func(s side) bool { return s.XMapType != nil && *s.XMapType == "atomic" }; isAtomic(p.old) != isAtomic(p.updated) {
-		v.mergesDifferently(p, keyword("x-kubernetes-map-type"))
+	if isAtomic := func(s side) bool { return ptr.Deref(s.XMapType, "") == "atomic" }; isAtomic(p.old) != isAtomic(p.updated) {
+		v.mergesDifferently(p, manifest.Keys("x-kubernetes-map-type"))
 	}
 	v.compareSize(p)
 	v.compareRequired(p)
@@ -179,7 +180,7 @@ func (v *versionComparison) compareSize(p pair) {
 			always++
 		}
 	}
-	fewest, most := max(bound(p.old.MinProperties, 0), always), bound(p.old.MaxProperties, math.MaxInt64)
+	fewest, most := max(ptr.Deref(p.old.MinProperties, 0), always), ptr.Deref(p.old.MaxProperties, math.MaxInt64)
 	if crdschema.Child(p.old.Schema, "\x00") == nil {
 		most = min(most, int64(len(p.old.Properties)))
 	}
@@ -188,10 +189,10 @@ func (v *versionComparison) compareSize(p pair) {
 		if gained > 0 {
 			what += fmt.Sprintf(", and new defaults fill %d of them", gained)
 		}
-		v.tightened(p, keyword("maxProperties"), ofSize(*limit-gained+1), what)
+		v.tightened(p, manifest.Keys("maxProperties"), ofSize(*limit-gained+1), what)
 	}
-	if limit := bound(p.updated.MinProperties, 0); limit > fewest {
-		v.tightened(p, keyword("minProperties"), ofSize(0), fmt.Sprintf("now needs at least %d keys", limit))
+	if limit := ptr.Deref(p.updated.MinProperties, 0); limit > fewest {
+		v.tightened(p, manifest.Keys("minProperties"), ofSize(0), fmt.Sprintf("now needs at least %d keys", limit))
 	}
 }
 

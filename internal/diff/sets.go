@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/crdschema"
@@ -32,9 +31,9 @@ type Sides struct {
 
 // entry is a CRD as text, since most turn out unchanged and are never needed again.
 type entry struct {
-	ref      input.Ref
-	document *manifest.Document
-	root     manifest.Path
+	name, file string
+	document   *manifest.Document
+	root       manifest.Path
 }
 
 func (e entry) sameText(other entry) bool {
@@ -48,17 +47,12 @@ func (e entry) load() *manifest.Object {
 }
 
 func index(sources []input.Source) (map[string][]entry, finding.Result) {
-	var mutex sync.Mutex
+	entries, result := input.Collect(input.Scan{}, sources, func(object *manifest.Object, ref input.Ref) (entry, bool) {
+		return entry{object.Name(), ref.Source.Name, object.Document.Document, object.Root}, object.IsCRD()
+	})
 	byName := map[string][]entry{}
-	result := input.Scan{Visit: func(object *manifest.Object, ref input.Ref) {
-		if object.IsCRD() {
-			mutex.Lock()
-			defer mutex.Unlock()
-			byName[object.Name()] = append(byName[object.Name()], entry{ref, object.Document.Document, object.Root})
-		}
-	}}.Run(sources)
-	for _, entries := range byName {
-		slices.SortFunc(entries, func(a, b entry) int { return a.ref.Compare(b.ref) })
+	for _, e := range entries {
+		byName[e.name] = append(byName[e.name], e)
 	}
 	return byName, result
 }
@@ -105,7 +99,7 @@ func Compare(sides Sides, options Options) finding.Result {
 
 // compareWithCopies picks, where a repository holds one CRD several times, the old copy whose path is most alike.
 func compareWithCopies(copies []entry, updated entry, options Options) []finding.Finding {
-	likeness := func(e entry) int { return input.SharedTail(e.ref.Source.Name, updated.ref.Source.Name, filepath.Base) }
+	likeness := func(e entry) int { return input.SharedTail(e.file, updated.file, filepath.Base) }
 	closest := slices.MaxFunc(copies, func(a, b entry) int { return cmp.Compare(likeness(a), likeness(b)) })
 	return CRD(closest.load(), updated.load(), options)
 }
@@ -128,8 +122,13 @@ func removal(old *manifest.Object, unread []input.Source, options Options) []fin
 	}
 	found := old.Finding(crdRemovedRule, name, old.Name()+" is removed; deleting it from a cluster deletes all its objects",
 		"keep it until its objects are gone, or accept the removal with an ignore entry in .crdgate.yaml")
-	if crd := check.BestReading(old); options.AllowAlpha && crd != nil && !slices.ContainsFunc(crdschema.Served(crd), func(version string) bool { return !isAlpha(version) }) {
+	if options.AllowAlpha && servesOnlyAlpha(old) {
 		found = found.AsWarning()
 	}
 	return []finding.Finding{found}
+}
+
+func servesOnlyAlpha(object *manifest.Object) bool {
+	crd := check.BestReading(object)
+	return crd != nil && !slices.ContainsFunc(crdschema.Served(crd), func(version string) bool { return !isAlpha(version) })
 }

@@ -7,7 +7,6 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
-	"github.com/cozystack/crdgate/internal/manifest"
 )
 
 const storeHint = "declare it in the storage version too, or convert with a webhook"
@@ -19,7 +18,7 @@ func (c *comparison) alteredInStorage(served side, crd *apiextensionsv1.CustomRe
 		return nil, ""
 	}
 	trial := &versionComparison{comparison: c}
-	trial.compare(pair{old: served, updated: side{asResource(crdschema.Of(crd.Spec.Versions[index])), manifest.SchemaPath(index)}})
+	trial.compare(pair{old: served, updated: rootOf(crd, index)})
 	return slices.DeleteFunc(trial.found, func(c change) bool {
 		fillsIn := c.rule.Name == defaultRule.Name && c.field != "" && c.at.old.Properties[c.field].Default == nil
 		return c.rule.Name != fieldRemovedRule.Name && !fillsIn
@@ -27,8 +26,7 @@ func (c *comparison) alteredInStorage(served side, crd *apiextensionsv1.CustomRe
 }
 
 // compareStorage finds the fields of the old version that only the new storage version loses or fills in.
-func (v *versionComparison) compareStorage(schema *crdschema.Schema) {
-	served := side{asResource(schema), manifest.SchemaPath(v.oldIndex)}
+func (v *versionComparison) compareStorage(served side) {
 	changes, storage := v.alteredInStorage(served, v.updated.CRD, v.name)
 	if len(changes) == 0 {
 		return
@@ -55,16 +53,14 @@ func (v *versionComparison) compareStorage(schema *crdschema.Schema) {
 // findUnstoredFields finds the new fields of a served version that the storage version does not keep.
 func (c *comparison) findUnstoredFields(newIndex int) {
 	version := c.updated.CRD.Spec.Versions[newIndex]
-	if !version.Served || crdschema.Of(version) == nil {
+	if !version.Served {
 		return
 	}
 	var before side
 	if i := crdschema.VersionIndex(c.old.CRD, version.Name); i >= 0 && c.old.CRD.Spec.Versions[i].Served {
-		if schema := crdschema.Of(c.old.CRD.Spec.Versions[i]); schema != nil {
-			before.Schema = asResource(schema)
-		}
+		before = rootOf(c.old.CRD, i)
 	}
-	changes, storage := c.alteredInStorage(side{asResource(crdschema.Of(version)), manifest.SchemaPath(newIndex)}, c.updated.CRD, version.Name)
+	changes, storage := c.alteredInStorage(rootOf(c.updated.CRD, newIndex), c.updated.CRD, version.Name)
 	for _, altered := range changes {
 		if altered.rule.Name == fieldRemovedRule.Name && before.follow(altered.at).Schema == nil {
 			c.atNew(unstoredRule, altered.at.old.path,

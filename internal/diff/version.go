@@ -45,35 +45,31 @@ func (v *versionComparison) add(c change) {
 	v.found = append(v.found, c)
 }
 
-func keyword(keys ...string) []manifest.Step {
-	return manifest.Keys(keys...)
-}
-
 func (v *versionComparison) changes() []change {
 	old := v.old.CRD.Spec.Versions[v.oldIndex]
-	oldSchema := crdschema.Of(old)
-	if oldSchema == nil {
+	oldRoot := rootOf(v.old.CRD, v.oldIndex)
+	if oldRoot.Schema == nil {
 		return nil // It was never served.
 	}
 	// A change to the version itself is placed like a schema node, at the version's path.
-	version := pair{old: side{asResource(oldSchema), manifest.VersionPath(v.oldIndex)}}
+	version := pair{old: side{oldRoot.Schema, manifest.VersionPath(v.oldIndex)}}
 	if v.newIndex >= 0 {
 		version.updated = side{path: manifest.VersionPath(v.newIndex)}
 	}
 	if v.newIndex < 0 || !v.updated.CRD.Spec.Versions[v.newIndex].Served {
 		if v.newIndex >= 0 || !old.Storage { // Removing the storage version has the server's own finding.
 			v.add(change{
-				rule: versionRemovedRule, at: version, keyword: keyword("served"), certain: true, value: anyValue(version),
+				rule: versionRemovedRule, at: version, keyword: manifest.Keys("served"), certain: true, value: anyValue(version),
 				message: "this version is no longer served, so its clients get 404", hint: "serve it, marked deprecated, until nothing uses it",
 			})
 		}
 		return v.found
 	}
 	updated := v.updated.CRD.Spec.Versions[v.newIndex]
-	if newSchema := crdschema.Of(updated); newSchema != nil {
-		v.compare(pair{old: side{asResource(oldSchema), manifest.SchemaPath(v.oldIndex)}, updated: side{asResource(newSchema), manifest.SchemaPath(v.newIndex)}})
+	if newRoot := rootOf(v.updated.CRD, v.newIndex); newRoot.Schema != nil {
+		v.compare(pair{old: oldRoot, updated: newRoot})
 		v.compareSubresources(version, old.Subresources, updated.Subresources)
-		v.compareStorage(oldSchema)
+		v.compareStorage(oldRoot)
 	}
 	for i, field := range old.SelectableFields {
 		if !slices.Contains(updated.SelectableFields, field) {
@@ -89,7 +85,7 @@ func (v *versionComparison) changes() []change {
 func (v *versionComparison) compareSubresources(version pair, old, updated *apiextensionsv1.CustomResourceSubresources) {
 	none := &apiextensionsv1.CustomResourceSubresources{}
 	old, updated = cmp.Or(old, none), cmp.Or(updated, none)
-	status := change{rule: subresourceRule, at: version, keyword: keyword("subresources", "status"), certain: true, field: "status", value: withField(version, "status")}
+	status := change{rule: subresourceRule, at: version, keyword: manifest.Keys("subresources", "status"), certain: true, field: "status", value: withField(version, "status")}
 	switch {
 	case old.Status != nil && updated.Status == nil:
 		status.message, status.hint = "the status subresource is removed: /status gives 404, and any write can now set status", "keep it"
@@ -98,7 +94,7 @@ func (v *versionComparison) compareSubresources(version pair, old, updated *apie
 		status.message, status.hint = "the status subresource is added: status in a create or update is now ignored", "add it in a new version, or first move all writers to /status"
 		v.add(status)
 	}
-	scale := change{rule: subresourceRule, at: version, keyword: keyword("subresources", "scale"), certain: true, hint: "keep it as it was while anything scales this kind"}
+	scale := change{rule: subresourceRule, at: version, keyword: manifest.Keys("subresources", "scale"), certain: true, hint: "keep it as it was while anything scales this kind"}
 	if before, after := old.Scale, updated.Scale; before != nil && after == nil {
 		scale.message = "the scale subresource is removed, so kubectl scale and autoscalers get 404"
 		v.add(scale)

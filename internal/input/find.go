@@ -44,7 +44,7 @@ func (f Finder) Find(paths []string) ([]Source, []error) {
 		return true
 	})
 	for i := range sources {
-		if sources[i].OnDisk {
+		if sources[i].OnDisk() {
 			places.describe(&sources[i])
 		}
 	}

@@ -3,6 +3,7 @@ package input
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -55,6 +56,24 @@ func (s Scan) Run(sources []Source) finding.Result {
 	sources = slices.SortedStableFunc(slices.Values(sources), func(a, b Source) int { return cmp.Compare(b.size, a.size) })
 	run.pool.Each(len(sources), func(i int) { run.guard(&sources[i], func() { run.readFile(&sources[i]) }) })
 	return run.result
+}
+
+// Collect runs a scan with pick as its visitor, and returns what pick takes, in input order.
+func Collect[T any](scan Scan, sources []Source, pick func(*manifest.Object, Ref) (T, bool)) (picked []T, result finding.Result) {
+	var mutex sync.Mutex
+	byRef := map[Ref]T{}
+	scan.Visit = func(object *manifest.Object, ref Ref) {
+		if value, taken := pick(object, ref); taken {
+			mutex.Lock()
+			defer mutex.Unlock()
+			byRef[ref] = value
+		}
+	}
+	result = scan.Run(sources)
+	for _, ref := range slices.SortedFunc(maps.Keys(byRef), Ref.Compare) {
+		picked = append(picked, byRef[ref])
+	}
+	return picked, result
 }
 
 type scanRun struct {

@@ -17,8 +17,6 @@ import (
 type Source struct {
 	// Name is what findings call it.
 	Name string
-	// OnDisk is set for a regular file, and then Name was its path.
-	OnDisk bool
 	// Revision is the git revision that it comes from, if any.
 	Revision string
 	// Bytes reads it.
@@ -39,7 +37,7 @@ func FromBytes(name string, data []byte) Source {
 }
 
 func fromFile(path string, size int64, named bool) Source {
-	return Source{Name: path, OnDisk: true, path: path, named: named, size: size, Bytes: func() ([]byte, error) {
+	return Source{Name: path, path: path, named: named, size: size, Bytes: func() ([]byte, error) {
 		if size > manifest.MaxFileBytes {
 			return nil, manifest.ErrFileTooLarge
 		}
@@ -85,7 +83,7 @@ func (s Source) Read() (*manifest.File, error) {
 }
 
 func (s Source) text() (*manifest.File, error) {
-	if !s.OnDisk {
+	if !s.OnDisk() {
 		data, err := s.Bytes()
 		if err != nil {
 			return nil, Unreadable(s.Name, err)
@@ -121,6 +119,11 @@ func (s Source) skip(file *manifest.File) (skip finding.Skip, skipped bool) {
 func parses(file *manifest.File) bool {
 	_, unreadable := file.Objects()
 	return len(unreadable) == 0
+}
+
+// OnDisk reports whether the source is a regular file.
+func (s Source) OnDisk() bool {
+	return s.path != ""
 }
 
 // IsPatch reports whether a kustomization names the source as a patch.

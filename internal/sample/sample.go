@@ -11,6 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/cel"
+	"k8s.io/utils/ptr"
 
 	"github.com/cozystack/crdgate/internal/celsyntax"
 	"github.com/cozystack/crdgate/internal/crdschema"
@@ -163,10 +164,7 @@ func (s *Sampler) constant() any {
 const maxSize = 5000
 
 func lowerBound(bound *int64) int {
-	if bound == nil {
-		return 0
-	}
-	return int(max(min(*bound, maxSize), 0))
+	return int(max(min(ptr.Deref(bound, 0), maxSize), 0))
 }
 
 // Object returns an object with its required fields, and with more up to the given size.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/cozystack/crdgate/internal/celsyntax"
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/regexsearch"
@@ -30,15 +32,9 @@ func OfFormat(node *crdschema.Schema) (string, bool) {
 
 // Query describes the strings that a node's pattern and lengths allow.
 func Query(node *crdschema.Schema) regexsearch.Query {
-	query := regexsearch.Query{MaxLength: -1}
+	query := regexsearch.Query{MinLength: int(ptr.Deref(node.MinLength, 0)), MaxLength: int(ptr.Deref(node.MaxLength, -1))}
 	if node.Pattern != "" {
 		query.Match = []string{node.Pattern}
-	}
-	if node.MinLength != nil {
-		query.MinLength = int(*node.MinLength)
-	}
-	if node.MaxLength != nil {
-		query.MaxLength = int(*node.MaxLength)
 	}
 	return query
 }

@@ -20,11 +20,7 @@ func CheckAppliedDefault(schema *crdschema.Schema, version kube.Version) (errs f
 	internalError := func(err error) field.ErrorList {
 		return field.ErrorList{field.InternalError(field.NewPath("default"), err)}
 	}
-	var internal apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(schema, &internal, nil); err != nil {
-		return internalError(err)
-	}
-	structural, err := structuralschema.NewStructural(&internal)
+	structural, err := structuralOf(schema)
 	if err != nil {
 		return internalError(err)
 	}
@@ -44,15 +40,19 @@ func CheckAppliedDefault(schema *crdschema.Schema, version kube.Version) (errs f
 
 // WithDefaults returns a copy of a value with the defaults beneath its node filled in.
 func WithDefaults(value any, node *crdschema.Schema) (any, error) {
-	var internal apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(node, &internal, nil); err != nil {
-		return nil, err
-	}
-	structural, err := structuralschema.NewStructural(&internal)
+	structural, err := structuralOf(node)
 	if err != nil {
 		return nil, err
 	}
 	value = runtime.DeepCopyJSONValue(value)
 	defaulting.Default(value, structural)
 	return value, nil
+}
+
+func structuralOf(node *crdschema.Schema) (*structuralschema.Structural, error) {
+	var internal apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(node, &internal, nil); err != nil {
+		return nil, err
+	}
+	return structuralschema.NewStructural(&internal)
 }
