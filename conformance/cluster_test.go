@@ -24,8 +24,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/cozystack/crdgate/internal/check"
-	"github.com/cozystack/crdgate/internal/kube"
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // cluster is an etcd and a kube-apiserver that live as long as the tests.
@@ -34,7 +34,7 @@ type cluster struct {
 	stops          []func() error
 	client         rest.Interface
 	// options make crdgate judge as the release that is running.
-	options check.Options
+	options rules.Options
 }
 
 var live cluster

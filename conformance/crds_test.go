@@ -11,18 +11,18 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/gate"
-	"github.com/cozystack/crdgate/internal/input"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/testkit"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
 func compareCRD(t *testing.T, manifestText string) verdict {
 	t.Helper()
-	definition, findings := check.CRD(testkit.Object(t, manifestText), live.options)
+	definition, findings := rules.CRD(testkit.Object(t, manifestText), live.options)
 	want, why := serverVerdict(t, crdsPath, parse(t, manifestText))
 	// That rule says that the verdict depends on how the server was built.
 	if len(findings) == 0 || findings[0].Rule != "pattern-portability" {
@@ -88,7 +88,7 @@ func TestExampleIsStoredWithItsAnnotations(t *testing.T) {
 func TestStorageLimit(t *testing.T) {
 	for size, fits := range map[int]bool{1_570_000: true, 1_573_000: false} {
 		crd := testkit.CRD(map[string]any{"type": "object", "description": strings.Repeat("x", size)})
-		_, findings := check.CRD(testkit.Object(t, encode(t, crd)), live.options)
+		_, findings := rules.CRD(testkit.Object(t, encode(t, crd)), live.options)
 		assert.Equal(t, !fits, finding.HasError(findings))
 		t.Run("", func(t *testing.T) {
 			if fits {
@@ -114,7 +114,7 @@ func TestNameConflicts(t *testing.T) {
 			claimed["plural"] = "gadgets"
 			manifest.Keys("spec", "names").Set(second, claimed)
 			manifest.Keys("metadata", "name").Set(second, "gadgets.example.com")
-			sources := []input.Source{input.FromBytes("a", []byte(encode(t, first))), input.FromBytes("b", []byte(encode(t, second)))}
+			sources := []source.File{source.FromBytes("a", []byte(encode(t, first))), source.FromBytes("b", []byte(encode(t, second)))}
 			findings := gate.Validate(sources, gate.Options{Options: live.options}).Findings
 			assert.Equal(t, install(t, second) == "False", finding.HasError(findings))
 		})
@@ -124,7 +124,7 @@ func TestNameConflicts(t *testing.T) {
 // No object of this kind is created, so the server never calls the webhook, which is on loopback anyway.
 func TestPlaceholderCABundle(t *testing.T) {
 	manifestText := strings.ReplaceAll(testkit.Read(t, testkit.Path("testdata/crds/ca-bundle-placeholder.yaml")), "example.com", "ca.example.com")
-	_, findings := check.CRD(testkit.Object(t, manifestText), live.options)
+	_, findings := rules.CRD(testkit.Object(t, manifestText), live.options)
 	// It is left in place: before 1.31, such a CRD never finishes being deleted.
 	_, err := apply(t, crdsPath, parse(t, manifestText), false)
 	require.NoError(t, err)

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/diff"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
@@ -48,7 +48,7 @@ func compareChange(t *testing.T, oldText, newText string) (held int) {
 		}
 	}
 	_, err := apply(t, crdsPath, parse(t, newText), false)
-	definition, _ := check.Replacement(check.BestReading(testkit.Object(t, oldText)), testkit.Object(t, newText), live.options)
+	definition, _ := rules.Replacement(rules.BestReading(testkit.Object(t, oldText)), testkit.Object(t, newText), live.options)
 	require.Equal(t, err != nil, definition.Refused, "%v", err)
 	for f, was := range before {
 		// The server takes a moment to serve the new schema.
@@ -76,7 +76,7 @@ func TestRandomDiffExamples(t *testing.T) {
 		// A group of its own, so that nothing of an earlier CRD is still being served.
 		inGroup := strings.NewReplacer("example.com", fmt.Sprintf("seed%d.example.com", seed))
 		oldText, newText := inGroup.Replace(encode(t, testkit.CRD(spec))), inGroup.Replace(encode(t, testkit.CRD(r.Changed(spec))))
-		if definition, _ := check.CRD(testkit.Object(t, oldText), live.options); !definition.Refused && oldText != newText {
+		if definition, _ := rules.CRD(testkit.Object(t, oldText), live.options); !definition.Refused && oldText != newText {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				held += compareChange(t, oldText, newText)
 			})

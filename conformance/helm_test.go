@@ -17,7 +17,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/chart"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
@@ -46,7 +46,7 @@ func (r release) helm(arguments ...string) (string, error) {
 }
 
 func (r release) check(path, upgradeFrom string) finding.Result {
-	options := chart.Options{Options: live.options, Release: r.name, Namespace: r.name, UpgradeFrom: upgradeFrom, Pool: input.NewPool()}
+	options := chart.Options{Options: live.options, Release: r.name, Namespace: r.name, UpgradeFrom: upgradeFrom, Pool: source.NewPool()}
 	result := chart.Check(chart.Location{Path: path, Named: true}, options)
 	require.Empty(r.t, result.Failures)
 	return result

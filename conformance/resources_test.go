@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
@@ -19,9 +19,9 @@ func TestResources(t *testing.T) {
 	read := func(name string) string { return testkit.Read(t, testkit.Path("testdata/resources", name)) }
 	crd := parse(t, read("crd.yaml"))
 	install(t, crd)
-	definition, _ := check.CRD(testkit.Object(t, read("crd.yaml")), live.options)
+	definition, _ := rules.CRD(testkit.Object(t, read("crd.yaml")), live.options)
 	require.False(t, definition.Refused)
-	kind := check.NewKind(definition.CRD, live.options)
+	kind := rules.NewKind(definition.CRD, live.options)
 	compare := func(manifestText string) verdict {
 		resource := parse(t, manifestText)
 		want, why := serverVerdict(t, collectionOf(crd, resource), resource)

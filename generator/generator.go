@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/controller-tools/pkg/loader"
 	ctmarkers "sigs.k8s.io/controller-tools/pkg/markers"
 
-	"github.com/cozystack/crdgate/internal/genoutput"
-	"github.com/cozystack/crdgate/internal/staging"
+	"github.com/cozystack/crdgate/internal/atomicfile"
+	"github.com/cozystack/crdgate/internal/generate/output"
 	"github.com/cozystack/crdgate/markers"
 	"github.com/cozystack/crdgate/markers/options"
 )
@@ -77,11 +77,11 @@ func (g Generator) Generate(ctx *genall.GenerationContext) error {
 		return errors.New("options has nothing to annotate: add the crd generator, or options:manifests=DIR")
 	}
 	// crdgate-gen stages all its generators together, and commits them itself.
-	output, shared := ctx.OutputRule.(*genoutput.Staged)
+	staged, shared := ctx.OutputRule.(*output.Staged)
 	if !shared {
-		output = &genoutput.Staged{Rule: ctx.OutputRule, Batch: &staging.Batch{}}
+		staged = &output.Staged{Rule: ctx.OutputRule, Batch: &atomicfile.Batch{}}
 	}
-	r := &run{Generator: g, ctx: ctx, format: format, output: output}
+	r := &run{Generator: g, ctx: ctx, format: format, output: staged}
 	r.annotate()
 	for _, warning := range r.warnings.lines() {
 		fmt.Fprintln(os.Stderr, warning)
@@ -89,10 +89,10 @@ func (g Generator) Generate(ctx *genall.GenerationContext) error {
 	if err := r.problems.err(); err != nil || shared {
 		return err
 	}
-	if err := output.Batch.Commit(); err != nil {
+	if err := staged.Batch.Commit(); err != nil {
 		return err
 	}
-	return output.Flush()
+	return staged.Flush()
 }
 
 // run is the state of one Generate.
@@ -100,7 +100,7 @@ type run struct {
 	Generator
 	ctx                *genall.GenerationContext
 	format             options.Format
-	output             *genoutput.Staged
+	output             *output.Staged
 	problems, warnings diagnostics
 	kinds              kinds
 }

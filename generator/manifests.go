@@ -12,10 +12,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cozystack/crdgate/internal/decode"
-	"github.com/cozystack/crdgate/internal/edit"
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/apiserver/decode"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/manifest/edit"
+	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
@@ -24,16 +24,16 @@ func (r *run) annotateManifests() {
 	for _, each := range r.kinds {
 		each.annotated = false
 	}
-	for _, source := range r.manifestSources() {
-		data, pending := r.output.Batch.Pending(source.Name)
+	for _, input := range r.manifestSources() {
+		data, pending := r.output.Batch.Pending(input.Name)
 		if !pending {
 			var err error
-			if data, err = source.Bytes(); err != nil {
-				r.problems.addError(input.Unreadable(source.Name, err))
+			if data, err = input.Bytes(); err != nil {
+				r.problems.addError(source.Unreadable(input.Name, err))
 			}
 		}
-		if edited, changed := r.annotateFile(source.Name, data); changed {
-			r.output.Batch.Add(source.Name, edited)
+		if edited, changed := r.annotateFile(input.Name, data); changed {
+			r.output.Batch.Add(input.Name, edited)
 		}
 	}
 	for _, groupKind := range r.kinds.sorted() {
@@ -48,19 +48,19 @@ func (k kinds) sorted() []schema.GroupKind {
 	return slices.SortedFunc(maps.Keys(k), func(a, b schema.GroupKind) int { return strings.Compare(a.String(), b.String()) })
 }
 
-func (r *run) manifestSources() []input.Source {
+func (r *run) manifestSources() []source.File {
 	folder := filepath.Clean(r.Manifests)
 	if folder == "-" {
 		folder = "./-"
 	}
-	sources, errs := input.Finder{}.Find([]string{folder})
+	sources, errs := source.Finder{}.Find([]string{folder})
 	onDisk := map[string]bool{}
-	for _, source := range sources {
-		onDisk[input.RealPath(source.Name)] = true
+	for _, input := range sources {
+		onDisk[source.RealPath(input.Name)] = true
 	}
 	for _, path := range r.output.Batch.Paths() {
-		if !onDisk[path] && input.IsManifestName(path) && input.Within(path, folder) {
-			sources = append(sources, input.FromBytes(path, nil))
+		if !onDisk[path] && source.IsManifestName(path) && source.Within(path, folder) {
+			sources = append(sources, source.FromBytes(path, nil))
 		}
 	}
 	for _, err := range errs {

@@ -17,7 +17,7 @@ generate() {
   cat "$scratch/output" >"$file"
 }
 
-generate internal/typedpatch/crd-schema.yaml go run ./hack/schemagen
+generate internal/apiserver/typedpatch/crd-schema.yaml go run ./hack/schemagen
 go build -o bin/ ./cmd/...
 
 # Into an empty folder, so that the CRD of a removed kind goes too.

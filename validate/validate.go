@@ -8,11 +8,11 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/cozystack/crdgate/internal/check"
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/gate"
-	"github.com/cozystack/crdgate/internal/input"
-	"github.com/cozystack/crdgate/internal/kube"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // Options adjust a check. The zero value is ready to use.
@@ -78,11 +78,11 @@ func Files(files []File, options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	var sources []input.Source
+	var sources []source.File
 	for _, file := range files {
-		sources = append(sources, input.FromBytes(file.Name, file.Data))
+		sources = append(sources, source.FromBytes(file.Name, file.Data))
 	}
-	checked := gate.Validate(sources, gate.Options{Options: check.Options{Version: version, Sources: options.Sources}, Resources: options.Resources})
+	checked := gate.Validate(sources, gate.Options{Options: rules.Options{Version: version, Sources: options.Sources}, Resources: options.Resources})
 	result := Result{CRDs: checked.CRDs, Resources: checked.Resources, Unchecked: checked.Unchecked}
 	for _, f := range checked.Findings {
 		result.Findings = append(result.Findings, Finding{

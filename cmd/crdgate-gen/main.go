@@ -4,9 +4,9 @@ package main
 import (
 	"os"
 
-	"github.com/cozystack/crdgate/internal/gencli"
+	"github.com/cozystack/crdgate/internal/generate"
 )
 
 func main() {
-	os.Exit(gencli.Main(os.Args[1:], os.Stdout, os.Stderr))
+	os.Exit(generate.Main(os.Args[1:], os.Stdout, os.Stderr))
 }

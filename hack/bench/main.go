@@ -13,7 +13,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 type bench struct {
@@ -55,7 +55,7 @@ func (b bench) peer(name string, maxStatus int, words ...string) command {
 // corpusFiles calls visit with the name and text of each file.
 func (b bench) corpusFiles(visit func(name, text string)) {
 	must(fs.WalkDir(os.DirFS(b.corpus), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !input.IsManifestName(name) {
+		if err != nil || entry.IsDir() || !source.IsManifestName(name) {
 			return err
 		}
 		data, err := os.ReadFile(filepath.Join(b.corpus, name))

@@ -5,7 +5,7 @@ import (
 	"log"
 	"os"
 
-	"github.com/cozystack/crdgate/internal/typedpatch"
+	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
 )
 
 func main() {

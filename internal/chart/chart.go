@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // Options describe the release to simulate.
 type Options struct {
-	check.Options
+	rules.Options
 	// KubeVersion is Version as the user wrote it, for templates that compare patch releases.
 	KubeVersion        string
 	Release, Namespace string
@@ -28,13 +28,13 @@ type Options struct {
 	Unreleased bool
 	// AllowAlpha makes a breaking change to an alpha version a warning.
 	AllowAlpha bool
-	Pool       *input.Pool
+	Pool       *source.Pool
 }
 
 // Check installs a chart on a model of a cluster, and upgrades it.
 func Check(location Location, options Options) (result finding.Result) {
 	options.Release, options.Namespace = cmp.Or(options.Release, "release-name"), cmp.Or(options.Namespace, "default")
-	if err := input.Guard(location.Path, func() { result = checkChart(location, options) }); err != nil {
+	if err := source.Guard(location.Path, func() { result = checkChart(location, options) }); err != nil {
 		result.Fail(err)
 	}
 	return result
@@ -48,7 +48,7 @@ func checkChart(location Location, options Options) (result finding.Result) {
 		return result
 	case err != nil:
 		result.Charts++
-		result.Report(renderRule.InFile(definitionOf(location.Path), "Helm cannot load the chart: "+err.Error(), "correct what the message names"))
+		result.Report(rules.ChartRender.InFile(definitionOf(location.Path), "Helm cannot load the chart: "+err.Error(), "correct what the message names"))
 		return result
 	case c.root.Metadata.Type == "library":
 		result.Skipped = []finding.Skip{{File: location.Path, Reason: "a library chart"}}
@@ -128,7 +128,7 @@ func (d *deployment) checkNextUpgrade() {
 		return
 	}
 	// What the install has reported at a place, the upgrade would only say again in other words.
-	d.Report(slices.DeleteFunc(next.Findings, func(f finding.Finding) bool { return slices.ContainsFunc(d.Findings, f.SamePlace) })...)
+	d.Report(slices.DeleteFunc(next.Findings, func(f finding.Finding) bool { return slices.ContainsFunc(d.Findings, f.SameKey) })...)
 	d.Notes = append(d.Notes, next.Notes...)
 }
 
@@ -147,10 +147,10 @@ func (c *loaded) checkUpgrade(installed *deployment, result finding.Result) find
 		upgraded.Report(c.renderFailure(err, upgraded.rendering))
 	}
 	for _, f := range result.Findings {
-		if slices.ContainsFunc(upgraded.Findings, f.SamePlace) {
+		if slices.ContainsFunc(upgraded.Findings, f.SameKey) {
 			continue
 		}
-		if !c.Unreleased && f.Severity == finding.Error && (f.Rule == orderingRule.Name || f.Rule == renderRule.Name) {
+		if !c.Unreleased && f.Severity == finding.Error && (f.Rule == rules.CRDOrdering.Name || f.Rule == rules.ChartRender.Name) {
 			f.Severity, f.Message = finding.Warning, "on a fresh cluster: "+f.Message
 		}
 		upgraded.Report(f)

@@ -13,12 +13,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/chart"
-	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
-	"github.com/cozystack/crdgate/internal/kube"
 	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
@@ -26,7 +26,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 func checkChart(path, upgradeFrom string) finding.Result {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
-	options := chart.Options{Options: check.Options{Version: kube.Newest}, UpgradeFrom: upgradeFrom, Pool: input.NewPool()}
+	options := chart.Options{Options: rules.Options{Version: kube.Newest}, UpgradeFrom: upgradeFrom, Pool: source.NewPool()}
 	return report.Sorted(chart.Check(chart.Location{Path: path, Named: true}, options))
 }
 

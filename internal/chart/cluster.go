@@ -11,11 +11,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/cozystack/crdgate/internal/check"
-	"github.com/cozystack/crdgate/internal/decode"
+	"github.com/cozystack/crdgate/internal/apiserver/decode"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // Cluster is what a cluster holds at one moment.
@@ -50,17 +50,17 @@ func freshCluster(namespaces ...string) *Cluster {
 }
 
 // Installed reads the CRDs and objects that a cluster has. They are taken as they are, not judged.
-func Installed(sources []input.Source, options check.Options) (*Cluster, finding.Result) {
+func Installed(sources []source.File, options rules.Options) (*Cluster, finding.Result) {
 	type found struct {
 		*item
 		err error
 	}
-	all, scanned := input.Collect(input.Scan{Everything: true}, sources, func(object *manifest.Object, _ input.Ref) (found, bool) {
+	all, scanned := source.Collect(source.Scan{Everything: true}, sources, func(object *manifest.Object, _ source.Ref) (found, bool) {
 		i := &item{Object: object, origin: preinstalled}
 		var err error
 		if object.IsCRD() {
 			if i.definition.CRD, err = decode.Defaulted(object); err == nil {
-				i.definition.Object, i.kind = object, check.NewKind(i.definition.CRD, options)
+				i.definition.Object, i.kind = object, rules.NewKind(i.definition.CRD, options)
 			}
 		}
 		return found{i, err}, true

@@ -7,17 +7,10 @@ import (
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
-	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/diff"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/rules"
 )
-
-var ownershipRule = finding.Define(finding.Rule{
-	Name: "crd-ownership", Severity: finding.Warning, Command: "chart",
-	Summary: "A template gives a CRD that is already there by another way, or gives it twice.",
-	Reason: "Plain Helm refuses to adopt an object that the release does not own, such as one from `crds/`; Flux and `--take-ownership` adopt it. " +
-		"Helm 3 refuses a CRD that is rendered twice.",
-})
 
 // deployment is one helm install or helm upgrade.
 type deployment struct {
@@ -59,7 +52,7 @@ func (d *deployment) apply() {
 	}
 	for _, i := range d.items {
 		if d.Report(i.findings...); i.origin == inUnknownHook && i.IsCRD() {
-			d.Report(i.report(notInstalledRule, fmt.Sprintf("Helm does not know the hook %q, and skips this CRD without a word", i.Annotations()[helmrelease.HookAnnotation]),
+			d.Report(i.report(rules.CRDNotInstalled, fmt.Sprintf("Helm does not know the hook %q, and skips this CRD without a word", i.Annotations()[helmrelease.HookAnnotation]),
 				"remove the annotation, and move the CRD to crds/"))
 		}
 	}
@@ -147,7 +140,7 @@ func (d *deployment) checkResource(i *item) {
 }
 
 func (d *deployment) checkOwnership(crds []*item) {
-	var names check.Names
+	var names rules.Names
 	for _, i := range d.fromFolder {
 		if i.kind != nil {
 			d.takeNames(&names, i)
@@ -158,9 +151,9 @@ func (d *deployment) checkOwnership(crds []*item) {
 		existing := d.before.objects[d.before.identify(i, "")]
 		switch first := seen[i.Name()]; {
 		case first != nil:
-			d.Report(i.report(ownershipRule, fmt.Sprintf("this CRD is also rendered from %s; Helm 4 applies both, and Helm 3 fails", first.FileName()), "keep one"))
+			d.Report(i.report(rules.CRDOwnership, fmt.Sprintf("this CRD is also rendered from %s; Helm 4 applies both, and Helm 3 fails", first.FileName()), "keep one"))
 		case existing != nil && existing.origin != inManifest && existing.Annotations()["meta.helm.sh/release-name"] != d.Release:
-			d.Report(i.report(ownershipRule, fmt.Sprintf("this CRD is already there from %s, and helm %s refuses to adopt it", existing.FileName(), d.verb()),
+			d.Report(i.report(rules.CRDOwnership, fmt.Sprintf("this CRD is already there from %s, and helm %s refuses to adopt it", existing.FileName(), d.verb()),
 				"ship it one way only; to move it into the templates, pass --take-ownership once (Flux does so by default)"))
 		}
 		if seen[i.Name()] = i; i.kind != nil {
@@ -169,8 +162,8 @@ func (d *deployment) checkOwnership(crds []*item) {
 	}
 }
 
-func (d *deployment) takeNames(names *check.Names, crd *item) {
-	if conflict := names.Take(check.Claims(crd.definition.CRD), crd.FileName()); conflict != nil {
+func (d *deployment) takeNames(names *rules.Names, crd *item) {
+	if conflict := names.Take(rules.Claims(crd.definition.CRD), crd.FileName()); conflict != nil {
 		d.Report(conflict(crd.Object))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/cozystack/crdgate/internal/kube"
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/manifest"
 )
 

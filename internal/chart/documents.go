@@ -16,6 +16,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 type documentKey struct{ template, text string }
@@ -111,7 +112,7 @@ func readDocument(template, text string, source *manifest.Document) *document {
 		err = errors.New("this document has no apiVersion or no kind")
 	}
 	if err != nil {
-		d.problems = append(d.problems, whole.Finding(renderRule, nil, fmt.Sprint("Helm cannot read what the template gives: ", err), "look at it with helm template --debug"))
+		d.problems = append(d.problems, whole.Finding(rules.ChartRender, nil, fmt.Sprint("Helm cannot read what the template gives: ", err), "look at it with helm template --debug"))
 		return d
 	}
 	for _, object := range decoded.Objects() {

@@ -14,16 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 )
-
-var notInstalledRule = finding.Define(finding.Rule{
-	Name: "crd-not-installed", Severity: finding.Warning, Command: "chart",
-	Summary: "A chart holds a CRD that Helm passes over.",
-	Reason: "It is in a disabled subchart, in `crds/` with an extension that Helm does not read, matched by `.helmignore`, or marked with Helm 2's `crd-install` hook. " +
-		"A CRD template that a value turns off is not reported.",
-})
 
 // dormantCRD looks for a kind's CRD where Helm does not, and says how to wake it.
 func (c *loaded) dormantCRD(kind schema.GroupKind) (hint string, found bool) {
@@ -40,7 +34,7 @@ func (c *loaded) dormantCRD(kind schema.GroupKind) (hint string, found bool) {
 	}
 	for _, p := range c.enabled {
 		for _, file := range p.Files {
-			if strings.HasPrefix(file.Name, "crds/") && !input.IsManifestName(file.Name) && defines(file.Data) {
+			if strings.HasPrefix(file.Name, "crds/") && !source.IsManifestName(file.Name) && defines(file.Data) {
 				return fmt.Sprintf("Helm reads only .yaml, .yml and .json in crds/, and never as templates; rename %s", p.file(file).name), true
 			}
 		}
@@ -63,8 +57,8 @@ func (c *loaded) readIgnored() (ignored []chartFile) {
 		isLoaded[filepath.Join(c.path, filepath.FromSlash(file.Name))] = true
 	}
 	// Helm would not read these files either, so one that is unreadable is no error.
-	input.Finder{}.Walk([]string{c.path}, func(name string, info fs.FileInfo, _ bool) bool {
-		if info.Mode().IsRegular() && info.Size() <= manifest.MaxFileBytes && input.IsManifestName(name) && !isLoaded[name] {
+	source.Finder{}.Walk([]string{c.path}, func(name string, info fs.FileInfo, _ bool) bool {
+		if info.Mode().IsRegular() && info.Size() <= manifest.MaxFileBytes && source.IsManifestName(name) && !isLoaded[name] {
 			if data, err := os.ReadFile(name); err == nil {
 				ignored = append(ignored, chartFile{name, data})
 			}
@@ -85,7 +79,7 @@ func (c *loaded) checkIgnoredFiles() (findings []finding.Finding) {
 				for _, file := range c.ignored() {
 					isCRD := manifest.LooksLikeCRD(string(file.data)) || manifest.LooksLikeCRD(string(template.Data))
 					if matches, _ := path.Match(pattern, filepath.ToSlash(file.name)); matches && isCRD {
-						findings = append(findings, c.atText(notInstalledRule, fmt.Sprintf(".helmignore leaves out %s, so this template reads it as empty", file.name),
+						findings = append(findings, c.atText(rules.CRDNotInstalled, fmt.Sprintf(".helmignore leaves out %s, so this template reads it as empty", file.name),
 							"narrow the patterns in .helmignore", string(access[0])))
 					}
 				}

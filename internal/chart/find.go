@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // Location is where a chart is.
@@ -20,7 +20,7 @@ type Location struct {
 }
 
 // Find returns the charts at or beneath the paths. Subcharts are left to their parents.
-func Find(finder input.Finder, paths []string) (charts []Location, errs []error) {
+func Find(finder source.Finder, paths []string) (charts []Location, errs []error) {
 	var roots []string
 	for _, path := range paths {
 		if filepath.Base(path) == "Chart.yaml" {
@@ -48,7 +48,7 @@ func Find(finder input.Finder, paths []string) (charts []Location, errs []error)
 func Predecessor(chart Location, old []Location) (best Location, found bool) {
 	bestShared := 0
 	for _, candidate := range old {
-		if shared := input.SharedTail(input.RealPath(chart.Path), input.RealPath(candidate.Path), chartName); shared > bestShared {
+		if shared := source.SharedTail(source.RealPath(chart.Path), source.RealPath(candidate.Path), chartName); shared > bestShared {
 			best, bestShared = candidate, shared
 		}
 	}

@@ -10,15 +10,9 @@ import (
 	"strings"
 
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
-
-var skippedRule = finding.Define(finding.Rule{
-	Name: "skipped-on-install", Severity: finding.Warning, Command: "chart",
-	Summary: "An object is rendered only once a `lookup` or a Capabilities test succeeds.",
-	Reason: "It is missing from the first render, and Flux does not render a healthy release again. " +
-		"Not reported: hooks, an object that a template only preserves, a change of content such as a reused password, and tests for built-in or platform APIs.",
-})
 
 var testsCapabilities = regexp.MustCompile(`APIVersions`)
 
@@ -86,7 +80,7 @@ func (d *deployment) reportGated(p *probe, at slot, items []*item) {
 	}
 	for _, i := range items {
 		name := strings.ReplaceAll(i.Name(), standInText, "<looked up>")
-		found := i.report(skippedRule, fmt.Sprintf("%s %s is left out of the install, and rendered only once this succeeds: %s", i.Kind(), name, cmp.Or(gates, "a Capabilities test")),
+		found := i.report(rules.SkippedOnInstall, fmt.Sprintf("%s %s is left out of the install, and rendered only once this succeeds: %s", i.Kind(), name, cmp.Or(gates, "a Capabilities test")),
 			fmt.Sprintf("under Flux the skip is permanent: neither the interval nor a plain flux reconcile renders again; "+
 				"run flux reconcile helmrelease %s -n %s --force, or better, render it always or make the release depend on what it needs",
 				suggest.Argument(d.Release), suggest.Argument(d.Namespace)))

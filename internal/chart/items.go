@@ -7,10 +7,10 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
-	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // origin is the way in which an object reaches the cluster.
@@ -35,9 +35,9 @@ type item struct {
 	template string
 
 	// For a CRD: its own findings, and what checks its resources, which is nil if it is refused.
-	definition check.Definition
+	definition rules.Definition
 	findings   []finding.Finding
-	kind       *check.Kind
+	kind       *rules.Kind
 }
 
 func (i *item) runsAt(event helmrelease.HookEvent) bool {
@@ -64,7 +64,7 @@ func (c *loaded) crdsFolderItems() (items []*item, problems []finding.Finding) {
 			source := p.file(file)
 			text, err := manifest.NewFile(source.name, source.data)
 			if err != nil {
-				problems = append(problems, renderRule.InFile(source.name, err.Error(), "split the file"))
+				problems = append(problems, rules.ChartRender.InFile(source.name, err.Error(), "split the file"))
 				continue
 			}
 			objects, unreadable := text.Objects()
@@ -72,11 +72,11 @@ func (c *loaded) crdsFolderItems() (items []*item, problems []finding.Finding) {
 				problems = append(problems, err.Finding())
 			}
 			if len(objects)+len(unreadable) == 0 {
-				problems = append(problems, renderRule.InFile(source.name, "Helm refuses to install a chart with a file in crds/ that holds no object", "remove the file"))
+				problems = append(problems, rules.ChartRender.InFile(source.name, "Helm refuses to install a chart with a file in crds/ that holds no object", "remove the file"))
 			}
 			for _, object := range objects {
 				if object.APIVersion() == "" || object.Kind() == "" {
-					problems = append(problems, object.Finding(renderRule, nil, "Helm refuses to install a chart with a document in crds/ that lacks apiVersion or kind", "add them, or list the file in .helmignore"))
+					problems = append(problems, object.Finding(rules.ChartRender, nil, "Helm refuses to install a chart with a document in crds/ that lacks apiVersion or kind", "add them, or list the file in .helmignore"))
 					continue
 				}
 				items = append(items, &item{Object: object, origin: crdsFolder})
@@ -97,15 +97,15 @@ func checkCRDs(items []*item, options Options) {
 	crds := slices.Collect(maps.Keys(pending))
 	options.Pool.Each(len(crds), func(n int) {
 		i := crds[n]
-		if err := input.Guard(i.FileName(), func() { i.definition, i.findings = check.CRD(i.Object, options.Options) }); err != nil {
-			i.definition, i.findings = check.Definition{Object: i.Object, Refused: true}, []finding.Finding{i.report(renderRule, err.Error(), "report this as a bug")}
+		if err := source.Guard(i.FileName(), func() { i.definition, i.findings = rules.CRD(i.Object, options.Options) }); err != nil {
+			i.definition, i.findings = rules.Definition{Object: i.Object, Refused: true}, []finding.Finding{i.report(rules.ChartRender, err.Error(), "report this as a bug")}
 		}
 		if i.origin != crdsFolder {
 			// Only Helm applies a template's output, and it keeps no last-applied annotation.
 			i.findings = slices.DeleteFunc(i.findings, func(f finding.Finding) bool { return f.Rule == "client-side-size" })
 		}
 		if !i.definition.Refused {
-			i.kind = check.NewKind(i.definition.CRD, options.Options)
+			i.kind = rules.NewKind(i.definition.CRD, options.Options)
 		}
 	})
 }

@@ -10,20 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/finding"
-)
-
-var (
-	orderingRule = finding.Define(finding.Rule{
-		Name: "crd-ordering", Severity: finding.Error, Command: "chart",
-		Summary: "A resource, or a `lookup`, needs a CRD that the same release brings too late.",
-		Reason: "Helm maps every document to a kind before it applies any, so the release fails with nothing applied, on every retry. " +
-			"It is a warning where the two race, and with `--upgrade-from` where only a fresh install would fail.",
-	})
-	missingRule = finding.Define(finding.Rule{
-		Name: "missing-prerequisite", Severity: finding.Error, Command: "chart",
-		Summary: "With `--installed`, a chart uses a kind that neither it nor the cluster has; or it writes one of its own kinds in another case.",
-		Reason:  "Without that flag, other unknown kinds are only listed in the summary.",
-	})
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 const (
@@ -46,13 +33,13 @@ func (d *deployment) mapKind(i *item, cluster *Cluster) bool {
 	}
 	if late := d.shipped(kind); late != nil {
 		message, hint := d.tooLate(i, late)
-		d.Report(i.report(orderingRule, message, hint))
+		d.Report(i.report(rules.CRDOrdering, message, hint))
 		return false
 	}
 	// The chart or the cluster has the kind, in other versions or another case.
 	for _, crd := range append(slices.Concat(d.items, d.fromFolder), present) {
 		if crd != nil && crd.IsCRD() && defines(crd).Group == kind.Group && defines(crd).Kind != kind.Kind && strings.EqualFold(defines(crd).Kind, kind.Kind) {
-			d.Report(i.report(missingRule, fmt.Sprintf("%s has no kind %q, so the %s fails", kind.Group, kind.Kind, d.verb()), "write kind: "+defines(crd).Kind))
+			d.Report(i.report(rules.MissingPrerequisite, fmt.Sprintf("%s has no kind %q, so the %s fails", kind.Group, kind.Kind, d.verb()), "write kind: "+defines(crd).Kind))
 			return false
 		}
 		if crd != nil && crd.IsCRD() && defines(crd) == kind.GroupKind() {
@@ -97,7 +84,7 @@ func (d *deployment) tooLate(i, crd *item) (message, hint string) {
 func (d *deployment) checkRace(hook *item, event helmrelease.HookEvent) {
 	kind := hook.GVK()
 	if crd := d.cluster.crds[kind.GroupKind()]; crd != nil && crd.origin == inManifest && !serves(d.before.crds[kind.GroupKind()], kind) {
-		d.Report(hook.report(orderingRule, fmt.Sprintf("this %s hook races the CRD in %s, and fails if that is not established yet", event, crd.FileName()), orderingFixes).AsWarning())
+		d.Report(hook.report(rules.CRDOrdering, fmt.Sprintf("this %s hook races the CRD in %s, and fails if that is not established yet", event, crd.FileName()), orderingFixes).AsWarning())
 	}
 }
 
@@ -107,10 +94,10 @@ func (d *deployment) requirePrerequisite(i *item) bool {
 	dormant, found := d.dormantCRD(i.GVK().GroupKind())
 	switch {
 	case d.cluster.complete:
-		d.Report(i.report(missingRule, fmt.Sprintf("neither the chart nor the cluster has %s, so the %s fails", needed, d.verb()),
+		d.Report(i.report(rules.MissingPrerequisite, fmt.Sprintf("neither the chart nor the cluster has %s, so the %s fails", needed, d.verb()),
 			cmp.Or(dormant, "install its CRD first, or add that to --installed")))
 	case found:
-		d.Report(i.report(notInstalledRule, fmt.Sprintf("the chart holds the CRD of %s but does not install it, so the %s fails unless the cluster has it", needed, d.verb()), dormant))
+		d.Report(i.report(rules.CRDNotInstalled, fmt.Sprintf("the chart holds the CRD of %s but does not install it, so the %s fails unless the cluster has it", needed, d.verb()), dormant))
 	default:
 		d.note(finding.Prerequisite, needed)
 		d.unchecked[d.cluster.identify(i, d.Namespace)] = true
@@ -127,7 +114,7 @@ func (d *deployment) checkLookups() {
 		}
 		othersServeIt := slices.ContainsFunc(d.items, func(i *item) bool { return i.GVK().GroupVersion() == api && d.shipped(i.GVK()) == nil })
 		if crd := d.shipped(l.kind); crd != nil && !othersServeIt {
-			d.Report(d.atText(orderingRule,
+			d.Report(d.atText(rules.CRDOrdering,
 				fmt.Sprintf("%s fails while nothing serves %s, and the CRD in %s comes only after the render, so no retry helps", l, api, crd.FileName()),
 				"test .Capabilities.APIVersions.Has first, or "+orderingFixes, "lookup", l.kind.Kind))
 		} else {

@@ -17,13 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/rules"
 )
-
-var renderRule = finding.Define(finding.Rule{
-	Name: "chart-render", Severity: finding.Error, Command: "chart",
-	Summary: "Helm cannot load or render a chart, or cannot read what it renders.",
-	Reason:  "The cause is Helm's own. Without `--installed`, a `lookup` finds nothing, as on a fresh cluster.",
-})
 
 // rendering is the output of a chart's templates.
 type rendering struct {
@@ -111,7 +106,7 @@ func (c *loaded) renderFailure(err error, attempt *rendering) finding.Finding {
 	if attempt != nil && len(attempt.missed) > 0 {
 		hint = fmt.Sprintf("%s found nothing; if the cluster has that, list it with --installed, and otherwise %s", attempt.missed[len(attempt.missed)-1], hint)
 	}
-	found := renderRule.InFile(c.chartYAML(), "Helm cannot render the chart: "+oneLine(err), hint)
+	found := rules.ChartRender.InFile(c.chartYAML(), "Helm cannot render the chart: "+oneLine(err), hint)
 	for _, match := range templatePosition.FindAllStringSubmatch(err.Error(), -1) {
 		if source, known := c.templates[match[1]]; known {
 			line, _ := strconv.Atoi(match[2])

@@ -12,14 +12,8 @@ import (
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/rules"
 )
-
-var releaseSizeRule = finding.Define(finding.Rule{
-	Name: "release-too-large", Severity: finding.Error, Command: "chart",
-	Summary: "A release does not fit the 1 MiB Secret in which Helm stores it.",
-	Reason:  "The Secret holds the chart's own files and templates and all that was rendered, compressed. A subchart's files, its `crds/` included, do not count.",
-})
 
 func (d *deployment) checkSize() {
 	var rendered strings.Builder
@@ -39,9 +33,9 @@ func (d *deployment) checkSize() {
 		}
 	}
 	if err != nil {
-		d.Report(renderRule.InFile(d.chartYAML(), "Helm cannot store the release: "+err.Error(), "correct the value that the message names"))
+		d.Report(rules.ChartRender.InFile(d.chartYAML(), "Helm cannot store the release: "+err.Error(), "correct the value that the message names"))
 	} else if size > corev1.MaxSecretSize {
-		d.Report(releaseSizeRule.InFile(d.chartYAML(),
+		d.Report(rules.ReleaseTooLarge.InFile(d.chartYAML(),
 			fmt.Sprintf("the release takes about %d KiB in its Secret, and the limit is %d KiB", size>>10, corev1.MaxSecretSize>>10),
 			"list in .helmignore what the templates do not read, move large CRDs to a subchart's crds/, or split the chart"))
 	}

@@ -7,21 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"github.com/cozystack/crdgate/internal/finding"
-)
-
-var (
-	deletedRule = finding.Define(finding.Rule{
-		Name: "crd-deleted", Severity: finding.Error, Command: "chart",
-		Summary: "An upgrade deletes a CRD, and with it every object of its kind.",
-		Reason: "Helm deletes what leaves the manifest, unless the old release gave it `helm.sh/resource-policy: keep`. " +
-			"Moving a CRD to `crds/` or to a hook is leaving the manifest.",
-	})
-	notUpgradedRule = finding.Define(finding.Rule{
-		Name: "crd-not-upgraded", Severity: finding.Warning, Command: "chart",
-		Summary: "A CRD in `crds/` is new or changed, and an upgrade will not apply it.",
-		Reason:  "Helm applies `crds/` only on install, and so does Flux by default.",
-	})
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 const resourcePolicy = "helm.sh/resource-policy"
@@ -65,7 +51,7 @@ func (d *deployment) checkDeletions(old *deployment) {
 		if strings.EqualFold(strings.TrimSpace(policy), "keep") {
 			hint = fmt.Sprintf("%q does not protect it, only lower-case keep does; %s", policy, hint)
 		}
-		d.Report(crd.report(deletedRule, message, hint))
+		d.Report(crd.report(rules.CRDDeleted, message, hint))
 	}
 }
 
@@ -76,9 +62,9 @@ func (d *deployment) checkFolderChanges() {
 		}
 		switch old := d.before.objects[d.before.identify(crd, "")]; {
 		case old == nil:
-			d.Report(crd.report(notUpgradedRule, "this CRD is new in crds/, and an upgrade does not install it", applyFolderHint))
+			d.Report(crd.report(rules.CRDNotUpgraded, "this CRD is new in crds/, and an upgrade does not install it", applyFolderHint))
 		case old.kind != nil && !equality.Semantic.DeepEqual(old.definition.CRD.Spec, crd.definition.CRD.Spec):
-			d.Report(crd.report(notUpgradedRule, "this CRD has changed, and an upgrade leaves the old one in the cluster", applyFolderHint))
+			d.Report(crd.report(rules.CRDNotUpgraded, "this CRD has changed, and an upgrade leaves the old one in the cluster", applyFolderHint))
 			d.Report(d.compare(old, crd)...)
 		}
 	}

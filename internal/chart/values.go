@@ -7,14 +7,14 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // Values merges values in the order that Helm does. Helm's own helper would also fetch URLs.
-func Values(files []input.Source, setJSON, set, setString []string) (map[string]any, error) {
+func Values(files []source.File, setJSON, set, setString []string) (map[string]any, error) {
 	values := map[string]any{}
-	for _, source := range files {
-		file, err := source.Read()
+	for _, input := range files {
+		file, err := input.Read()
 		if err != nil {
 			return nil, err
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/cozystack/crdgate/internal/chart"
 	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // chartRequest is the release to try some charts as.
@@ -70,7 +70,7 @@ A CHART is a chart's folder, a .tgz file, or a folder to search for charts. No c
 func (c *checking) checkNamedCharts(request chartRequest, paths []string) (result finding.Result, err error) {
 	var others []string
 	for _, path := range paths {
-		entry := slices.IndexFunc(c.config.Charts, func(entry config.Chart) bool { return input.RealPath(entry.Path) == input.RealPath(path) })
+		entry := slices.IndexFunc(c.config.Charts, func(entry config.Chart) bool { return source.RealPath(entry.Path) == source.RealPath(path) })
 		if entry < 0 {
 			others = append(others, path)
 			continue
@@ -127,9 +127,9 @@ func (c *checking) checkCharts(request chartRequest, paths []string) (finding.Re
 }
 
 func (c *checking) chartOptions(request chartRequest) (options chart.Options, result finding.Result, err error) {
-	options = chart.Options{Options: c.options, KubeVersion: c.kubeVersion, Release: request.Release, Namespace: request.Namespace, AllowAlpha: c.allowAlpha, Pool: input.NewPool()}
-	everything := input.Finder{Stdin: c.stdin}
-	var files []input.Source
+	options = chart.Options{Options: c.options, KubeVersion: c.kubeVersion, Release: request.Release, Namespace: request.Namespace, AllowAlpha: c.allowAlpha, Pool: source.NewPool()}
+	everything := source.Finder{Stdin: c.stdin}
+	var files []source.File
 	for _, path := range request.Values {
 		found, errs := everything.Find([]string{path})
 		if len(errs) > 0 {
@@ -148,7 +148,7 @@ func (c *checking) chartOptions(request chartRequest) (options chart.Options, re
 // findInCopy pairs each chart beneath a folder with the one at the same place in an old copy of it.
 func findInCopy(charts []chart.Location, folder, oldCopy string) map[chart.Location]string {
 	predecessors := map[chart.Location]string{}
-	old, _ := chart.Find(input.Finder{}, []string{oldCopy}) // A folder that the revision lacks holds only new charts.
+	old, _ := chart.Find(source.Finder{}, []string{oldCopy}) // A folder that the revision lacks holds only new charts.
 	for _, each := range charts {
 		relative, err := filepath.Rel(folder, each.Path)
 		path := filepath.Join(oldCopy, relative)
@@ -163,7 +163,7 @@ func findPredecessors(charts []chart.Location, upgradeFrom string, result *findi
 	if upgradeFrom == "" {
 		return nil, nil
 	}
-	old, errs := chart.Find(input.Finder{}, []string{upgradeFrom})
+	old, errs := chart.Find(source.Finder{}, []string{upgradeFrom})
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/gitref"
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -59,7 +59,7 @@ func (c *checking) checkAll(base string) finding.Result {
 		}
 		// The templates that validate passed over have now been checked.
 		result.Skipped = slices.DeleteFunc(result.Skipped, func(skip finding.Skip) bool {
-			return strings.HasPrefix(skip.Command, "crdgate chart ") && input.Within(skip.File, entry.Path)
+			return strings.HasPrefix(skip.Command, "crdgate chart ") && source.Within(skip.File, entry.Path)
 		})
 	}
 	if base != "" {
@@ -111,7 +111,7 @@ func (c *checking) addChanges(result *finding.Result, base string, paths []strin
 	}
 	result.Report(slices.DeleteFunc(changes.Findings, func(f finding.Finding) bool {
 		return slices.ContainsFunc(result.Findings, func(known finding.Finding) bool {
-			return f.SamePlace(known) || known.Rule == "crd-deleted" && f.Rule == "crd-removed" && f.Object == known.Object
+			return f.SameKey(known) || known.Rule == "crd-deleted" && f.Rule == "crd-removed" && f.Object == known.Object
 		})
 	})...)
 	result.Failures, c.ran = append(result.Failures, changes.Failures...), append(c.ran, "diff")

@@ -10,13 +10,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/buildinfo"
-	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
-	"github.com/cozystack/crdgate/internal/kube"
 	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // checking is what all commands that report findings share.
@@ -27,8 +27,8 @@ type checking struct {
 	strict, allowEmpty, resources, allowAlpha bool
 
 	config   *config.Config
-	options  check.Options
-	finder   input.Finder
+	options  rules.Options
+	finder   source.Finder
 	excluded []finding.Skip
 	// nothing says what was looked for, in case none is found.
 	nothing string
@@ -97,7 +97,7 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	unlessGiven(flags, "strict", &c.strict, c.config.Strict)
 	unlessGiven(flags, "resources", &c.resources, c.config.Resources)
 	unlessGiven(flags, "allow-alpha", &c.allowAlpha, c.config.Diff.AllowAlpha)
-	c.finder = input.Finder{Stdin: c.stdin, Exclude: c.exclude}
+	c.finder = source.Finder{Stdin: c.stdin, Exclude: c.exclude}
 	c.options.Sources = c.sources
 	c.options.Version, err = kube.ParseVersion(c.kubeVersion)
 	return err
@@ -113,14 +113,14 @@ func (c *checking) exclude(path string) bool {
 	if !c.config.Excludes(path) {
 		return false
 	}
-	if info, err := os.Stat(path); err == nil && (info.IsDir() || input.IsManifestName(path) || strings.HasSuffix(path, ".tgz")) {
+	if info, err := os.Stat(path); err == nil && (info.IsDir() || source.IsManifestName(path) || strings.HasSuffix(path, ".tgz")) {
 		c.excluded = append(c.excluded, finding.Skip{File: path, Reason: "excluded by " + config.FileName})
 	}
 	return true
 }
 
 // find returns the sources under the paths, and a result that holds the unreadable ones.
-func (c *checking) find(paths []string) ([]input.Source, finding.Result) {
+func (c *checking) find(paths []string) ([]source.File, finding.Result) {
 	var result finding.Result
 	sources, errs := c.finder.Find(paths)
 	for _, err := range errs {

@@ -11,7 +11,7 @@ import (
 	"github.com/cozystack/crdgate/internal/diff"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/gitref"
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 func (a *app) diffCommand() *cobra.Command {
@@ -54,7 +54,7 @@ func (c *checking) diffWithBase(revision string, paths []string) (result finding
 	if sides.Elsewhere, err = snapshot.Deleted(); err != nil {
 		return result, err
 	}
-	sides.Old = slices.DeleteFunc(sides.Old, func(source input.Source) bool { return c.config.Excludes(source.Name) })
+	sides.Old = slices.DeleteFunc(sides.Old, func(input source.File) bool { return c.config.Excludes(input.Name) })
 	// A path that only the revision has is a removal, not a mistake.
 	present := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		_, err := os.Stat(path)

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cozystack/crdgate/internal/input"
-	"github.com/cozystack/crdgate/internal/migrate"
+	"github.com/cozystack/crdgate/internal/atomicfile"
+	"github.com/cozystack/crdgate/internal/generate/migrate"
 	"github.com/cozystack/crdgate/internal/report"
-	"github.com/cozystack/crdgate/internal/staging"
+	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
@@ -45,26 +45,26 @@ func (a *app) migrate(paths []string, format options.Format, dryRun bool) error 
 		a.fail(refusals...)
 		return err
 	}
-	var batch staging.Batch
+	var batch atomicfile.Batch
 	var out strings.Builder
 	moved := 0
 	for _, crd := range slices.CompactFunc(crds, func(a, b foundCRD) bool { return a.ref.Source == b.ref.Source }) {
-		source := crd.ref.Source
-		if !source.OnDisk() {
-			return fmt.Errorf("migrate edits files in place, and %s is not one", source.Name)
+		input := crd.ref.Source
+		if !input.OnDisk() {
+			return fmt.Errorf("migrate edits files in place, and %s is not one", input.Name)
 		}
-		data, err := source.Bytes()
+		data, err := input.Bytes()
 		if err != nil {
-			return input.Unreadable(source.Name, err)
+			return source.Unreadable(input.Name, err)
 		}
-		edited, moves, err := migrate.File(source.Name, data, format)
+		edited, moves, err := migrate.File(input.Name, data, format)
 		if err != nil {
 			refusals = append(refusals, err)
 		} else if len(moves) > 0 {
-			batch.Add(source.Name, edited)
+			batch.Add(input.Name, edited)
 			moved += len(moves)
 			for _, move := range moves {
-				out.WriteString(report.Printable(fmt.Sprintf("%s: %s: %s:%s", source.Name, move.CRD, move.Path, move.Source)) + "\n")
+				out.WriteString(report.Printable(fmt.Sprintf("%s: %s: %s:%s", input.Name, move.CRD, move.Path, move.Source)) + "\n")
 			}
 		}
 	}

@@ -11,11 +11,11 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/cozystack/crdgate/internal/decode"
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/apiserver/decode"
+	"github.com/cozystack/crdgate/internal/generate/migrate"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/migrate"
 	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/suggest"
 	"github.com/cozystack/crdgate/markers/options"
 )
@@ -30,14 +30,14 @@ func (a *app) optionsCommand() *cobra.Command {
 // foundCRD is a CRD that the options commands work on.
 type foundCRD struct {
 	*manifest.Object
-	ref input.Ref
+	ref source.Ref
 }
 
 // readCRDs returns the CRDs in input order. Files that do not parse come back as mistakes, and
 // inputs that cannot be read as the error.
 func (a *app) readCRDs(paths []string) (crds []foundCRD, mistakes []error, err error) {
-	sources, errs := input.Finder{Stdin: a.stdin}.Find(paths)
-	crds, result := input.Collect(input.Scan{}, sources, func(object *manifest.Object, ref input.Ref) (foundCRD, bool) {
+	sources, errs := source.Finder{Stdin: a.stdin}.Find(paths)
+	crds, result := source.Collect(source.Scan{}, sources, func(object *manifest.Object, ref source.Ref) (foundCRD, bool) {
 		return foundCRD{object, ref}, object.IsCRD()
 	})
 	result = report.Sorted(result)

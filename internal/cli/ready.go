@@ -22,8 +22,8 @@ func (a *app) readyCommand() *cobra.Command {
 	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
 		c.nothing = "no object"
 		sources, result := c.find(paths)
-		for _, source := range sources {
-			file, err := source.Read()
+		for _, input := range sources {
+			file, err := input.Read()
 			if err != nil {
 				result.Fail(err)
 				continue

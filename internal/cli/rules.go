@@ -9,6 +9,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
@@ -19,19 +20,19 @@ func (a *app) rulesCommand() *cobra.Command {
 		Example: `  crdgate rules
   crdgate rules dropped-key`,
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: finding.RuleNames(),
+		ValidArgs: rules.AllNames(),
 	}
 	output := command.Flags().StringP("output", "o", "text", "format: text, json, markdown")
 	command.RunE = func(_ *cobra.Command, arguments []string) error {
-		rules := finding.Rules()
+		listed := rules.All()
 		if len(arguments) == 1 {
-			rule, found := finding.RuleNamed(arguments[0])
+			rule, found := rules.Named(arguments[0])
 			if !found {
-				return fmt.Errorf("unknown rule %q; %s", arguments[0], suggest.Choices(arguments[0], "rules", finding.RuleNames()))
+				return fmt.Errorf("unknown rule %q; %s", arguments[0], suggest.Choices(arguments[0], "rules", rules.AllNames()))
 			}
-			rules = []finding.Rule{rule}
+			listed = []finding.Rule{rule}
 		}
-		return writeRules(a.stdout, rules, *output)
+		return writeRules(a.stdout, listed, *output)
 	}
 	return command
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/buildinfo"
-	"github.com/cozystack/crdgate/internal/kube"
 )
 
 func versionText() string {

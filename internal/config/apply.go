@@ -11,15 +11,10 @@ import (
 	"github.com/gobwas/glob"
 
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 )
-
-var unusedIgnoreRule = finding.Define(finding.Rule{
-	Name: "unused-ignore", Severity: finding.Warning,
-	Summary: "An `ignore` entry of `.crdgate.yaml` matches nothing in a run of `crdgate check`.",
-	Reason:  "It would hide the next real mistake of its kind. An entry for a rule of `diff`, `chart` or `ready` is judged only if that ran.",
-})
 
 // pathPattern matches a path from the file's folder, and all beneath it.
 type pathPattern struct{ glob.Glob }
@@ -47,7 +42,7 @@ func (p pathPattern) matches(name string) bool {
 
 // relative returns a path from the file's folder, or "." for one outside it, which no pattern matches.
 func (c *Config) relative(name string) string {
-	for _, pair := range [][2]string{{c.folder, name}, {c.root, input.RealPath(name)}} {
+	for _, pair := range [][2]string{{c.folder, name}, {c.root, source.RealPath(name)}} {
 		if relative, err := filepath.Rel(pair[0], pair[1]); err == nil && filepath.IsLocal(relative) {
 			return filepath.ToSlash(relative)
 		}
@@ -96,9 +91,9 @@ func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
 		keep(f, ignored)
 	}
 	for i, entry := range c.Ignore {
-		rule, _ := finding.RuleNamed(entry.Rule)
+		rule, _ := rules.Named(entry.Rule)
 		if !used[i] && ran != nil && len(result.Failures) == 0 && (rule.Command == "" || slices.Contains(ran, rule.Command)) {
-			unused := c.object.Finding(unusedIgnoreRule, manifest.Keys("ignore").Index(i), "this ignore entry matches nothing", "remove it, or correct its selectors")
+			unused := c.object.Finding(rules.UnusedIgnore, manifest.Keys("ignore").Index(i), "this ignore entry matches nothing", "remove it, or correct its selectors")
 			unused.Object = ""
 			keep(unused, false)
 		}

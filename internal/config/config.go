@@ -10,8 +10,8 @@ import (
 
 	"github.com/gobwas/glob"
 
-	"github.com/cozystack/crdgate/internal/input"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // FileName is what the file is called.
@@ -79,7 +79,7 @@ func Find() (*Config, error) {
 			return nil, fmt.Errorf("%s is not read; rename it to %s", filepath.Join(folder, ".crdgate.yml"), FileName)
 		}
 		_, err := os.Stat(filepath.Join(folder, ".git"))
-		if absolute := input.RealPath(folder); err == nil || absolute == filepath.Dir(absolute) || !filepath.IsAbs(absolute) {
+		if absolute := source.RealPath(folder); err == nil || absolute == filepath.Dir(absolute) || !filepath.IsAbs(absolute) {
 			return &Config{}, nil
 		}
 	}
@@ -89,13 +89,13 @@ func Find() (*Config, error) {
 func Load(path string) (*Config, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, input.Unreadable(path, err)
+		return nil, source.Unreadable(path, err)
 	}
 	file, err := manifest.NewFile(path, data)
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{folder: filepath.Dir(path), root: input.RealPath(filepath.Dir(path))}
+	c := &Config{folder: filepath.Dir(path), root: source.RealPath(filepath.Dir(path))}
 	if err := c.parse(file); err != nil {
 		return nil, err
 	}

@@ -11,9 +11,10 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/kube"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 	"github.com/cozystack/crdgate/markers/options"
 )
@@ -125,10 +126,10 @@ func (m *mistakes) checkShape(value any, wanted reflect.Type, path manifest.Path
 }
 
 func knownRule(name string) error {
-	if _, known := finding.RuleNamed(name); known {
+	if _, known := rules.Named(name); known {
 		return nil
 	}
-	if nearest, found := suggest.Nearest(name, finding.RuleNames()); found {
+	if nearest, found := suggest.Nearest(name, rules.AllNames()); found {
 		return fmt.Errorf("unknown rule %q; did you mean %q? (crdgate rules lists them)", name, nearest)
 	}
 	return fmt.Errorf("unknown rule %q; crdgate rules lists them", name)

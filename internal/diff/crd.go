@@ -10,18 +10,18 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/sample"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
 // comparison is one old CRD beside its replacement.
 type comparison struct {
 	Options
-	old, updated check.Definition
+	old, updated rules.Definition
 	sampler      *sample.Sampler
 	findings     []finding.Finding
 }
@@ -31,9 +31,9 @@ func CRD(old, updated *manifest.Object, opts Options) []finding.Finding {
 	if reflect.DeepEqual(old.Value, updated.Value) {
 		return nil
 	}
-	c := &comparison{Options: opts, old: check.Definition{Object: old, CRD: check.BestReading(old)}, sampler: sample.New()}
+	c := &comparison{Options: opts, old: rules.Definition{Object: old, CRD: rules.BestReading(old)}, sampler: sample.New()}
 	if c.old.CRD == nil {
-		return []finding.Finding{updated.Finding(undecidedRule, manifest.Keys("metadata", "name"),
+		return []finding.Finding{updated.Finding(rules.UndecidedChange, manifest.Keys("metadata", "name"),
 			"the old definition is not a v1 CRD that can be read, so the two cannot be compared", "compare with what the cluster has: kubectl get crd -o yaml")}
 	}
 	c.checkUpdate(updated)
@@ -43,8 +43,8 @@ func CRD(old, updated *manifest.Object, opts Options) []finding.Finding {
 	changes := c.changesTo(c.updated.CRD)
 	if c.updated.Refused {
 		// A change that rests on how a misspelt key is read is only a consequence of that mistake.
-		literally := c.changesTo(cmp.Or(check.BestReading(updated), c.updated.CRD))
-		changes = slices.DeleteFunc(changes, func(f finding.Finding) bool { return !slices.ContainsFunc(literally, f.SamePlace) })
+		literally := c.changesTo(cmp.Or(rules.BestReading(updated), c.updated.CRD))
+		changes = slices.DeleteFunc(changes, func(f finding.Finding) bool { return !slices.ContainsFunc(literally, f.SameKey) })
 	}
 	return append(c.findings, changes...)
 }
@@ -69,10 +69,10 @@ func (c *comparison) changesTo(reading *apiextensionsv1.CustomResourceDefinition
 // checkUpdate reports the errors of the new CRD that the old one did not have.
 func (c *comparison) checkUpdate(updated *manifest.Object) {
 	var findings []finding.Finding
-	if c.updated, findings = check.Replacement(c.old.CRD, updated, c.Options.Options); !finding.HasError(findings) {
+	if c.updated, findings = rules.Replacement(c.old.CRD, updated, c.Options.Options); !finding.HasError(findings) {
 		return
 	}
-	_, before := check.Replacement(c.old.CRD, c.old.Object, c.Options.Options)
+	_, before := rules.Replacement(c.old.CRD, c.old.Object, c.Options.Options)
 	// Neither lines nor list positions identify a mistake across an edit.
 	same := func(a, b finding.Finding) bool {
 		return a.Rule == b.Rule && numbers.ReplaceAllString(a.Path+a.Message, "") == numbers.ReplaceAllString(b.Path+b.Message, "")
@@ -101,22 +101,22 @@ func (c *comparison) compareNames() {
 	remaining := append([]string{updated.Singular, updated.Plural}, updated.ShortNames...)
 	for i, name := range old.ShortNames {
 		if !slices.Contains(remaining, name) {
-			c.atOld(clientRule, manifest.Keys("spec", "names", "shortNames").Index(i), fmt.Sprintf("the short name %q is gone", name), hint)
+			c.atOld(rules.ClientChange, manifest.Keys("spec", "names", "shortNames").Index(i), fmt.Sprintf("the short name %q is gone", name), hint)
 		}
 	}
 	for i, name := range old.Categories {
 		if !slices.Contains(updated.Categories, name) {
-			c.atOld(clientRule, manifest.Keys("spec", "names", "categories").Index(i), fmt.Sprintf("the category %q is gone", name), hint)
+			c.atOld(rules.ClientChange, manifest.Keys("spec", "names", "categories").Index(i), fmt.Sprintf("the category %q is gone", name), hint)
 		}
 	}
 	if old.Kind == updated.Kind && !slices.Contains(remaining, old.Singular) {
-		c.atNew(clientRule, manifest.Keys("spec", "names", "singular"), fmt.Sprintf("the singular name %q is gone", old.Singular), hint)
+		c.atNew(rules.ClientChange, manifest.Keys("spec", "names", "singular"), fmt.Sprintf("the singular name %q is gone", old.Singular), hint)
 	}
 	if old.Kind == updated.Kind && old.ListKind != updated.ListKind {
-		c.atNew(clientRule, manifest.Keys("spec", "names", "listKind"), fmt.Sprintf("lists are no longer of kind %s, which typed clients expect", old.ListKind), hint)
+		c.atNew(rules.ClientChange, manifest.Keys("spec", "names", "listKind"), fmt.Sprintf("lists are no longer of kind %s, which typed clients expect", old.ListKind), hint)
 	}
 	if before, after := c.old.CRD.Spec.Conversion.Strategy, c.updated.CRD.Spec.Conversion.Strategy; before != after && len(c.old.CRD.Spec.Versions) > 1 {
-		c.atNew(undecidedRule, manifest.Keys("spec", "conversion"), fmt.Sprintf("conversion changes from %s to %s", before, after),
+		c.atNew(rules.UndecidedChange, manifest.Keys("spec", "conversion"), fmt.Sprintf("conversion changes from %s to %s", before, after),
 			"check that objects stored in each version still read the same in the others")
 	}
 }
@@ -150,15 +150,15 @@ func (c *comparison) compareDropdowns() {
 	kept := false
 	for path, source := range oldSources {
 		if kept = kept || newSources[path] != ""; newSources[path] == "" {
-			c.atOld(dropdownRule, annotations.Key(oldKeys[path]), fmt.Sprintf("%s is no longer a dropdown of %q", path, source), "restore its marker, if a form should still offer choices")
+			c.atOld(rules.DropdownChanged, annotations.Key(oldKeys[path]), fmt.Sprintf("%s is no longer a dropdown of %q", path, source), "restore its marker, if a form should still offer choices")
 		} else if newSources[path] != source {
-			c.atNew(dropdownRule, annotations.Key(newKeys[path]), fmt.Sprintf("the dropdown of %s changes its source from %q to %q", path, source, newSources[path]),
+			c.atNew(rules.DropdownChanged, annotations.Key(newKeys[path]), fmt.Sprintf("the dropdown of %s changes its source from %q to %q", path, source, newSources[path]),
 				"check that the new source exists, and offers the values in use")
 		}
 	}
 	for form, used := range oldForms {
 		if used && kept && !newForms[form] {
-			c.atNew(dropdownRule, annotations, fmt.Sprintf("the annotations no longer use the %s form; a console that reads only that form loses its dropdowns", form),
+			c.atNew(rules.DropdownChanged, annotations, fmt.Sprintf("the annotations no longer use the %s form; a console that reads only that form loses its dropdowns", form),
 				"generate with options:format=both until every consumer reads the other form")
 		}
 	}

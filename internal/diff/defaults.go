@@ -5,9 +5,10 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/server"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // defaultChange words how a node's default differs, or returns "" if it does not.
@@ -31,8 +32,8 @@ func defaultChange(p pair) string {
 
 // fillAlike reports whether two defaults differ only in what the defaults beneath them supply.
 func fillAlike(node *crdschema.Schema, a, b any) bool {
-	filledA, errA := server.WithDefaults(a, node)
-	filledB, errB := server.WithDefaults(b, node)
+	filledA, errA := apiserver.WithDefaults(a, node)
+	filledB, errB := apiserver.WithDefaults(b, node)
 	return errA == nil && errB == nil && reflect.DeepEqual(filledA, filledB)
 }
 
@@ -43,7 +44,7 @@ func (v *versionComparison) compareDefault(p pair) {
 		return
 	}
 	v.add(change{
-		rule: defaultRule, at: *p.parent, keyword: manifest.Keys("properties", p.step.Name, "default"), certain: true,
+		rule: rules.DefaultChanged, at: *p.parent, keyword: manifest.Keys("properties", p.step.Name, "default"), certain: true,
 		value: withoutField(*p.parent, p.step.Name), field: p.step.Name, message: message, hint: keepHint,
 	})
 }
@@ -51,7 +52,7 @@ func (v *versionComparison) compareDefault(p pair) {
 // compareDefaultOfNull takes an item or a map's value, whose default replaces only a null.
 func (v *versionComparison) compareDefaultOfNull(p pair) {
 	if message := defaultChange(p); message != "" && p.old.Default != nil && !p.old.Nullable {
-		v.add(change{rule: defaultRule, at: p, keyword: manifest.Keys("default"), value: oneOf(nil), message: message, hint: keepHint})
+		v.add(change{rule: rules.DefaultChanged, at: p, keyword: manifest.Keys("default"), value: oneOf(nil), message: message, hint: keepHint})
 	}
 }
 

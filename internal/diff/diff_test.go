@@ -12,24 +12,24 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/cozystack/crdgate/internal/check"
+	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/diff"
+	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
-	"github.com/cozystack/crdgate/internal/kube"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/sample"
-	"github.com/cozystack/crdgate/internal/server"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
-var options = diff.Options{Options: check.Options{Version: kube.Newest}}
+var options = diff.Options{Options: rules.Options{Version: kube.Newest}}
 
 func TestSamplePairs(t *testing.T) {
 	for _, folder := range testkit.Glob(t, "testdata/diff/*") {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
-			sources, errs := input.Finder{}.Find([]string{folder + "/old.yaml", folder + "/new.yaml"})
+			sources, errs := source.Finder{}.Find([]string{folder + "/old.yaml", folder + "/new.yaml"})
 			require.Empty(t, errs)
 			findings := diff.Compare(diff.Sides{Old: sources[:1], New: sources[1:]}, options).Findings
 			testkit.AssertWanted(t, folder, findings)
@@ -227,14 +227,14 @@ func TestReorderedAndRedescribedIsClean(t *testing.T) {
 				slices.Reverse(list)
 			}
 		})
-		if definition, _ := check.CRD(object(t, testkit.CRD(old)), options.Options); !definition.Refused {
+		if definition, _ := rules.CRD(object(t, testkit.CRD(old)), options.Options); !definition.Refused {
 			assert.Empty(t, diff.CRD(definition.Object, object(t, testkit.CRD(updated)), options))
 		}
 	})
 }
 
 // stored returns what an endpoint makes of a resource, or nil if it refuses or prunes it.
-func stored(endpoint *server.Endpoint, resource map[string]any) map[string]any {
+func stored(endpoint *apiserver.Endpoint, resource map[string]any) map[string]any {
 	if outcome := endpoint.Create(resource); len(endpoint.Patch.Check(resource))+len(outcome.Pruned) == 0 {
 		return outcome.Stored
 	}
@@ -246,8 +246,8 @@ func TestRandomChangesAgainstBlindTrials(t *testing.T) {
 	var broken, errors, examples int
 	testkit.Seeds(t, 600, func(t *testing.T, r *testkit.Random) {
 		oldSpec := r.Changed(r.Schema(3))
-		old, doubts := check.CRD(object(t, testkit.CRD(oldSpec)), options.Options)
-		updated, _ := check.CRD(object(t, testkit.CRD(r.Changed(oldSpec))), options.Options)
+		old, doubts := rules.CRD(object(t, testkit.CRD(oldSpec)), options.Options)
+		updated, _ := rules.CRD(object(t, testkit.CRD(r.Changed(oldSpec))), options.Options)
 		if len(doubts) > 0 || updated.Refused {
 			return
 		}
@@ -260,9 +260,9 @@ func TestRandomChangesAgainstBlindTrials(t *testing.T) {
 				examples++
 			}
 		}
-		before, err := server.NewEndpoint(old.CRD, "v1", options.Version)
+		before, err := apiserver.NewEndpoint(old.CRD, "v1", options.Version)
 		require.NoError(t, err)
-		after, err := server.NewEndpoint(updated.CRD, "v1", options.Version)
+		after, err := apiserver.NewEndpoint(updated.CRD, "v1", options.Version)
 		require.NoError(t, err)
 		sampler := sample.New()
 		sampler.Learn(&crdschema.Schema{AllOf: []crdschema.Schema{{Required: []string{"name", "size", "mode", "items", "type", "a.b", "x-y", "on", "k:v", "list[]"}}}})

@@ -9,9 +9,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/sample"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
@@ -33,17 +34,17 @@ func (v *versionComparison) judge(c change) finding.Finding {
 	}
 	// No create can set a status that has a subresource, so there the example is only evidence.
 	path := c.effectPath()
-	inStatus := c.rule.Name != subresourceRule.Name && path.Within(manifest.Keys("status"))
+	inStatus := c.rule.Name != rules.SubresourceChanged.Name && path.Within(manifest.Keys("status"))
 	l := v.lab(inStatus)
 	shown, found := v.search(l, c)
 	if !found && (!c.certain || v.oldRulesForbid(l, c)) {
 		c.message += "; no object was found that this breaks, but there may be one"
 		c.hint = "check by hand that every object which passed before still does"
-		return v.place(c, undecidedRule)
+		return v.place(c, rules.UndecidedChange)
 	}
 	result := v.place(c, c.rule)
 	if found && !l.hidesSubresource {
-		if c.rule.Name != subresourceRule.Name { // An empty status would do, but would show nothing to a reader.
+		if c.rule.Name != rules.SubresourceChanged.Name { // An empty status would do, but would show nothing to a reader.
 			shown = shrink(shown, path, func(e example) bool { return l.shows(e, c) })
 		}
 		if created, updated := asYAML(shown.created), asYAML(shown.updated); len(created)+len(updated) <= maxExampleBytes {
@@ -166,7 +167,7 @@ func (v *versionComparison) oldRulesForbid(l *lab, c change) bool {
 	for p := &c.at; p != nil; p = p.parent {
 		hasLogic = hasLogic || len(p.old.XValidations)+len(constraintsOf(p.old.Schema)) > 0
 	}
-	if !hasLogic || l.old == nil || c.rule.Name != tightenedRule.Name && c.rule.Name != defaultRule.Name {
+	if !hasLogic || l.old == nil || c.rule.Name != rules.ValidationTightened.Name && c.rule.Name != rules.DefaultChanged.Name {
 		return false
 	}
 	othersPass := false

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/celsyntax"
-	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/server"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // lab serves one version under both CRDs, with the code behind validate --resources.
@@ -21,7 +21,7 @@ type lab struct {
 	hidesSubresource bool
 }
 
-type endpoint struct{ *server.Endpoint }
+type endpoint struct{ *apiserver.Endpoint }
 
 func (v *versionComparison) lab(writesStatus bool) *lab {
 	subresources := v.old.CRD.Spec.Versions[v.oldIndex].Subresources
@@ -46,7 +46,7 @@ func (v *versionComparison) lab(writesStatus bool) *lab {
 	return v.labs[writesStatus]
 }
 
-func (v *versionComparison) serve(definition check.Definition, withoutSubresources bool) *endpoint {
+func (v *versionComparison) serve(definition rules.Definition, withoutSubresources bool) *endpoint {
 	crd := *definition.CRD
 	crd.Spec.Versions = slices.Clone(crd.Spec.Versions[crdschema.VersionIndex(&crd, v.name):][:1])
 	if storage := crdschema.StoredThrough(definition.CRD, v.name); storage >= 0 {
@@ -55,7 +55,7 @@ func (v *versionComparison) serve(definition check.Definition, withoutSubresourc
 	if withoutSubresources {
 		crd.Spec.Versions[0].Subresources = nil
 	}
-	served, err := server.NewEndpoint(&crd, v.name, v.Version)
+	served, err := apiserver.NewEndpoint(&crd, v.name, v.Version)
 	if err != nil {
 		return nil // The change is then reported without an example.
 	}
@@ -84,14 +84,14 @@ func (e *endpoint) apply(stored, object map[string]any) (a answer) {
 	if len(a.faults) > 0 {
 		return a
 	}
-	var outcome server.Outcome
+	var outcome apiserver.Outcome
 	if stored == nil {
 		outcome = e.Create(object)
 	} else {
 		outcome = e.Update(stored, object)
 	}
 	for _, err := range outcome.Errors {
-		a.faults, a.details = append(a.faults, check.ResourceErrorPath(err, object)), append(a.details, err.Detail)
+		a.faults, a.details = append(a.faults, rules.ResourceErrorPath(err, object)), append(a.details, err.Detail)
 	}
 	for _, pruned := range outcome.Pruned {
 		a.faults = append(a.faults, manifest.ParseFieldPath(pruned, object))
@@ -114,7 +114,7 @@ func (l *lab) shows(x example, c change) bool {
 	if accepted {
 		was, wasSet := path.Get(before.stored)
 		is, isSet := path.Get(after.stored)
-		return (c.rule.Name != tightenedRule.Name || was == nil) && (wasSet != isSet || !reflect.DeepEqual(was, is))
+		return (c.rule.Name != rules.ValidationTightened.Name || was == nil) && (wasSet != isSet || !reflect.DeepEqual(was, is))
 	}
 	return slices.ContainsFunc(after.faults, func(fault manifest.Path) bool { return fault.Within(path) })
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/cozystack/crdgate/internal/celsyntax"
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // constraint is one demand of allOf, anyOf, oneOf or not, in a form that ignores order.
@@ -147,7 +148,7 @@ func (v *versionComparison) compareRules(p pair) {
 			continue
 		}
 		v.add(change{
-			rule: tightenedRule, at: pair{old: side{Schema: p.old.Schema}, updated: p.updated, parent: p.parent, step: p.step},
+			rule: rules.ValidationTightened, at: pair{old: side{Schema: p.old.Schema}, updated: p.updated, parent: p.parent, step: p.step},
 			keyword: manifest.Keys("x-kubernetes-validations").Index(i).Key("rule"), celRule: &rule, hint: keepHint,
 			message: fmt.Sprintf("%s must now pass the rule %s", p, strings.Join(strings.Fields(rule.Rule), " ")),
 			value:   anyValue(p),

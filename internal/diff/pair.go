@@ -10,8 +10,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/sample"
 	"github.com/cozystack/crdgate/markers/options"
 )
 

@@ -10,11 +10,12 @@ import (
 
 	"k8s.io/utils/ptr"
 
+	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/diff/regexsearch"
+	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/regexsearch"
-	"github.com/cozystack/crdgate/internal/sample"
-	"github.com/cozystack/crdgate/internal/server"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
@@ -35,8 +36,8 @@ func (v *versionComparison) run(p pair, t trial) (breaks bool) {
 	} else if _, formatted := sample.OfFormat(p.old.Schema); formatted || len(constraintsOf(p.old.Schema)) > 0 {
 		t.complete = t.complete && len(t.values) == 0
 	}
-	passesOld, oldErr := server.ValueTest(p.old.Schema, v.Version)
-	passesNew, newErr := server.ValueTest(&t.alone, v.Version)
+	passesOld, oldErr := apiserver.ValueTest(p.old.Schema, v.Version)
+	passesNew, newErr := apiserver.ValueTest(&t.alone, v.Version)
 	if oldErr != nil || newErr != nil {
 		return false // The server refuses such a CRD, which is reported.
 	}
@@ -48,7 +49,7 @@ func (v *versionComparison) run(p pair, t trial) (breaks bool) {
 		t.values = append(t.values, sample.Texts(p.old.Schema, int(ptr.Deref(t.alone.MaxLength, 0))+1)...)
 	}
 	found := slices.DeleteFunc(slices.Clone(t.values), func(value any) bool { return value == nil || !passesOld(value) || passesNew(value) })
-	c := change{rule: tightenedRule, at: p, keyword: manifest.Keys(t.keyword), message: fmt.Sprintf("%s %s", p, t.what), hint: keepHint, value: anyValue(p)}
+	c := change{rule: rules.ValidationTightened, at: p, keyword: manifest.Keys(t.keyword), message: fmt.Sprintf("%s %s", p, t.what), hint: keepHint, value: anyValue(p)}
 	if len(found) > 0 {
 		c.certain, c.value = true, oneOf(found...)
 	}
@@ -99,7 +100,7 @@ func (v *versionComparison) compareType(p pair) bool {
 }
 
 func (t *trial) search(query regexsearch.Query) []any {
-	if len(query.Match) == 0 && query.Avoid == "" && query.MinLength <= server.MaxRequestBytes && (query.MaxLength < 0 || query.MinLength <= query.MaxLength) {
+	if len(query.Match) == 0 && query.Avoid == "" && query.MinLength <= apiserver.MaxRequestBytes && (query.MaxLength < 0 || query.MinLength <= query.MaxLength) {
 		return []any{strings.Repeat("a", query.MinLength)}
 	}
 	text, verdict := regexsearch.Find(query)
@@ -195,7 +196,7 @@ func (v *versionComparison) compareText(p pair) {
 	if format := p.updated.Format; format != p.old.Format && format != "" {
 		t := trial{keyword: "format", what: "must now have the format " + format, alone: crdschema.Schema{Type: "string", Format: format}}
 		// A format that lets this through checks nothing.
-		if passes, err := server.ValueTest(&t.alone, v.Version); err == nil && !passes("! !") && strings.ReplaceAll(format, "-", "") != strings.ReplaceAll(p.old.Format, "-", "") {
+		if passes, err := apiserver.ValueTest(&t.alone, v.Version); err == nil && !passes("! !") && strings.ReplaceAll(format, "-", "") != strings.ReplaceAll(p.old.Format, "-", "") {
 			t.searchOutside(p.old.Schema, "^[a-z]*$")
 			t.values = append([]any{"a"}, t.values...)
 			v.run(p, t)

@@ -11,8 +11,9 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/sample"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
@@ -28,7 +29,7 @@ func (v *versionComparison) compare(p pair) {
 		if p.step.Kind == options.Values {
 			message = fmt.Sprintf("%s no longer keeps keys that it does not declare", p.parent)
 		}
-		v.add(change{rule: fieldRemovedRule, at: p, certain: true, value: anyValue(p), message: message, hint: "keep it, described as deprecated, and drop it in a new version"})
+		v.add(change{rule: rules.FieldRemoved, at: p, certain: true, value: anyValue(p), message: message, hint: "keep it, described as deprecated, and drop it in a new version"})
 		return
 	case !v.compareType(p):
 		return
@@ -53,11 +54,11 @@ func admits(s side, typeName string) bool {
 }
 
 func (v *versionComparison) tightened(p pair, at []manifest.Step, value func(*sample.Sampler) any, what string) {
-	v.add(change{rule: tightenedRule, at: p, keyword: at, certain: true, value: value, message: fmt.Sprintf("%s %s", p, what), hint: keepHint})
+	v.add(change{rule: rules.ValidationTightened, at: p, keyword: at, certain: true, value: value, message: fmt.Sprintf("%s %s", p, what), hint: keepHint})
 }
 
 func (v *versionComparison) widened(p pair, at []manifest.Step, what string) {
-	v.add(change{rule: widenedRule, at: p, keyword: at, message: fmt.Sprintf("%s %s", p, what), hint: "check that what reads this field copes with the new values"})
+	v.add(change{rule: rules.Widened, at: p, keyword: at, message: fmt.Sprintf("%s %s", p, what), hint: "check that what reads this field copes with the new values"})
 }
 
 func (v *versionComparison) compareNullable(p pair) {
@@ -131,7 +132,7 @@ func (v *versionComparison) compareListType(p pair, most int64) {
 
 func (v *versionComparison) mergesDifferently(p pair, at []manifest.Step) {
 	v.add(change{
-		rule: clientRule, at: p, keyword: at, message: fmt.Sprintf("server-side apply now merges %s differently", p),
+		rule: rules.ClientChange, at: p, keyword: at, message: fmt.Sprintf("server-side apply now merges %s differently", p),
 		hint: "check any writers that share it; they may now conflict, or overwrite each other",
 	})
 }
@@ -200,7 +201,7 @@ func (v *versionComparison) compareRequired(p pair) {
 	for i, name := range p.updated.Required {
 		if !alwaysHas(p.old, name) && p.updated.Properties[name].Default == nil {
 			v.add(change{
-				rule: tightenedRule, at: pair{old: side{Schema: p.old.Schema}, updated: p.updated, parent: p.parent, step: p.step},
+				rule: rules.ValidationTightened, at: pair{old: side{Schema: p.old.Schema}, updated: p.updated, parent: p.parent, step: p.step},
 				keyword: manifest.Keys("required").Index(i), certain: true, value: withoutField(p, name), field: name,
 				message: fmt.Sprintf("%s is now required", p.child(options.Step{Name: name})), hint: "leave it optional in this version; a new field may instead have a default",
 			})

@@ -7,6 +7,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 const storeHint = "declare it in the storage version too, or convert with a webhook"
@@ -20,8 +21,8 @@ func (c *comparison) alteredInStorage(served side, crd *apiextensionsv1.CustomRe
 	trial := &versionComparison{comparison: c}
 	trial.compare(pair{old: served, updated: rootOf(crd, index)})
 	return slices.DeleteFunc(trial.found, func(c change) bool {
-		fillsIn := c.rule.Name == defaultRule.Name && c.field != "" && c.at.old.Properties[c.field].Default == nil
-		return c.rule.Name != fieldRemovedRule.Name && !fillsIn
+		fillsIn := c.rule.Name == rules.DefaultChanged.Name && c.field != "" && c.at.old.Properties[c.field].Default == nil
+		return c.rule.Name != rules.FieldRemoved.Name && !fillsIn
 	}), crd.Spec.Versions[index].Name
 }
 
@@ -39,7 +40,7 @@ func (v *versionComparison) compareStorage(served side) {
 		}) {
 			continue
 		}
-		if altered.rule.Name == defaultRule.Name {
+		if altered.rule.Name == rules.DefaultChanged.Name {
 			altered.message += fmt.Sprintf(", by way of the storage version %s", storage)
 			altered.hint = "leave the default out of the storage version, or convert with a webhook"
 		} else {
@@ -62,8 +63,8 @@ func (c *comparison) findUnstoredFields(newIndex int) {
 	}
 	changes, storage := c.alteredInStorage(rootOf(c.updated.CRD, newIndex), c.updated.CRD, version.Name)
 	for _, altered := range changes {
-		if altered.rule.Name == fieldRemovedRule.Name && before.follow(altered.at).Schema == nil {
-			c.atNew(unstoredRule, altered.at.old.path,
+		if altered.rule.Name == rules.FieldRemoved.Name && before.follow(altered.at).Schema == nil {
+			c.atNew(rules.FieldNotStored, altered.at.old.path,
 				fmt.Sprintf("%s: %s is new, but never stored, because the storage version %s does not keep it", version.Name, altered.at, storage), storeHint)
 		}
 	}

@@ -8,9 +8,10 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/sample"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // versionComparison is one version that the old CRD serves, beside the new CRD's version of that name.
@@ -59,7 +60,7 @@ func (v *versionComparison) changes() []change {
 	if v.newIndex < 0 || !v.updated.CRD.Spec.Versions[v.newIndex].Served {
 		if v.newIndex >= 0 || !old.Storage { // Removing the storage version has the server's own finding.
 			v.add(change{
-				rule: versionRemovedRule, at: version, keyword: manifest.Keys("served"), certain: true, value: anyValue(version),
+				rule: rules.VersionRemoved, at: version, keyword: manifest.Keys("served"), certain: true, value: anyValue(version),
 				message: "this version is no longer served, so its clients get 404", hint: "serve it, marked deprecated, until nothing uses it",
 			})
 		}
@@ -74,7 +75,7 @@ func (v *versionComparison) changes() []change {
 	for i, field := range old.SelectableFields {
 		if !slices.Contains(updated.SelectableFields, field) {
 			v.add(change{
-				rule: clientRule, at: pair{old: version.old}, keyword: manifest.Keys("selectableFields").Index(i),
+				rule: rules.ClientChange, at: pair{old: version.old}, keyword: manifest.Keys("selectableFields").Index(i),
 				message: field.JSONPath + " can no longer be used in field selectors", hint: "keep it while clients select by it",
 			})
 		}
@@ -85,7 +86,7 @@ func (v *versionComparison) changes() []change {
 func (v *versionComparison) compareSubresources(version pair, old, updated *apiextensionsv1.CustomResourceSubresources) {
 	none := &apiextensionsv1.CustomResourceSubresources{}
 	old, updated = cmp.Or(old, none), cmp.Or(updated, none)
-	status := change{rule: subresourceRule, at: version, keyword: manifest.Keys("subresources", "status"), certain: true, field: "status", value: withField(version, "status")}
+	status := change{rule: rules.SubresourceChanged, at: version, keyword: manifest.Keys("subresources", "status"), certain: true, field: "status", value: withField(version, "status")}
 	switch {
 	case old.Status != nil && updated.Status == nil:
 		status.message, status.hint = "the status subresource is removed: /status gives 404, and any write can now set status", "keep it"
@@ -94,7 +95,7 @@ func (v *versionComparison) compareSubresources(version pair, old, updated *apie
 		status.message, status.hint = "the status subresource is added: status in a create or update is now ignored", "add it in a new version, or first move all writers to /status"
 		v.add(status)
 	}
-	scale := change{rule: subresourceRule, at: version, keyword: manifest.Keys("subresources", "scale"), certain: true, hint: "keep it as it was while anything scales this kind"}
+	scale := change{rule: rules.SubresourceChanged, at: version, keyword: manifest.Keys("subresources", "scale"), certain: true, hint: "keep it as it was while anything scales this kind"}
 	if before, after := old.Scale, updated.Scale; before != nil && after == nil {
 		scale.message = "the scale subresource is removed, so kubectl scale and autoscalers get 404"
 		v.add(scale)

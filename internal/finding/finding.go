@@ -1,9 +1,10 @@
-// Package finding holds what every check returns, and the catalogue of rules.
+// Package finding holds what every check returns.
 package finding
 
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Severity says whether a finding fails the gate.
@@ -36,6 +37,12 @@ type Finding struct {
 	// Revision is set when Line counts in File as a git revision has it.
 	Revision string `json:"revision,omitempty"`
 
+	// Unit, Subject, Field and Cause make the finding's Key, with Rule.
+	Unit    string `json:"unit,omitempty"`
+	Subject string `json:"-"`
+	Field   string `json:"-"`
+	Cause   string `json:"-"`
+
 	Excerpt Excerpt `json:"-"`
 	// Rank sorts consequences after their causes, whatever their places.
 	Rank int `json:"-"`
@@ -52,9 +59,16 @@ func (f Finding) AsWarning() Finding {
 	return f
 }
 
-// SamePlace reports whether two findings are about one key of one object, under one rule.
-func (f Finding) SamePlace(other Finding) bool {
-	return f.Rule == other.Rule && f.File == other.File && f.Object == other.Object && f.Path == other.Path
+// Because returns the finding with a cause: what tells it from others of its rule at its field.
+// The parts are facts, such as a keyword and its value, and never wording, a place or a secret.
+func (f Finding) Because(parts ...string) Finding {
+	f.Cause = strings.Join(parts, " ")
+	return f
+}
+
+// SameKey reports whether two findings are the same one.
+func (f Finding) SameKey(other Finding) bool {
+	return f.Key() == other.Key()
 }
 
 // HasError reports whether any finding is an error.

@@ -7,25 +7,25 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cozystack/crdgate/internal/check"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // Options say what to check.
 type Options struct {
-	check.Options
+	rules.Options
 	// Resources also checks the custom resources whose CRDs are among the inputs.
 	Resources bool
 }
 
 // seenCRD is what is remembered of a CRD after its own check.
 type seenCRD struct {
-	ref     input.Ref
+	ref     source.Ref
 	name    string
 	kind    schema.GroupKind
-	claims  []check.Claim
+	claims  []rules.Claim
 	refused bool
 }
 
@@ -39,9 +39,9 @@ type run struct {
 }
 
 // Validate checks all CRDs in the sources.
-func Validate(sources []input.Source, options Options) finding.Result {
+func Validate(sources []source.File, options Options) finding.Result {
 	r := &run{Options: options}
-	scan := input.Scan{Everything: options.Resources, Visit: r.visit}
+	scan := source.Scan{Everything: options.Resources, Visit: r.visit}
 	if options.Resources {
 		scan.Unparsed = func(err *manifest.Error) { r.locked(func() { r.unparsed = append(r.unparsed, err) }) }
 	}
@@ -62,26 +62,26 @@ func (r *run) locked(change func()) {
 	change()
 }
 
-func (r *run) visit(object *manifest.Object, ref input.Ref) {
+func (r *run) visit(object *manifest.Object, ref source.Ref) {
 	if !object.IsCRD() {
 		if r.Resources && object.APIVersion()+object.Kind() != "" {
 			r.locked(func() { r.resources = append(r.resources, object) })
 		}
 		return
 	}
-	definition, findings := check.CRD(object, r.Options.Options)
+	definition, findings := rules.CRD(object, r.Options.Options)
 	r.locked(func() {
 		r.result.CRDs++
 		r.result.Report(findings...)
 		if crd := definition.CRD; crd != nil {
 			kind := schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}
-			r.crds = append(r.crds, seenCRD{ref: ref, name: crd.Name, kind: kind, claims: check.Claims(crd), refused: definition.Refused})
+			r.crds = append(r.crds, seenCRD{ref: ref, name: crd.Name, kind: kind, claims: rules.Claims(crd), refused: definition.Refused})
 		}
 	})
 }
 
 func (r *run) checkNames() {
-	var names check.Names
+	var names rules.Names
 	for _, crd := range r.crds {
 		// A CRD whose name is wrong has that finding already, and would conflict with its own correct copy.
 		if crd.refused {

@@ -11,22 +11,16 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cozystack/crdgate/internal/check"
-	"github.com/cozystack/crdgate/internal/decode"
+	"github.com/cozystack/crdgate/internal/apiserver/decode"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/input"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
 )
-
-var twoDefinitionsRule = finding.Define(finding.Rule{
-	Name: "two-definitions", Severity: finding.Warning,
-	Summary: "With `--resources`, the inputs hold two different definitions of one CRD.",
-	Reason:  "The cluster gets whichever is applied last, so each resource must pass both. Identical copies are fine.",
-})
 
 // definition is a CRD that resources are checked against.
 type definition struct {
-	*check.Kind
+	*rules.Kind
 	file string
 }
 
@@ -46,11 +40,11 @@ func (r *run) checkResources() {
 	}
 	known := slices.SortedFunc(maps.Keys(byKind), func(a, b schema.GroupKind) int { return strings.Compare(a.String(), b.String()) })
 	unchecked := map[schema.GroupKind]int{}
-	input.NewPool().Each(len(r.resources), func(i int) {
+	source.NewPool().Each(len(r.resources), func(i int) {
 		object := r.resources[i]
 		if load, found := definitions[object.GVK().GroupKind()]; found {
 			r.checkResource(object, load)
-		} else if findings := check.Mistyped(object, known); len(findings) > 0 {
+		} else if findings := rules.Mistyped(object, known); len(findings) > 0 {
 			r.locked(func() { r.result.Resources++; r.result.Report(findings...) })
 		} else if object.APIVersion() != "" && object.Kind() != "" {
 			r.locked(func() { unchecked[object.GVK().GroupKind()]++ })
@@ -82,19 +76,19 @@ func (r *run) loadDistinct(crds []seenCRD) (distinct []definition) {
 			continue
 		}
 		if len(distinct) > 0 && distinct[0].CRD.Name == crd.Name {
-			found := object.Finding(twoDefinitionsRule, manifest.Keys("metadata", "name"),
+			found := object.Finding(rules.TwoDefinitions, manifest.Keys("metadata", "name"),
 				fmt.Sprintf("%s has different definitions in %s and %s; its resources are checked against both", crd.Name, distinct[0].file, object.FileName()),
 				"make them the same, or leave one out of the inputs")
 			r.locked(func() { r.result.Report(found) })
 		}
-		distinct = append(distinct, definition{check.NewKind(crd, r.Options.Options), object.FileName()})
+		distinct = append(distinct, definition{rules.NewKind(crd, r.Options.Options), object.FileName()})
 	}
 	return distinct
 }
 
 func (r *run) checkResource(object *manifest.Object, load func() []definition) {
 	var findings []finding.Finding
-	err := input.Guard(object.FileName(), func() {
+	err := source.Guard(object.FileName(), func() {
 		definitions := load()
 		for _, definition := range definitions {
 			for _, found := range definition.Check(object) {
@@ -122,7 +116,7 @@ func (r *run) reportUnparsed(groups map[string]bool) {
 		case match != nil && groups[match[1]]:
 			r.result.Report(err.Finding())
 		case match != nil:
-			r.result.Skipped = append(r.result.Skipped, input.UnparsedSkip(err))
+			r.result.Skipped = append(r.result.Skipped, source.UnparsedSkip(err))
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // Snapshot is part of a revision, unpacked into a temporary folder so that it is searched like any other.
@@ -29,7 +29,7 @@ type Snapshot struct {
 
 // Open resolves a revision in the repository that holds a path. Close the snapshot after use.
 func Open(revision, inside string) (*Snapshot, error) {
-	s := &Snapshot{revision: revision, top: input.RealPath(inside), blobs: map[string]string{}, links: map[string]bool{}}
+	s := &Snapshot{revision: revision, top: source.RealPath(inside), blobs: map[string]string{}, links: map[string]bool{}}
 	for info, err := os.Stat(s.top); (err != nil || !info.IsDir()) && s.top != filepath.Dir(s.top); info, err = os.Stat(s.top) {
 		s.top = filepath.Dir(s.top)
 	}
@@ -37,7 +37,7 @@ func Open(revision, inside string) (*Snapshot, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--base needs %s to be in a git working tree: %w", inside, err)
 	}
-	s.top = input.RealPath(strings.TrimSuffix(top, "\n"))
+	s.top = source.RealPath(strings.TrimSuffix(top, "\n"))
 	commit, err := s.git("", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	if err != nil {
 		return nil, s.explainMissing()
@@ -83,7 +83,7 @@ func (s *Snapshot) explainMissing() error {
 }
 
 func (s *Snapshot) relative(name string) (string, error) {
-	relative, err := filepath.Rel(s.top, input.RealPath(name))
+	relative, err := filepath.Rel(s.top, source.RealPath(name))
 	if err != nil || !filepath.IsLocal(relative) {
 		return "", fmt.Errorf("%s is outside the repository %s", name, s.top)
 	}
@@ -110,7 +110,7 @@ func (s *Snapshot) has(root string) bool {
 }
 
 // Sources returns the revision's manifests at the given paths of the working tree.
-func (s *Snapshot) Sources(paths []string) ([]input.Source, error) {
+func (s *Snapshot) Sources(paths []string) ([]source.File, error) {
 	var roots []string
 	for _, name := range paths {
 		root, err := s.relative(name)
@@ -127,12 +127,12 @@ func (s *Snapshot) Sources(paths []string) ([]input.Source, error) {
 }
 
 // Deleted returns the revision's manifests that the working tree no longer has, wherever they were.
-func (s *Snapshot) Deleted() ([]input.Source, error) {
+func (s *Snapshot) Deleted() ([]source.File, error) {
 	listing, err := s.git("", "diff", "--name-only", "--no-renames", "--diff-filter=D", "-z", s.commit, "--")
 	if err != nil {
 		return nil, err
 	}
-	return s.unpack(slices.DeleteFunc(strings.Split(listing, "\x00"), func(name string) bool { return !input.IsManifestName(name) }))
+	return s.unpack(slices.DeleteFunc(strings.Split(listing, "\x00"), func(name string) bool { return !source.IsManifestName(name) }))
 }
 
 // withLinkTargets adds where links lead, since the links themselves are not recreated.
@@ -148,7 +148,7 @@ func (s *Snapshot) withLinkTargets(roots []string) ([]string, error) {
 			return roots, nil
 		}
 		if err := s.read(links, func(name string, data []byte) error {
-			if target := path.Join(path.Dir(name), string(data)); !path.IsAbs(string(data)) && (s.blobs[target] == "" || input.IsManifestName(name)) {
+			if target := path.Join(path.Dir(name), string(data)); !path.IsAbs(string(data)) && (s.blobs[target] == "" || source.IsManifestName(name)) {
 				roots = append(roots, target)
 			}
 			return nil
@@ -158,12 +158,12 @@ func (s *Snapshot) withLinkTargets(roots []string) ([]string, error) {
 	}
 }
 
-func (s *Snapshot) unpack(roots []string) ([]input.Source, error) {
+func (s *Snapshot) unpack(roots []string) ([]source.File, error) {
 	var names, unpacked []string
 	for name := range s.blobs {
-		wanted := slices.ContainsFunc(roots, func(root string) bool { return name == root || within(name, root) && input.IsManifestName(name) })
+		wanted := slices.ContainsFunc(roots, func(root string) bool { return name == root || within(name, root) && source.IsManifestName(name) })
 		// Charts and kustomizations decide which files are skipped.
-		if !s.links[name] && (wanted || len(roots) > 0 && input.IsLandmark(path.Base(name))) {
+		if !s.links[name] && (wanted || len(roots) > 0 && source.IsLandmark(path.Base(name))) {
 			names = append(names, name)
 		}
 	}
@@ -176,7 +176,7 @@ func (s *Snapshot) unpack(roots []string) ([]input.Source, error) {
 			unpacked = append(unpacked, target)
 		}
 	}
-	sources, errs := input.Finder{}.Find(unpacked)
+	sources, errs := source.Finder{}.Find(unpacked)
 	for i := range sources {
 		sources[i].Name, _ = s.Original(sources[i].Name)
 		sources[i].Revision = s.revision

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/cozystack/crdgate/internal/input"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // Tree unpacks every file at a path of the working tree, with its links and what they lead to,
@@ -59,7 +59,7 @@ func (s *Snapshot) Original(unpacked string) (string, bool) {
 	if !isUnpacked {
 		return unpacked, false
 	}
-	if relative, err := filepath.Rel(input.RealPath("."), s.top+rest); err == nil {
+	if relative, err := filepath.Rel(source.RealPath("."), s.top+rest); err == nil {
 		return relative, true
 	}
 	return s.top + rest, true

@@ -75,7 +75,7 @@ func (d *Decoded) BareListOfCRDs() (finding.Finding, bool) {
 	for i, item := range items {
 		for _, object := range d.objectsAt(Path{}.Index(i), item) {
 			if object.IsCRD() && object.Value["spec"] != nil {
-				return object.Finding(syntaxRule, nil, "kubectl does not read a bare list of objects",
+				return object.Finding(SyntaxRule, nil, "kubectl does not read a bare list of objects",
 					"put it under items in an object with apiVersion: v1 and kind: List, or separate the objects with ---"), true
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	strictjson "sigs.k8s.io/json"
 
-	"github.com/cozystack/crdgate/internal/blockyaml"
+	"github.com/cozystack/crdgate/internal/manifest/blockyaml"
 )
 
 // Document is one YAML document or JSON value of a file.

@@ -14,17 +14,18 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 )
 
+// The rules under which a document that cannot be read is reported.
 var (
-	syntaxRule = finding.Define(finding.Rule{
+	SyntaxRule = finding.Rule{
 		Name: "syntax", Severity: finding.Error,
 		Summary: "A manifest is not YAML or JSON that kubectl reads whole.",
 		Reason:  "kubectl stops at a document that does not parse. In `validate`, a file that shows no sign of a CRD is not judged.",
-	})
-	limitRule = finding.Define(finding.Rule{
+	}
+	LimitRule = finding.Rule{
 		Name: "input-limit", Severity: finding.Error,
 		Summary: "A document is past one of crdgate's limits on size, nesting or alias expansion.",
 		Reason:  "Such a document cannot be checked in bounded time and memory, and no real manifest comes near the limits.",
-	})
+	}
 )
 
 // Error says why a document could not be read.
@@ -43,16 +44,17 @@ func (e *Error) Error() string {
 // Finding reports the error at its line.
 func (e *Error) Finding() finding.Finding {
 	d := e.Document
-	found := limitRule.InFile(d.File.Name, e.cause, "split or flatten the document; if it is no manifest, exclude the file")
+	found := LimitRule.InFile(d.File.Name, e.cause, "split or flatten the document; if it is no manifest, exclude the file")
 	if !e.PastLimit {
-		found = syntaxRule.InFile(d.File.Name, "the file does not parse: "+e.cause, e.hint())
+		found = SyntaxRule.InFile(d.File.Name, "the file does not parse: "+e.cause, e.hint())
 	}
 	starts := d.lineStarts(e.line)
 	start := starts[max(min(e.line, len(starts)), 1)-1]
 	line, _, _ := strings.Cut(d.Text[start.offset:], "\n")
 	content := strings.TrimLeft(line, " ")
 	d.place(&found, start, start.offset+len(line)-len(content), len(strings.TrimSpace(content)))
-	return found
+	// With no object to name, the offending line is all that tells one such finding from another.
+	return found.Because(strings.TrimSpace(content))
 }
 
 func (e *Error) hint() string {

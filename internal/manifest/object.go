@@ -82,6 +82,11 @@ func (o *Object) GVK() schema.GroupVersionKind {
 // ID names the object in findings, as Kind/name.
 func (o *Object) ID() string { return o.Kind() + "/" + o.Name() }
 
+// subject tells the object from all others in a finding's key. It leaves out the version, which is only a view of it.
+func (o *Object) subject() string {
+	return o.GVK().GroupKind().String() + "/" + o.Text("metadata", "namespace") + "/" + o.Name()
+}
+
 // FileName returns the name of the file that holds the object.
 func (o *Object) FileName() string { return o.Document.File.Name }
 
@@ -154,6 +159,7 @@ func (o *Object) SurpriseFinding(rule finding.Rule, surprise Surprise, message, 
 func (o *Object) findingAt(node *yaml.Node, rule finding.Rule, path Path, message, hint string) finding.Finding {
 	found := rule.InFile(o.FileName(), strings.Clone(message), hint)
 	found.Object, found.Path = o.ID(), path.String()
+	found.Subject, found.Field = o.subject(), path.Stable(o.Value)
 	o.Document.placeAt(&found, node)
 	return found
 }

@@ -8,20 +8,8 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
-)
-
-var (
-	notReadyRule = finding.Define(finding.Rule{
-		Name: "not-ready", Severity: finding.Error, Command: "ready",
-		Summary: "An object is not Ready, or a CRD not Established, at its current generation.",
-		Reason:  "A condition from an older generation says nothing about the change that was just applied.",
-	})
-	waitingRule = finding.Define(finding.Rule{
-		Name: "waiting-on-dependency", Severity: finding.Error, Command: "ready",
-		Summary: "A Flux object is not Ready only because one that it depends on is not.",
-		Reason:  "These are listed after the root causes, which are the ones to fix.",
-	})
 )
 
 // Check returns a finding for each object that is not ready.
@@ -35,9 +23,9 @@ func Check(objects []*manifest.Object) (findings []finding.Finding) {
 		if namespace := object.Text("metadata", "namespace"); namespace != "" {
 			name, command = namespace+"/"+name, command+" -n "+suggest.Argument(namespace)
 		}
-		found := object.Finding(notReadyRule, manifest.Keys("status"), fmt.Sprintf("%s %s is not ready: %s: %s", object.Kind(), name, reason, message), "see "+command)
+		found := object.Finding(rules.NotReady, manifest.Keys("status"), fmt.Sprintf("%s %s is not ready: %s: %s", object.Kind(), name, reason, message), "see "+command)
 		if reason == "DependencyNotReady" {
-			found.Rule, found.Rank, found.Hint = waitingRule.Name, 1, "fix what it depends on first"
+			found.Rule, found.Rank, found.Hint = rules.WaitingOnDependency.Name, 1, "fix what it depends on first"
 		}
 		found.Excerpt = finding.Excerpt{}
 		findings = append(findings, found)

@@ -8,11 +8,16 @@ import (
 )
 
 type jsonReport struct {
-	Findings []finding.Finding `json:"findings"`
-	Summary  jsonSummary       `json:"summary"`
-	Skipped  []finding.Skip    `json:"skipped,omitempty"`
-	Notes    []finding.Note    `json:"notes,omitempty"`
-	Failures []string          `json:"failures,omitempty"`
+	Findings []jsonFinding  `json:"findings"`
+	Summary  jsonSummary    `json:"summary"`
+	Skipped  []finding.Skip `json:"skipped,omitempty"`
+	Notes    []finding.Note `json:"notes,omitempty"`
+	Failures []string       `json:"failures,omitempty"`
+}
+
+type jsonFinding struct {
+	finding.Finding
+	Key string `json:"key"`
 }
 
 type jsonSummary struct {
@@ -23,8 +28,12 @@ type jsonSummary struct {
 }
 
 func writeJSON(w io.Writer, r Report) error {
+	findings := make([]jsonFinding, len(r.Findings))
+	for i, f := range r.Findings {
+		findings[i] = jsonFinding{Finding: f, Key: f.Key().String()}
+	}
 	return JSON(w, jsonReport{
-		Findings: append([]finding.Finding{}, r.Findings...),
+		Findings: findings,
 		Summary:  jsonSummary{Counts: r.Counts, Skipped: len(r.Skipped), Errors: r.Count(finding.Error), Warnings: r.Count(finding.Warning)},
 		Skipped:  r.Skipped, Notes: r.Notes, Failures: r.Failures,
 	})

@@ -10,10 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/report"
 )
 
-var rule = finding.Define(finding.Rule{Name: "sample", Severity: finding.Error, Summary: "A summary.", Reason: "A reason."})
+var rule = manifest.SyntaxRule
 
 const hostile = "::a\n::error::forged\r%0A,b=\x1b[31m\u202e##[error]</failure><img>|[x](y)`"
 
@@ -58,7 +59,7 @@ func TestGitHub(t *testing.T) {
 	properties, message, _ := strings.Cut(strings.TrimPrefix(lines[0], "::error "), "::")
 	assert.Len(t, strings.Split(properties, ","), 4)
 	assert.Contains(t, message, "%250A")
-	assert.Equal(t, "::warning file=b.yaml,line=1,col=1,title=sample::mild%0Ahint: hint", lines[1])
+	assert.Equal(t, "::warning file=b.yaml,line=1,col=1,title=syntax::mild%0Ahint: hint", lines[1])
 
 	summary := report.JobSummary(hostileReport())
 	assert.NotRegexp(t, `<img>|\[x\]\(y\)`, summary)
@@ -78,7 +79,7 @@ func TestSARIF(t *testing.T) {
 	moved.Findings[0].Line, moved.Findings[0].Message = 99, "reworded"
 	assert.Equal(t, run.Results[0].PartialFingerprints, parse(moved).Results[0].PartialFingerprints)
 	assert.NotEqual(t, run.Results[0].PartialFingerprints, run.Results[1].PartialFingerprints)
-	assert.Contains(t, *run.Tool.Driver.Rules[run.Results[0].RuleIndex].Help.Text, "A reason.")
+	assert.Contains(t, *run.Tool.Driver.Rules[run.Results[0].RuleIndex].Help.Text, rule.Reason)
 	assert.False(t, *run.Invocations[0].ExecutionSuccessful)
 	assert.Contains(t, write(t, "sarif", report.Report{}), `"results": []`)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
-	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // In a SARIF message, brackets make a link.
@@ -26,7 +26,7 @@ func sarifMessage(text string) *sarif.Message {
 
 func writeSARIF(w io.Writer, r Report) error {
 	driver := sarif.NewToolComponent().WithName("crdgate").WithVersion(r.Version)
-	for _, rule := range finding.Rules() {
+	for _, rule := range rules.All() {
 		driver.AddRule(sarif.NewReportingDescriptor().WithID(rule.Name).
 			WithShortDescription(sarif.NewMultiformatMessageString().WithText(rule.Summary)).
 			WithFullDescription(sarif.NewMultiformatMessageString().WithText(rule.Reason)).
@@ -34,7 +34,7 @@ func writeSARIF(w io.Writer, r Report) error {
 			WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(string(rule.Severity))))
 	}
 	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver)).WithColumnKind("unicodeCodePoints")
-	rules, occurrences := finding.RuleNames(), map[string]int{}
+	names, occurrences := rules.AllNames(), map[string]int{}
 	for _, f := range r.Findings {
 		file := r.repositoryPath(f.File)
 		region := sarif.NewRegion().WithStartLine(1)
@@ -48,7 +48,7 @@ func writeSARIF(w io.Writer, r Report) error {
 		// The fingerprint leaves out the line and the wording, so that it outlives edits and upgrades.
 		identity := fmt.Sprintf("%q %q %q %q", f.Rule, file, f.Object, f.Path)
 		occurrences[identity]++
-		run.Results = append(run.Results, sarif.NewResult().WithRuleID(f.Rule).WithRuleIndex(slices.Index(rules, f.Rule)).
+		run.Results = append(run.Results, sarif.NewResult().WithRuleID(f.Rule).WithRuleIndex(slices.Index(names, f.Rule)).
 			WithLevel(string(f.Severity)).WithMessage(sarifMessage(details(f))).
 			WithPartialFingerprints(map[string]string{"crdgate/v1": fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, identity, occurrences[identity])))}).
 			AddLocation(sarif.NewLocation().WithPhysicalLocation(sarif.NewPhysicalLocation().

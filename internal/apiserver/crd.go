@@ -1,0 +1,117 @@
+package apiserver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/registry/customresourcedefinition"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/registry/rest"
+
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
+	"github.com/cozystack/crdgate/internal/crdschema"
+)
+
+// CRD is a decoded CustomResourceDefinition.
+type CRD = apiextensionsv1.CustomResourceDefinition
+
+var crdStrategy = customresourcedefinition.NewStrategy(nil)
+
+// DefaultCRD fills in what the server does before it validates.
+func DefaultCRD(crd *CRD) {
+	apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(crd)
+}
+
+// prepareCreate returns the internal form of a defaulted CRD, as a create would store it.
+func prepareCreate(crd *CRD) (*apiextensions.CustomResourceDefinition, field.ErrorList) {
+	internal := &apiextensions.CustomResourceDefinition{}
+	if err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(crd, internal, nil); err != nil {
+		return nil, field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
+	}
+	internal.Namespace = ""
+	rest.WipeObjectMetaSystemFields(internal)
+	crdStrategy.PrepareForCreate(context.Background(), internal)
+	return internal, nil
+}
+
+// CreateCRD returns the errors and warnings with which a release answers the create of a defaulted CRD.
+func CreateCRD(crd *CRD, version kube.Version) (errs field.ErrorList, warnings []string) {
+	internal, errs := prepareCreate(crd)
+	if errs != nil {
+		return errs, nil
+	}
+	version.Emulate(func() { warnings = crdStrategy.WarningsOnCreate(context.Background(), internal) })
+	return validateAs(version, internal, func(crd *apiextensions.CustomResourceDefinition) field.ErrorList {
+		return crdStrategy.Validate(context.Background(), crd)
+	}), warnings
+}
+
+type validator func(*apiextensions.CustomResourceDefinition) field.ErrorList
+
+func validateAs(version kube.Version, crd *apiextensions.CustomResourceDefinition, validate validator) (errs field.ErrorList) {
+	hideWhatIsIgnored(crd, version)
+	validate = validate.as(version)
+	notCost := func(err *field.Error) bool { return !strings.Contains(err.Detail, "estimated ") }
+	version.Emulate(func() {
+		if errs = validate.surviving(crd); slices.ContainsFunc(errs, notCost) {
+			return
+		}
+		if older := asEstimatedBy(version, crd); older != nil {
+			errs = slices.DeleteFunc(validate.surviving(older), notCost)
+		}
+	})
+	return errs
+}
+
+// surviving gets past what makes a real server answer 500: selectableFields on a schema that is
+// not structural. Without them, validation names what is wrong with the schema.
+func (validate validator) surviving(crd *apiextensions.CustomResourceDefinition) (errs field.ErrorList) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			crd.Spec.SelectableFields = nil
+			for i := range crd.Spec.Versions {
+				crd.Spec.Versions[i].SelectableFields = nil
+			}
+			if errs = validate(crd); len(errs) == 0 {
+				errs = field.ErrorList{field.InternalError(field.NewPath("spec"), fmt.Errorf("its validation crashes: %v", cause))}
+			}
+		}
+	}()
+	return validate(crd)
+}
+
+// WarningsOnCreate is the cheap half of CreateCRD.
+func WarningsOnCreate(crd *CRD, version kube.Version) (warnings []string) {
+	if internal, errs := prepareCreate(crd); errs == nil {
+		version.Emulate(func() { warnings = crdStrategy.WarningsOnCreate(context.Background(), internal) })
+	}
+	return warnings
+}
+
+// UpdateCRD returns the errors with which a release refuses to replace an established CRD.
+// Its storage version counts as stored, and so do those in its status, if it came from a cluster.
+func UpdateCRD(old, updated *CRD, version kube.Version) (errs field.ErrorList) {
+	stored, oldErrs := prepareCreate(old)
+	replacement, errs := prepareCreate(updated)
+	if errs = append(errs, oldErrs...); errs != nil {
+		return errs
+	}
+	for _, name := range old.Status.StoredVersions {
+		if crdschema.VersionIndex(old, name) >= 0 && !apiextensions.IsStoredVersion(stored, name) {
+			stored.Status.StoredVersions = append(stored.Status.StoredVersions, name)
+		}
+	}
+	apiextensions.SetCRDCondition(stored, apiextensions.CustomResourceDefinitionCondition{
+		Type: apiextensions.Established, Status: apiextensions.ConditionTrue,
+	})
+	stored.ResourceVersion, replacement.ResourceVersion, replacement.UID = "1", "1", stored.UID
+	hideWhatIsIgnored(stored, version)
+	crdStrategy.PrepareForUpdate(context.Background(), replacement, stored)
+	return validateAs(version, replacement, func(crd *apiextensions.CustomResourceDefinition) field.ErrorList {
+		return crdStrategy.ValidateUpdate(context.Background(), crd, stored)
+	})
+}

@@ -1,0 +1,75 @@
+package generate
+
+import (
+	"errors"
+	"slices"
+
+	"sigs.k8s.io/controller-tools/pkg/applyconfiguration"
+	"sigs.k8s.io/controller-tools/pkg/crd"
+	"sigs.k8s.io/controller-tools/pkg/genall"
+
+	"github.com/cozystack/crdgate/generator"
+	"github.com/cozystack/crdgate/internal/atomicfile"
+	"github.com/cozystack/crdgate/internal/generate/output"
+)
+
+// generate runs the generators into one batch, so that an error in any leaves all files as they were.
+func generate(runtime *genall.Runtime) error {
+	if err := addPlugin(runtime); err != nil {
+		return err
+	}
+	var batch atomicfile.Batch
+	var outputs []*output.Staged
+	var staged, direct genall.Generators
+	rules := genall.OutputRules{Default: runtime.OutputRules.Default, ByGenerator: map[*genall.Generator]genall.OutputRule{}}
+	for _, each := range runtime.Generators {
+		// This one writes through gengo and not through an output rule, so it waits for the commit.
+		if stock, writesItself := (*each).(applyconfiguration.Generator); writesItself {
+			stock.OmitToolVersion = new(true) // Its header then names controller-gen, not this program.
+			*each, direct = stock, append(direct, each)
+			continue
+		}
+		rule := &output.Staged{Rule: runtime.OutputRules.ForGenerator(each), Batch: &batch}
+		rules.ByGenerator[each], outputs, staged = rule, append(outputs, rule), append(staged, each)
+	}
+	runtime.OutputRules = rules
+	if runtime.Generators = staged; len(staged) > 0 && runtime.Run() {
+		return errors.New("not all generators ran successfully; no file was written")
+	}
+	if err := batch.Commit(); err != nil {
+		return err
+	}
+	for _, rule := range outputs {
+		if err := rule.Flush(); err != nil {
+			return err
+		}
+	}
+	if runtime.Generators = direct; len(direct) > 0 && runtime.Run() {
+		return errors.New("not all generators ran successfully")
+	}
+	return nil
+}
+
+// addPlugin folds "options" into "crd", which keeps its place and its output rule.
+func addPlugin(runtime *genall.Runtime) error {
+	stock, plugin := indexOf[crd.Generator](runtime.Generators), indexOf[generator.Generator](runtime.Generators)
+	if stock < 0 {
+		return nil
+	}
+	var settings generator.Generator
+	if plugin >= 0 {
+		settings = (*runtime.Generators[plugin]).(generator.Generator)
+	}
+	*runtime.Generators[stock] = settings.WithCRD((*runtime.Generators[stock]).(crd.Generator))
+	if plugin >= 0 {
+		runtime.Generators = slices.Delete(runtime.Generators, plugin, plugin+1)
+	}
+	return settings.RegisterMarkers(runtime.Collector.Registry)
+}
+
+func indexOf[G genall.Generator](generators genall.Generators) int {
+	return slices.IndexFunc(generators, func(each *genall.Generator) bool {
+		_, matches := (*each).(G)
+		return matches
+	})
+}

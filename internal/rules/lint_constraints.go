@@ -1,0 +1,110 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
+	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/suggest"
+)
+
+var requiredUndeclaredLint = lint{
+	rule: finding.Rule{
+		Name: "required-undeclared", Severity: finding.Warning,
+		Summary: "`required` names a property that the schema does not declare.",
+		Reason:  "An object is refused without the field, and refused or pruned with it.",
+	},
+	schema: func(l linter, node schemaNode) {
+		if node.typed != node.Schema || node.Type != "object" || crdschema.KeepsUnknown(node.Schema) || node.AdditionalProperties != nil {
+			return
+		}
+		isResource := node.XEmbeddedResource || len(node.path) == schemaRootLength
+		for i, name := range node.Required {
+			_, declared := node.Properties[name]
+			implicit := isResource && (name == "apiVersion" || name == "kind" || name == "metadata")
+			if !declared && !implicit && !slices.Contains(l.removedKeys, name) && !l.isExplained(node.path.Key("properties")) {
+				l.flag(node.path.Key("required").Index(i), fmt.Sprintf("%q is required but not declared, so no object can set this field's parent", name),
+					"declare it or remove it; "+suggest.Choices(name, "properties", slices.Collect(maps.Keys(node.Properties))))
+			}
+		}
+	},
+}
+
+var roundedBoundLint = lint{
+	rule: finding.Rule{
+		Name: "rounded-bound", Severity: finding.Warning,
+		Summary: "A `minimum`, `maximum` or `multipleOf` has more digits than the server keeps.",
+		Reason:  "Bounds are stored as float64, which holds whole numbers exactly only up to 2^53.",
+	},
+	schema: func(l linter, node schemaNode) {
+		check := func(keyword string, bound *float64) {
+			if bound == nil || math.Abs(*bound) < 1<<53 {
+				return
+			}
+			path := node.path.Key(keyword)
+			text, _ := l.object.Unquoted(l.written(path))
+			stored := strconv.FormatFloat(*bound, 'f', 0, 64)
+			if written, isWhole := new(big.Int).SetString(text, 10); isWhole && written.String() != stored && text != strconv.FormatFloat(*bound, 'f', -1, 64) {
+				l.flag(path, fmt.Sprintf("%s %s is stored as %s", keyword, text, stored), "drop the bound if the type already implies it, or check it exactly with a CEL rule")
+			}
+		}
+		check("minimum", node.Minimum)
+		check("maximum", node.Maximum)
+		check("multipleOf", node.MultipleOf)
+	},
+}
+
+var quotedPattern = regexp.MustCompile("^('\\^.*'|\"\\^.*\"|`\\^.*`)$")
+
+var unsatisfiableLint = lint{
+	rule: finding.Rule{
+		Name: "unsatisfiable", Severity: finding.Warning,
+		Summary: "A constraint that no value can meet.",
+		Reason:  "It covers a lower bound above its upper bound, a `multipleOf` that is not positive, an `enum` value of the wrong type, and an anchored `pattern` inside literal quotes.",
+	},
+	schema: func(l linter, node schemaNode) {
+		checkRange(l, node, "minimum", "maximum", node.Minimum, node.Maximum)
+		checkRange(l, node, "minLength", "maxLength", node.MinLength, node.MaxLength)
+		checkRange(l, node, "minItems", "maxItems", node.MinItems, node.MaxItems)
+		checkRange(l, node, "minProperties", "maxProperties", node.MinProperties, node.MaxProperties)
+		if node.MultipleOf != nil && *node.MultipleOf <= 0 {
+			l.flag(node.path.Key("multipleOf"), "multipleOf is not positive, so every value is refused", "give a number above zero")
+		}
+		if node.Pattern != "" && quotedPattern.MatchString(node.Pattern) {
+			l.flag(node.path.Key("pattern"), "the quotes are part of this pattern, so it matches nothing", "remove the inner quotes; in a Go marker, use backticks")
+		}
+		checkEnum(l, node)
+	},
+}
+
+func checkRange[N int64 | float64](l linter, node schemaNode, lowKey, highKey string, low, high *N) {
+	if low != nil && high != nil && *low > *high {
+		l.flag(node.path.Key(lowKey), fmt.Sprintf("%s %v is above %s %v, so every value is refused", lowKey, *low, highKey, *high), "swap or correct the bounds")
+	}
+}
+
+// angleGroupsSince is the first release whose every build has a Go that knows (?<name>...).
+const angleGroupsSince kube.Version = 30
+
+var angleGroup = regexp.MustCompile(`(^|[^\\])\(\?<\w+>`)
+
+var patternPortabilityLint = lint{
+	rule: finding.Rule{
+		Name: "pattern-portability", Severity: finding.Warning,
+		Summary: "On 1.29, a `pattern` names a group as `(?<name>...)`.",
+		Reason:  "The verdict depends on the Go that built the server: Go 1.21, which built the early 1.29 releases, refuses it.",
+	},
+	schema: func(l linter, node schemaNode) {
+		if l.Version < angleGroupsSince && angleGroup.MatchString(node.Pattern) {
+			l.flag(node.path.Key("pattern"), fmt.Sprintf("some builds of Kubernetes %s refuse (?<name>...); %s is the first that always accepts it", l.Version, angleGroupsSince),
+				"write (?P<name>...)")
+		}
+	},
+}

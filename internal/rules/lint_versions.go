@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"fmt"
+
+	"k8s.io/client-go/util/jsonpath"
+
+	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+var servedOmittedLint = lint{
+	rule: finding.Rule{
+		Name: "served-omitted", Severity: finding.Warning,
+		Summary: "A version does not say whether it is served.",
+		Reason:  "It is stored as not served, so requests for it get 404.",
+	},
+	crd: func(l linter, crd *apiserver.CRD) {
+		for i, version := range crd.Spec.Versions {
+			if served := manifest.VersionPath(i).Key("served"); l.get(served) == nil {
+				l.flag(served, fmt.Sprintf(`version %s has no "served", so it is stored as not served`, version.Name), `add "served: true", or false if that is meant`)
+			}
+		}
+	},
+}
+
+var nullSubresourceLint = lint{
+	rule: finding.Rule{
+		Name: "null-subresource", Severity: finding.Error,
+		Summary: "`subresources.status` or `subresources.scale` is null.",
+		Reason:  "A key with nothing after it is null, which the server drops, so the subresource is off.",
+	},
+	crd: func(l linter, crd *apiserver.CRD) {
+		hints := map[string]string{"status": `write "status: {}"`, "scale": "give specReplicasPath and statusReplicasPath, or remove the key"}
+		for i := range crd.Spec.Versions {
+			for name, hint := range hints {
+				if path := manifest.VersionPath(i).Key("subresources", name); l.has(path) && l.get(path) == nil {
+					l.flag(path, fmt.Sprintf("%q is null, so the API server drops it and serves no /%s", name, name), hint)
+				}
+			}
+		}
+	},
+}
+
+var printerColumnLint = lint{
+	rule: finding.Rule{
+		Name: "printer-column", Severity: finding.Warning,
+		Summary: "A printer column's `jsonPath` does not parse.",
+		Reason:  "The server stores it, and `kubectl get` then loses the custom columns. Whether the path names a real field is not checked.",
+	},
+	crd: func(l linter, crd *apiserver.CRD) {
+		for i, version := range crd.Spec.Versions {
+			for j, column := range version.AdditionalPrinterColumns {
+				if err := jsonpath.New(column.Name).Parse("{" + column.JSONPath + "}"); err != nil {
+					l.flag(manifest.VersionPath(i).Key("additionalPrinterColumns").Index(j).Key("jsonPath"),
+						fmt.Sprintf("the jsonPath of column %q does not parse (%v), so kubectl get will not show it", column.Name, err),
+						`write it as .spec.size or .status.conditions[?(@.type=="Ready")].status`)
+				}
+			}
+		}
+	},
+}

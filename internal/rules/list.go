@@ -1,0 +1,110 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+// list holds every rule once. An entry with only a rule is reported from a verdict, or by another package.
+var list = []lint{
+	// Reading a file.
+	{rule: manifest.SyntaxRule},
+	{rule: manifest.LimitRule},
+
+	// What the server answers.
+	{rule: celCostRule},
+	{rule: apiVersionRule},
+	{rule: exportedRule},
+	{rule: nameConflictRule},
+	{rule: undeclaredKeyRule},
+	{rule: droppedKeyRule},
+	{rule: wrongTypeRule},
+	{rule: listItemRule},
+	{rule: invalidResourceRule},
+	{rule: unservedRule},
+	{rule: statusIgnoredRule},
+	{rule: invalidCRDRule},
+	{rule: invalidSchemaRule},
+	{rule: tooLargeRule},
+	{rule: clientSideSizeRule},
+	{rule: duplicateKeyRule},
+	{rule: mergeOrderRule},
+	{rule: encodingRule},
+	{rule: updateRefusedRule},
+	{rule: serverWarningRule},
+
+	// Lints, which run on every CRD in this order.
+	newerCELFunctionLint,
+	requiredUndeclaredLint,
+	roundedBoundLint,
+	unsatisfiableLint,
+	patternPortabilityLint,
+	caBundleLint,
+	optionsAnnotationLint,
+	retypedValueLint,
+	invalidMapDefaultLint,
+	servedOmittedLint,
+	nullSubresourceLint,
+	printerColumnLint,
+
+	// Changes to a CRD.
+	{rule: CRDRemoved},
+	{rule: VersionRemoved},
+	{rule: FieldRemoved},
+	{rule: ValidationTightened},
+	{rule: DefaultChanged},
+	{rule: SubresourceChanged},
+	{rule: FieldNotStored},
+	{rule: Widened},
+	{rule: ClientChange},
+	{rule: UndecidedChange},
+	{rule: DropdownChanged},
+
+	// Releases.
+	{rule: CRDOwnership},
+	{rule: CRDNotInstalled},
+	{rule: SkippedOnInstall},
+	{rule: CRDOrdering},
+	{rule: MissingPrerequisite},
+	{rule: ChartRender},
+	{rule: ReleaseTooLarge},
+	{rule: CRDDeleted},
+	{rule: CRDNotUpgraded},
+
+	// Whole runs.
+	{rule: TwoDefinitions},
+	{rule: UnusedIgnore},
+	{rule: NotReady},
+	{rule: WaitingOnDependency},
+}
+
+// All returns the rules, sorted by name.
+func All() []finding.Rule {
+	all := make([]finding.Rule, len(list))
+	for i, entry := range list {
+		all[i] = entry.rule
+	}
+	slices.SortFunc(all, func(a, b finding.Rule) int { return cmp.Compare(a.Name, b.Name) })
+	return all
+}
+
+// AllNames returns the names of the rules, sorted.
+func AllNames() []string {
+	var names []string
+	for _, rule := range All() {
+		names = append(names, rule.Name)
+	}
+	return names
+}
+
+// Named looks a rule up.
+func Named(name string) (finding.Rule, bool) {
+	index := slices.IndexFunc(list, func(entry lint) bool { return entry.rule.Name == name })
+	if index < 0 {
+		return finding.Rule{}, false
+	}
+	return list[index].rule, true
+}

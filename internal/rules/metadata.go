@@ -1,0 +1,31 @@
+package rules
+
+import (
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+var exportedRule = finding.Rule{
+	Name: "exported-metadata", Severity: finding.Error,
+	Summary: "A manifest carries `uid`, `managedFields` or `resourceVersion` from a cluster.",
+	Reason:  "Server-side apply refuses the first two. A `resourceVersion` alone is a warning: the create succeeds, and later applies conflict.",
+}
+
+// checkApplyMetadata covers the checks that the server's apply handler makes before any validation.
+func (p *pass) checkApplyMetadata() {
+	const hint = "remove uid, resourceVersion and managedFields; they belong to the cluster that this was exported from"
+	metadata := manifest.Keys("metadata")
+	switch {
+	case p.object.Text("metadata", "uid") != "":
+		p.refuse(exportedRule, metadata.Key("uid"), "server-side apply refuses to create a "+p.noun+" that has a uid", hint)
+	case p.get(metadata.Key("managedFields")) != nil:
+		p.refuse(exportedRule, metadata.Key("managedFields"), "server-side apply refuses a "+p.noun+" that has managedFields", hint)
+	case p.object.Text("metadata", "resourceVersion") != "":
+		p.report(asWarning(exportedRule), metadata.Key("resourceVersion"), "with a resourceVersion, every apply after the first fails with a conflict", hint)
+	}
+}
+
+func asWarning(rule finding.Rule) finding.Rule {
+	rule.Severity = finding.Warning
+	return rule
+}

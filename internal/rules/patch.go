@@ -1,0 +1,131 @@
+package rules
+
+import (
+	"fmt"
+	"strconv"
+
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+var (
+	undeclaredKeyRule = finding.Rule{
+		Name: "undeclared-key", Severity: finding.Error,
+		Summary: "A key that the server does not know, where it refuses the object.",
+		Reason: "`JSONSchemaProps` is closed, so server-side apply fails with \"field not declared in schema\". " +
+			"Property names, and keys inside `default`, `example` and `enum`, are data and never findings.",
+	}
+	droppedKeyRule = finding.Rule{
+		Name: "dropped-key", Severity: finding.Error,
+		Summary: "A key that the server accepts and then loses.",
+		Reason: "The typed patch does not look beneath `items` or `additionalProperties`, so a misspelt bound there vanishes " +
+			"without a warning. In a custom resource, it is a field that is pruned on the way to storage, as one is that the storage version lacks.",
+	}
+	wrongTypeRule = finding.Rule{
+		Name: "wrong-type", Severity: finding.Error,
+		Summary: "A value is of another type than its key takes.",
+		Reason:  "The server converts nothing: a quoted number is a string, and an unquoted `1.0` or `off` is not.",
+	}
+	listItemRule = finding.Rule{
+		Name: "list-item", Severity: finding.Error,
+		Summary: "An item of a keyed list or a set repeats another, or lacks its key.",
+		Reason:  "Server-side apply merges such lists by key, and refuses what it cannot tell apart. Two CEL entries with one `rule` are the usual case.",
+	}
+)
+
+// advice is what to do about a key that the server does not know.
+type advice struct {
+	hint string
+	// meant is where the value most likely belongs.
+	meant manifest.Path
+}
+
+func (p *pass) checkPatch(patchType typedpatch.Type, advise func(typedpatch.Fault) advice) {
+	// What lies beneath a misspelt key is checked only once the key has been mended.
+	for moved := true; moved; {
+		moved = false
+		for _, fault := range patchType.Check(p.value) {
+			switch fault.Kind {
+			case typedpatch.Undeclared, typedpatch.Dropped:
+				moved = p.reportUnknownKey(fault, advise(fault)) || moved
+			case typedpatch.WrongType:
+				p.reportWrongType(fault)
+			case typedpatch.BadListItem:
+				p.refuse(listItemRule, fault.Path, fmt.Sprintf("this item of %s %s; server-side apply refuses this %s", fault.Path.LastKey(), fault.Detail, p.noun),
+					"remove the item, or give it a key of its own")
+				p.explain(fault.Path)
+			case typedpatch.Refused:
+				p.refuse(listItemRule, nil, "server-side apply cannot build its patch: "+fault.Detail, "correct the value that the message names")
+			}
+		}
+	}
+}
+
+func (p *pass) reportUnknownKey(fault typedpatch.Fault, advice advice) (moved bool) {
+	subject := fmt.Sprintf("%q is not a %s field", fault.Path.LastKey(), fault.Owner)
+	if p.noun != "CRD" && fault.Owner != "ObjectMeta" {
+		subject = fmt.Sprintf("%q is not declared in the CRD's schema", fault.Path.LastKey())
+	}
+	if fault.Kind == typedpatch.Dropped {
+		p.report(droppedKeyRule, fault.Path, subject+"; the API server drops it without a warning", advice.hint)
+	} else {
+		p.refuse(undeclaredKeyRule, fault.Path, subject+"; the API server refuses this "+p.noun, advice.hint)
+	}
+	// A dropped key is not moved, because the server goes on to validate without it.
+	shape := typedpatch.ShapeOf(fault.Value)
+	if advice.meant != nil && !p.has(advice.meant) {
+		declared := fault.Declared[advice.meant.LastKey()]
+		if fault.Kind == typedpatch.Undeclared && !p.literal && (declared == shape || declared == "" && shape == typedpatch.Map) {
+			p.move(fault.Path, advice.meant)
+			return true
+		}
+		p.explain(advice.meant)
+	}
+	p.remove(fault.Path)
+	return false
+}
+
+func (p *pass) wrongTypeMessage(path manifest.Path, expected string) string {
+	subject := strconv.Quote(path.LastKey())
+	if path[len(path)-1].IsIndex {
+		subject = "an item of " + subject
+	}
+	return fmt.Sprintf("%s must be %s, not %s; the API server refuses this %s", subject, expected, manifest.Describe(p.get(path)), p.noun)
+}
+
+func (p *pass) reportWrongType(fault typedpatch.Fault) {
+	hint := "write " + string(fault.Expected) + " here"
+	var meant any
+	if written, unquoted := p.object.Unquoted(p.written(fault.Path)); unquoted && fault.Expected == typedpatch.String {
+		hint, meant = quoteHint(written, fault.Value), written
+	} else if text, isString := fault.Value.(string); isString && len(text) < 32 {
+		var bare any
+		if utilyaml.Unmarshal([]byte(text), &bare) == nil && typedpatch.ShapeOf(bare) == fault.Expected {
+			hint, meant = "remove the quotes: "+text, bare
+		}
+	}
+	if meant == nil && p.noun == "CRD" {
+		hint = wrongKeywordHint(fault, hint)
+	}
+	p.refuse(wrongTypeRule, fault.Path, p.wrongTypeMessage(fault.Path, string(fault.Expected)), hint)
+	if meant == nil {
+		p.remove(fault.Path)
+		return
+	}
+	p.replace(fault.Path, meant)
+	p.explain(fault.Path)
+}
+
+func quoteHint(written string, read any) string {
+	return fmt.Sprintf("quote it: %q; unquoted, kubectl reads %s as %s", written, written, describeRead(read))
+}
+
+func describeRead(value any) string {
+	if _, isBool := value.(bool); isBool {
+		return fmt.Sprintf("the boolean %v", value)
+	}
+	return "the number " + manifest.Describe(value)
+}

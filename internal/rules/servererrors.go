@@ -1,0 +1,167 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+var (
+	invalidCRDRule = finding.Rule{
+		Name: "invalid-crd", Severity: finding.Error,
+		Summary: "The server's validation refuses the CRD's names, versions, columns, subresources or conversion.",
+		Reason:  "The message is the server's own.",
+	}
+	invalidSchemaRule = finding.Rule{
+		Name: "invalid-schema", Severity: finding.Error,
+		Summary: "A schema is not structural, or uses a keyword in a way that the server forbids.",
+		Reason:  "CRDs take a subset of JSON Schema. As on the server, defaults and CEL rules are checked only once the schema is structural.",
+	}
+	invalidDefaultRule = finding.Rule{
+		Name: "invalid-default", Severity: finding.Error,
+		Summary: "A `default` does not pass its own schema.",
+		Reason: "The server refuses the CRD. Beneath `additionalProperties` it does not look, so there it is a warning: " +
+			"the CRD is stored, and every object that needs the default is refused.",
+	}
+)
+
+// serverError is an error of the server's validation, at its path in the manifest.
+type serverError struct {
+	*field.Error
+	path manifest.Path
+}
+
+// The server validates an internal form, which hoists out of spec.versions what all versions share.
+var (
+	hoistedFields = map[string]string{
+		"spec.validation": "schema", "spec.subresources": "subresources",
+		"spec.additionalPrinterColumns": "additionalPrinterColumns", "spec.selectableFields": "selectableFields",
+	}
+	renamedFields = strings.NewReplacer(
+		"spec.conversion.webhookClientConfig", "spec.conversion.webhook.clientConfig",
+		"spec.conversion.conversionReviewVersions", "spec.conversion.webhook.conversionReviewVersions",
+		"].JSONPath", "].jsonPath",
+	)
+)
+
+func (p *pass) locateCRDErrors(crd *apiserver.CRD, errs field.ErrorList) (located []serverError) {
+	for _, err := range errs {
+		names := []string{renamedFields.Replace(err.Field)}
+		for hoisted, home := range hoistedFields {
+			if rest, found := strings.CutPrefix(names[0], hoisted); found {
+				names = nil
+				for i := range crd.Spec.Versions {
+					names = append(names, fmt.Sprintf("spec.versions[%d].%s%s", i, home, rest))
+				}
+				break
+			}
+		}
+		switch {
+		case err.Field == "spec.version":
+			names[0] = "spec.versions[0].name"
+		case err.Field == "spec.selectableFields":
+			names = names[:1]
+		case strings.HasPrefix(err.Field, "status.storedVersions"):
+			names[0] = "spec.versions"
+		}
+		for _, name := range names {
+			located = append(located, serverError{err, manifest.ParseFieldPath(name, p.value)})
+		}
+	}
+	sortErrors(located)
+	return located
+}
+
+// sortErrors puts causes before consequences where both have one path.
+func sortErrors(errs []serverError) {
+	slices.SortStableFunc(errs, func(a, b serverError) int {
+		return cmp.Or(cmp.Compare(a.path.String(), b.path.String()), cmp.Compare(a.Field, b.Field), cmp.Compare(errorBody(a.Error), errorBody(b.Error)))
+	})
+}
+
+func (p *pass) reportCRDErrors(crd *apiserver.CRD, errs field.ErrorList) {
+	located := p.locateCRDErrors(crd, errs)
+	p.refused = p.refused || len(located) > 0
+	p.explainConsequences(located)
+	var reported []manifest.Path
+	for _, err := range located {
+		if p.isExplained(err.path) || p.missesRemovedKey(err.Detail) || p.reportCELError(err, located) {
+			continue
+		}
+		rule, refusal, subject := invalidCRDRule, "refuses", subjectOf(err.path)
+		switch keyword := schemaKeyword(err.path); {
+		case p.replaces && (strings.Contains(err.Detail, "is immutable") || strings.HasPrefix(err.Field, "status.storedVersions[")):
+			rule, refusal, subject = updateRefusedRule, "refuses to update", err.Field
+		case keyword == "default" && err.Type != field.ErrorTypeRequired || inDefault(err.path):
+			rule = invalidDefaultRule
+		case len(err.path) >= len(manifest.SchemaPath(0)) && err.path[3].Key == "schema":
+			rule = invalidSchemaRule
+		}
+		mistake := mistakeAt(err.path)
+		if slices.ContainsFunc(reported, func(path manifest.Path) bool { return slices.Equal(path, mistake) }) {
+			continue
+		}
+		reported = append(reported, mistake)
+		p.report(rule, err.path, fmt.Sprintf("the API server %s this CRD: %s: %s", refusal, subject, errorBody(err.Error)), p.crdErrorHint(crd, err))
+	}
+	for _, err := range located {
+		p.explain(err.path)
+	}
+}
+
+// explainConsequences silences errors about what the server derives from a field that is itself wrong.
+func (p *pass) explainConsequences(errs []serverError) {
+	names := manifest.Keys("spec", "names")
+	wrong := func(path manifest.Path) bool {
+		return p.isExplained(path) || slices.ContainsFunc(errs, func(err serverError) bool { return slices.Equal(err.path, path) })
+	}
+	if wrong(names.Key("plural")) || wrong(manifest.Keys("spec", "group")) {
+		p.explain(manifest.Keys("metadata", "name"))
+	}
+	for _, derived := range []manifest.Path{names.Key("singular"), names.Key("listKind")} {
+		if wrong(names.Key("kind")) && !p.has(derived) {
+			p.explain(derived)
+		}
+	}
+	for _, err := range errs {
+		if owner, inBranch := branchOwner(err.path); inBranch && !p.has(owner.Key("type")) {
+			p.explain(owner.Key("type"))
+		}
+		if err.path.LastKey() == "$ref" {
+			p.explain(err.path.Parent().Key("type"))
+		}
+	}
+}
+
+func (p *pass) missesRemovedKey(detail string) bool {
+	return strings.Contains(detail, "undefined field") &&
+		slices.ContainsFunc(p.removedKeys, func(key string) bool { return strings.Contains(detail, "undefined field '"+key+"'") })
+}
+
+// mistakeAt groups errors that have one cause: all that is wrong in the branches of one schema is one rewrite.
+func mistakeAt(path manifest.Path) manifest.Path {
+	if owner, inBranch := branchOwner(path); inBranch {
+		return owner
+	}
+	return path
+}
+
+// The server names CEL types after the clock.
+var volatileTypeName = regexp.MustCompile(`selfType\d+`)
+
+// errorBody is the server's message without struct dumps.
+func errorBody(err *field.Error) string {
+	short := *err
+	if text := manifest.Describe(err.BadValue); err.Type != field.ErrorTypeTooMany && (strings.HasPrefix(text, "a ") || strings.ContainsAny(text[:1], "{[")) {
+		short.BadValue = field.OmitValueType{}
+	}
+	return volatileTypeName.ReplaceAllString(strings.Join(strings.Fields(short.ErrorBody()), " "), "self")
+}

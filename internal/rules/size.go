@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+
+	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+var (
+	tooLargeRule = finding.Rule{
+		Name: "too-large", Severity: finding.Error,
+		Summary: "An object is over the 3 MiB request limit, or etcd's 1.5 MiB limit.",
+		Reason:  "These are the defaults of kube-apiserver and etcd. A dry run misses the second.",
+	}
+	clientSideSizeRule = finding.Rule{
+		Name: "client-side-size", Severity: finding.Warning,
+		Summary: "A CRD is too large for client-side `kubectl apply`.",
+		Reason:  "That keeps a copy of the object in an annotation, and annotations may total 262,144 bytes. Server-side apply and Helm are not affected.",
+	}
+)
+
+const shrinkHint = "shorten descriptions (controller-gen crd:maxDescLen=0), or stop spelling out large embedded types"
+
+func (p *pass) checkCRDSize(crd *apiserver.CRD) {
+	name := manifest.Keys("metadata", "name")
+	request := apiserver.JSONSize(p.object.Value)
+	stored := request
+	// Encoding is slow, and storage adds only a little.
+	if request > apiserver.MaxStoredBytes*9/10 && request <= apiserver.MaxRequestBytes {
+		stored, _ = apiserver.StoredCRDSize(crd) // A CRD that does not convert already has its finding.
+	}
+	if p.checkSize(request, stored, shrinkHint) {
+		return
+	}
+	if annotations := p.clientSideAnnotationsSize(request); annotations > apivalidation.TotalAnnotationSizeLimitB && !p.isExplained(manifest.Keys("metadata", "annotations")) {
+		p.report(clientSideSizeRule, name,
+			fmt.Sprintf("client-side kubectl apply fails on this CRD: it needs %d bytes of annotations, and the limit is %d", annotations, apivalidation.TotalAnnotationSizeLimitB),
+			"apply it with --server-side, or "+shrinkHint)
+	}
+}
+
+func (p *pass) checkSize(request, stored int, hint string) (tooLarge bool) {
+	name := manifest.Keys("metadata", "name")
+	switch {
+	case request > apiserver.MaxRequestBytes:
+		p.refuse(tooLargeRule, name, fmt.Sprintf("this %s is %d bytes of JSON; the API server refuses requests over %d", p.noun, request, apiserver.MaxRequestBytes), hint)
+	case stored > apiserver.MaxStoredBytes:
+		p.refuse(tooLargeRule, name, fmt.Sprintf("this %s takes about %d bytes to store; etcd refuses writes over %d", p.noun, stored, apiserver.MaxStoredBytes), hint)
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *pass) clientSideAnnotationsSize(request int) int {
+	size := len(corev1.LastAppliedConfigAnnotation) + request + len("\n")
+	annotations := p.object.Annotations()
+	if len(annotations) == 0 {
+		size += len(`"annotations":{},`)
+	}
+	for key, value := range annotations {
+		if key == corev1.LastAppliedConfigAnnotation {
+			size -= apiserver.JSONSize(map[string]any{key: value})
+		} else {
+			size += len(key) + len(value)
+		}
+	}
+	return size
+}

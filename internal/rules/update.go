@@ -1,0 +1,42 @@
+package rules
+
+import (
+	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+var updateRefusedRule = finding.Rule{
+	Name: "update-refused", Severity: finding.Error, Command: "diff",
+	Summary: "The server refuses to replace the old CRD with the new one.",
+	Reason:  "Scope and kind are immutable, and a version that has been the storage version must stay until its objects are migrated.",
+}
+
+// Replacement is CRD for an object that is applied over an established CRD.
+func Replacement(old *apiserver.CRD, object *manifest.Object, options Options) (Definition, []finding.Finding) {
+	p := newPass(object, "CRD", options)
+	p.replaces = true
+	crd := p.read()
+	if crd != nil {
+		p.reportCRDErrors(crd, apiserver.UpdateCRD(old, crd, options.Version))
+		p.checkCRDSize(crd)
+		p.runLints(crd)
+	}
+	return Definition{Object: object, CRD: crd, Refused: p.refused}, p.findings
+}
+
+// BestReading decodes a CRD as a cluster would hold it, without the keys that the server does not know. If no
+// cluster could hold that, misspelt keys are taken as they were meant. It returns nil if too much is wrong.
+func BestReading(object *manifest.Object) *apiserver.CRD {
+	p := newPass(object, "CRD", Options{Version: kube.Newest})
+	p.literal = true
+	crd := p.read()
+	if crd == nil || !p.refused {
+		return crd
+	}
+	if errs, _ := apiserver.CreateCRD(crd.DeepCopy(), p.Version); len(errs) == 0 {
+		return crd
+	}
+	return newPass(object, "CRD", Options{Version: kube.Newest}).read()
+}

@@ -1,5 +1,0 @@
-// Package server runs a kube-apiserver's own steps on one object, with no cluster:
-// defaulting, and the validation of a create or an update, for CRDs and custom resources.
-//
-// It returns the server's errors as they are. Package check turns them into findings.
-package server

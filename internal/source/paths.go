@@ -1,0 +1,45 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+)
+
+// RealPath returns a path that is the same for all names of one file, as far as they resolve.
+func RealPath(path string) string {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return path
+	}
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(absolute); parent != absolute {
+		return filepath.Join(RealPath(parent), filepath.Base(absolute))
+	}
+	return absolute
+}
+
+// Within reports whether a path is a folder or lies beneath it.
+func Within(path, folder string) bool {
+	relative, err := filepath.Rel(RealPath(folder), RealPath(path))
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// SharedTail counts the last elements that two paths have in common, once name has been applied to each.
+func SharedTail(a, b string, name func(path string) string) (shared int) {
+	for ; a != filepath.Dir(a) && name(a) == name(b); a, b = filepath.Dir(a), filepath.Dir(b) {
+		shared++
+	}
+	return shared
+}
+
+// Unreadable words an error from the file system.
+func Unreadable(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot read %s: %w", path, err)
+}
