@@ -65,8 +65,8 @@ func (c *Config) parse(file *manifest.File) error {
 		return nil
 	}
 	m := &mistakes{object: c.object}
-	for _, surprise := range c.object.Surprises() {
-		m.found = append(m.found, c.object.SurpriseFinding(finding.Rule{}, surprise, fmt.Sprintf("%q is written twice, or is not read as text", surprise.Written), ""))
+	for _, misreading := range c.object.Misreadings() {
+		m.found = append(m.found, c.object.MisreadingFinding(finding.Rule{}, misreading, fmt.Sprintf("%q is written twice, or is not read as text", misreading.Written), ""))
 	}
 	if version, _ := c.object.Value["version"].(int64); version > formatVersion {
 		m.at(manifest.Keys("version"), fmt.Sprintf("format version %d needs a newer crdgate; this one reads version %d", version, formatVersion))

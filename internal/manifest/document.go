@@ -31,9 +31,9 @@ type Decoded struct {
 	*Document
 	Value any
 	// Tree parses the document again, for positions, on first use.
-	Tree      func() (*yaml.Node, *Error)
-	surprises []Surprise
-	lines     func() []lineStart
+	Tree        func() (*yaml.Node, *Error)
+	misreadings []Misreading
+	lines       func() []lineStart
 	// entries indexes each map node that a finding has passed through.
 	entries sync.Map
 	// plain is set for block YAML without anchors, whose top-level entries can be parsed alone.

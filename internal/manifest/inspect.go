@@ -10,13 +10,13 @@ import (
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 )
 
-// SurpriseKind is a way in which kubectl reads something else than was written.
-type SurpriseKind int
+// MisreadingKind is a way in which kubectl reads something else than was written.
+type MisreadingKind int
 
-// The kinds of surprise.
+// The kinds of misreading.
 const (
 	// KeyReplaced: a key is written twice with different values, and the last wins.
-	KeyReplaced SurpriseKind = iota
+	KeyReplaced MisreadingKind = iota
 	// KeyRepeated: a key is written twice with the same value.
 	KeyRepeated
 	// KeyRetyped: a key such as y or 1.0 is read as a boolean or number, and so renamed.
@@ -27,9 +27,9 @@ const (
 	BytesLost
 )
 
-// Surprise is one place where that happens.
-type Surprise struct {
-	Kind SurpriseKind
+// Misreading is one place where that happens.
+type Misreading struct {
+	Kind MisreadingKind
 	// Path is where the value ends up.
 	Path Path
 	// Written is the key as the file has it.
@@ -49,7 +49,7 @@ type inspection struct {
 	path    Path
 }
 
-// inspect enforces the limits and collects the surprises.
+// inspect enforces the limits and collects the misreadings.
 func (d *Decoded) inspect() *Error {
 	tree, err := d.Tree()
 	if err != nil {
@@ -66,7 +66,7 @@ func (in *inspection) visit(node *yaml.Node, depth int) (extent, *Error) {
 		return in.expand(node, depth)
 	case yaml.ScalarNode:
 		if in.File.lostBytes && strings.Contains(node.Value, replacementCharacter) {
-			in.record(Surprise{Kind: BytesLost, Path: slices.Clone(in.path), node: node})
+			in.record(Misreading{Kind: BytesLost, Path: slices.Clone(in.path), node: node})
 		}
 		if node.Tag == "!!float" && strings.ContainsAny(node.Value, "nN") {
 			return size, in.syntaxError(node.Line, node.Value+" is not a number that JSON has; quote it")
@@ -114,8 +114,8 @@ func (in *inspection) expand(alias *yaml.Node, depth int) (extent, *Error) {
 	return size, nil
 }
 
-func (in *inspection) record(surprise Surprise) {
-	in.surprises = append(in.surprises, surprise)
+func (in *inspection) record(misreading Misreading) {
+	in.misreadings = append(in.misreadings, misreading)
 }
 
 func (in *inspection) checkKeys(mapping *yaml.Node) *Error {
@@ -130,21 +130,21 @@ func (in *inspection) checkKeys(mapping *yaml.Node) *Error {
 			return in.syntaxError(key.Line, "a key must be a string, not a map, a list or null")
 		}
 		name := KeyName(key)
-		surprise := Surprise{Written: resolve(key).Value, node: key}
+		misreading := Misreading{Written: resolve(key).Value, node: key}
 		first, repeated := earlier[name]
 		earlier[name] = Entry{Key: key, Value: value}
 		switch {
-		case name != surprise.Written:
-			surprise.Kind = KeyRetyped
+		case name != misreading.Written:
+			misreading.Kind = KeyRetyped
 		case !repeated || resolve(first.Key).Value != name:
 			continue
 		case sameValue(first.Value, value):
-			surprise.Kind, surprise.OtherLine = KeyRepeated, in.fileLine(first.Key)
+			misreading.Kind, misreading.OtherLine = KeyRepeated, in.fileLine(first.Key)
 		default:
-			surprise.Kind, surprise.OtherLine = KeyReplaced, in.fileLine(first.Key)
+			misreading.Kind, misreading.OtherLine = KeyReplaced, in.fileLine(first.Key)
 		}
-		surprise.Path = in.path.Key(name)
-		in.record(surprise)
+		misreading.Path = in.path.Key(name)
+		in.record(misreading)
 	}
 	return nil
 }
@@ -155,7 +155,7 @@ func (in *inspection) checkMerge(key, value *yaml.Node, earlier map[string]Entry
 	}
 	for name, merged := range mergedEntries(value) {
 		if first, written := earlier[name]; written && !sameValue(first.Value, merged.Value) {
-			in.record(Surprise{Kind: KeyMergedOver, Path: in.path.Key(name), Written: name, OtherLine: in.fileLine(key), node: first.Key})
+			in.record(Misreading{Kind: KeyMergedOver, Path: in.path.Key(name), Written: name, OtherLine: in.fileLine(key), node: first.Key})
 		}
 	}
 }

@@ -111,8 +111,8 @@ func TestUnreadableDocuments(t *testing.T) {
 	}
 }
 
-func TestSurprises(t *testing.T) {
-	for text, want := range map[string]manifest.SurpriseKind{
+func TestMisreadings(t *testing.T) {
+	for text, want := range map[string]manifest.MisreadingKind{
 		"a: 1\na: 2\n":                  manifest.KeyReplaced,
 		`{"a": 1, "a": 2}`:              manifest.KeyReplaced,
 		"a: [x]\n'a': [x]\n":            manifest.KeyRepeated,
@@ -121,11 +121,11 @@ func TestSurprises(t *testing.T) {
 		"a: &a {k: 1}\nk: 2\n<<: *a\n":  manifest.KeyMergedOver,
 		"a: caf\xe9\n# caf\xe9 again\n": manifest.BytesLost,
 	} {
-		surprises := testkit.Object(t, text).Surprises()
-		require.Len(t, surprises, 1, text)
-		assert.Equal(t, want, surprises[0].Kind, text)
+		misreadings := testkit.Object(t, text).Misreadings()
+		require.Len(t, misreadings, 1, text)
+		assert.Equal(t, want, misreadings[0].Kind, text)
 	}
-	assert.Empty(t, testkit.Object(t, "a: &a {k: 1}\n<<: *a\nk: 2\n'y': 1\n8080: x\ntrue: x\n").Surprises())
+	assert.Empty(t, testkit.Object(t, "a: &a {k: 1}\n<<: *a\nk: 2\n'y': 1\n8080: x\ntrue: x\n").Misreadings())
 }
 
 func TestParseFieldPath(t *testing.T) {
@@ -141,7 +141,7 @@ func TestParseFieldPath(t *testing.T) {
 	}
 }
 
-// everythingHasAPlace checks that each error, surprise and value of a text can be put on one of its lines.
+// everythingHasAPlace checks that each error, misreading and value of a text can be put on one of its lines.
 func everythingHasAPlace(t *testing.T, text string) {
 	objects, unreadable := read(t, text)
 	var findings []finding.Finding
@@ -149,8 +149,8 @@ func everythingHasAPlace(t *testing.T, text string) {
 		findings = append(findings, err.Finding())
 	}
 	for _, object := range objects {
-		for _, surprise := range object.Surprises() {
-			findings = append(findings, object.SurpriseFinding(finding.Rule{}, surprise, "", ""))
+		for _, misreading := range object.Misreadings() {
+			findings = append(findings, object.MisreadingFinding(finding.Rule{}, misreading, "", ""))
 		}
 		for key := range object.Value {
 			findings = append(findings, object.Finding(finding.Rule{}, manifest.Keys(key, "names", "kind"), "", ""))

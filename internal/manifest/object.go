@@ -115,13 +115,13 @@ func (o *Object) Unquoted(path Path) (string, bool) {
 	return node.Value, found && node.Kind == yaml.ScalarNode && node.Style == 0
 }
 
-// Surprises lists where kubectl reads the object otherwise than it is written.
-func (o *Object) Surprises() []Surprise {
-	var within []Surprise
-	for _, surprise := range o.Document.surprises {
-		if surprise.Path.Within(o.Root) {
-			surprise.Path = surprise.Path[len(o.Root):]
-			within = append(within, surprise)
+// Misreadings lists where kubectl reads the object otherwise than it is written.
+func (o *Object) Misreadings() []Misreading {
+	var within []Misreading
+	for _, misreading := range o.Document.misreadings {
+		if misreading.Path.Within(o.Root) {
+			misreading.Path = misreading.Path[len(o.Root):]
+			within = append(within, misreading)
 		}
 	}
 	return within
@@ -151,9 +151,9 @@ func (o *Object) head(path Path) (*Object, bool) {
 	return &Object{Value: o.Value, Document: head}, found
 }
 
-// SurpriseFinding reports a surprise at its own key, which may have lost to another.
-func (o *Object) SurpriseFinding(rule finding.Rule, surprise Surprise, message, hint string) finding.Finding {
-	return o.findingAt(surprise.node, rule, surprise.Path, message, hint)
+// MisreadingFinding reports a misreading at its own key, which may have lost to another.
+func (o *Object) MisreadingFinding(rule finding.Rule, misreading Misreading, message, hint string) finding.Finding {
+	return o.findingAt(misreading.node, rule, misreading.Path, message, hint)
 }
 
 func (o *Object) findingAt(node *yaml.Node, rule finding.Rule, path Path, message, hint string) finding.Finding {

@@ -47,7 +47,7 @@ func (p *pass) read() *apiserver.CRD {
 	if !p.checkTypeMeta() {
 		return nil
 	}
-	p.checkSurprises()
+	p.checkMisreadings()
 	p.checkNewerFields(false)
 	return p.decode()
 }

@@ -68,7 +68,7 @@ func (k *Kind) Check(object *manifest.Object) []finding.Finding {
 		p.refuse(unservedRule, manifest.Keys("apiVersion"), err.Error(), suggest.Choices(version, "served versions", crdschema.Served(k.CRD)))
 		return p.findings
 	}
-	p.checkSurprises()
+	p.checkMisreadings()
 	p.checkApplyMetadata()
 	p.checkPatch(endpoint.Patch, p.adviseOnKey)
 	outcome := endpoint.Create(p.value)

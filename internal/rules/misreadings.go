@@ -32,49 +32,49 @@ var (
 	}
 )
 
-func (p *pass) checkSurprises() {
-	var retyped []manifest.Surprise
-	for _, surprise := range p.object.Surprises() {
-		p.findings = append(p.findings, p.surpriseFinding(surprise))
-		if surprise.Kind == manifest.KeyRetyped {
-			retyped = append(retyped, surprise)
+func (p *pass) checkMisreadings() {
+	var retyped []manifest.Misreading
+	for _, misreading := range p.object.Misreadings() {
+		p.findings = append(p.findings, p.misreadingFinding(misreading))
+		if misreading.Kind == manifest.KeyRetyped {
+			retyped = append(retyped, misreading)
 		}
 	}
 	// Inner keys come first, so that the paths to them still hold.
-	slices.SortStableFunc(retyped, func(a, b manifest.Surprise) int { return len(b.Path) - len(a.Path) })
-	for _, surprise := range retyped {
-		meant := surprise.Path.Parent().Key(surprise.Written)
+	slices.SortStableFunc(retyped, func(a, b manifest.Misreading) int { return len(b.Path) - len(a.Path) })
+	for _, misreading := range retyped {
+		meant := misreading.Path.Parent().Key(misreading.Written)
 		switch {
-		case !p.has(surprise.Path) || p.has(meant):
+		case !p.has(misreading.Path) || p.has(meant):
 		case p.noun == "CRD" && meant.Parent().LastKey() != "properties":
-			p.explain(surprise.Path)
+			p.explain(misreading.Path)
 		default:
-			p.move(surprise.Path, meant)
+			p.move(misreading.Path, meant)
 		}
 	}
 }
 
-func (p *pass) surpriseFinding(surprise manifest.Surprise) finding.Finding {
-	key := surprise.Written
-	switch surprise.Kind {
+func (p *pass) misreadingFinding(misreading manifest.Misreading) finding.Finding {
+	key := misreading.Written
+	switch misreading.Kind {
 	case manifest.KeyReplaced:
-		return p.object.SurpriseFinding(duplicateKeyRule, surprise,
-			fmt.Sprintf("%q is written twice; kubectl keeps this one and loses the one on line %d", key, surprise.OtherLine),
+		return p.object.MisreadingFinding(duplicateKeyRule, misreading,
+			fmt.Sprintf("%q is written twice; kubectl keeps this one and loses the one on line %d", key, misreading.OtherLine),
 			"merge the two, or rename one")
 	case manifest.KeyRepeated:
-		return p.object.SurpriseFinding(duplicateKeyRule, surprise,
-			fmt.Sprintf("%q repeats line %d; kubectl accepts that, but stricter readers such as kustomize do not", key, surprise.OtherLine),
+		return p.object.MisreadingFinding(duplicateKeyRule, misreading,
+			fmt.Sprintf("%q repeats line %d; kubectl accepts that, but stricter readers such as kustomize do not", key, misreading.OtherLine),
 			"remove one").AsWarning()
 	case manifest.KeyRetyped:
-		return p.object.SurpriseFinding(retypedRule, surprise,
-			fmt.Sprintf("kubectl does not read the unquoted key %s as a string, and sends it as %q", key, surprise.Path.LastKey()),
+		return p.object.MisreadingFinding(retypedRule, misreading,
+			fmt.Sprintf("kubectl does not read the unquoted key %s as a string, and sends it as %q", key, misreading.Path.LastKey()),
 			fmt.Sprintf("quote it: %q", key))
 	case manifest.KeyMergedOver:
-		return p.object.SurpriseFinding(mergeOrderRule, surprise,
-			fmt.Sprintf("the << on line %d overrides %q, so kubectl sends the merged value", surprise.OtherLine, key),
+		return p.object.MisreadingFinding(mergeOrderRule, misreading,
+			fmt.Sprintf("the << on line %d overrides %q, so kubectl sends the merged value", misreading.OtherLine, key),
 			"move the << line above the keys that should win")
 	default:
-		return p.object.SurpriseFinding(encodingRule, surprise,
+		return p.object.MisreadingFinding(encodingRule, misreading,
 			"this text is not UTF-8; kubectl replaces the bytes that it cannot read", "save the file as UTF-8")
 	}
 }
