@@ -29,7 +29,8 @@ func DefaultCRD(crd *CRD) {
 // prepareCreate returns the internal form of a defaulted CRD, as a create would store it.
 func prepareCreate(crd *CRD) (*apiextensions.CustomResourceDefinition, field.ErrorList) {
 	internal := &apiextensions.CustomResourceDefinition{}
-	if err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(crd, internal, nil); err != nil {
+	err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(crd, internal, nil)
+	if err != nil {
 		return nil, field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
 	}
 	internal.Namespace = ""
@@ -57,26 +58,28 @@ func validateAs(version kube.Version, crd *apiextensions.CustomResourceDefinitio
 	validate = validate.as(version)
 	notCost := func(err *field.Error) bool { return !strings.Contains(err.Detail, "estimated ") }
 	version.Emulate(func() {
-		if errs = validate.surviving(crd); slices.ContainsFunc(errs, notCost) {
+		errs = validate.recovering(crd)
+		if slices.ContainsFunc(errs, notCost) {
 			return
 		}
 		if older := asEstimatedBy(version, crd); older != nil {
-			errs = slices.DeleteFunc(validate.surviving(older), notCost)
+			errs = slices.DeleteFunc(validate.recovering(older), notCost)
 		}
 	})
 	return errs
 }
 
-// surviving gets past what makes a real server answer 500: selectableFields on a schema that is
+// recovering gets past what makes a real server answer 500: selectableFields on a schema that is
 // not structural. Without them, validation names what is wrong with the schema.
-func (validate validator) surviving(crd *apiextensions.CustomResourceDefinition) (errs field.ErrorList) {
+func (validate validator) recovering(crd *apiextensions.CustomResourceDefinition) (errs field.ErrorList) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			crd.Spec.SelectableFields = nil
 			for i := range crd.Spec.Versions {
 				crd.Spec.Versions[i].SelectableFields = nil
 			}
-			if errs = validate(crd); len(errs) == 0 {
+			errs = validate(crd)
+			if len(errs) == 0 {
 				errs = field.ErrorList{field.InternalError(field.NewPath("spec"), fmt.Errorf("its validation crashes: %v", cause))}
 			}
 		}
@@ -97,7 +100,8 @@ func WarningsOnCreate(crd *CRD, version kube.Version) (warnings []string) {
 func UpdateCRD(old, updated *CRD, version kube.Version) (errs field.ErrorList) {
 	stored, oldErrs := prepareCreate(old)
 	replacement, errs := prepareCreate(updated)
-	if errs = append(errs, oldErrs...); errs != nil {
+	errs = append(errs, oldErrs...)
+	if errs != nil {
 		return errs
 	}
 	for _, name := range old.Status.StoredVersions {
@@ -108,7 +112,9 @@ func UpdateCRD(old, updated *CRD, version kube.Version) (errs field.ErrorList) {
 	apiextensions.SetCRDCondition(stored, apiextensions.CustomResourceDefinitionCondition{
 		Type: apiextensions.Established, Status: apiextensions.ConditionTrue,
 	})
-	stored.ResourceVersion, replacement.ResourceVersion, replacement.UID = "1", "1", stored.UID
+	stored.ResourceVersion = "1"
+	replacement.ResourceVersion = stored.ResourceVersion
+	replacement.UID = stored.UID
 	hideWhatIsIgnored(stored, version)
 	crdStrategy.PrepareForUpdate(context.Background(), replacement, stored)
 	return validateAs(version, replacement, func(crd *apiextensions.CustomResourceDefinition) field.ErrorList {

@@ -21,7 +21,8 @@ const (
 	formatCallsSince kube.Version = 31
 )
 
-var formatCallFailure = regexp.MustCompile(`compilation failed: .*(error during formatting|could not parse formatting clause|supplied to string\.format|index \d+ out of range)`)
+var formatCallFailure = regexp.MustCompile(`compilation failed: .*` +
+	`(error during formatting|could not parse formatting clause|supplied to string\.format|index \d+ out of range)`)
 
 // as leaves out the errors that only later releases find.
 func (validate validator) as(version kube.Version) validator {

@@ -13,13 +13,17 @@ import (
 )
 
 func TestFormatCallsAreCheckedFrom131(t *testing.T) {
-	schema := testkit.Object(t, `{type: object, x-kubernetes-validations: [{rule: "true", messageExpression: "'%s'.format([self])"}]}`)
-	// 1.29 has no format() for new rules at all.
-	for version, refused := range map[kube.Version]bool{29: true, 30: false, 31: true} {
-		crd, err := decode.CRD(testkit.CRD(schema.Value))
-		require.NoError(t, err)
-		apiserver.DefaultCRD(crd)
-		errs, _ := apiserver.CreateCRD(crd, version)
-		assert.Equal(t, refused, len(errs) > 0, "%s: %v", version, errs)
+	// Each call provokes another of the messages by which such errors are told.
+	for _, call := range []string{"'%s'.format([self])", "'%z'.format([1])", "'%d'.format([1, 2])", "'%d %d'.format([1])"} {
+		rule := map[string]any{"rule": "true", "messageExpression": call}
+		schema := map[string]any{"type": "object", "x-kubernetes-validations": []any{rule}}
+		// 1.29 has no format() for new rules at all.
+		for version, refused := range map[kube.Version]bool{29: true, 30: false, 31: true} {
+			crd, err := decode.CRD(testkit.CRD(schema))
+			require.NoError(t, err)
+			apiserver.DefaultCRD(crd)
+			errs, _ := apiserver.CreateCRD(crd, version)
+			assert.Equal(t, refused, len(errs) > 0, "%s on %s: %v", call, version, errs)
+		}
 	}
 }

@@ -25,14 +25,18 @@ const (
 // asEstimatedBy returns a CRD whose rules cost what an older release's estimator makes
 // of them, or nil if that makes no difference. It may change the CRD's own schemas.
 func asEstimatedBy(version kube.Version, crd *apiextensions.CustomResourceDefinition) *apiextensions.CustomResourceDefinition {
-	changed := version < sizedNameSince && unboundNames(crd)
+	changed := false
+	if version < sizedNameSince {
+		changed = unboundNames(crd)
+	}
 	hasRules := func(schema *apiextensions.JSONSchemaProps) bool {
 		return validation.SchemaHas(schema, func(node *apiextensions.JSONSchemaProps) bool { return len(node.XValidations) > 0 })
 	}
 	if version < sizedIntOrStringSince && slices.ContainsFunc(rootSchemas(crd), hasRules) {
 		crd = crd.DeepCopy() // Its rules and bounds share memory with the caller's CRD.
 		for _, root := range rootSchemas(crd) {
-			changed = forgetSizes(root, version) || changed
+			forgot := forgetSizes(root, version)
+			changed = changed || forgot
 		}
 	}
 	if !changed {
@@ -56,22 +60,27 @@ func forgetSizes(schema *apiextensions.JSONSchemaProps, version kube.Version) (c
 		unsized = append(unsized, "filter", "map")
 	}
 	if schema.XIntOrString && schema.MaxLength != nil {
-		schema.MaxLength, changed = nil, true
+		schema.MaxLength = nil
+		changed = true
 	}
 	for i, rule := range schema.XValidations {
 		schema.XValidations[i].Rule = celsyntax.ForEstimate(rule.Rule, unsized, free)
 		changed = changed || schema.XValidations[i].Rule != rule.Rule
 	}
 	for name, property := range schema.Properties {
-		if forgetSizes(&property, version) {
-			schema.Properties[name], changed = property, true
+		forgot := forgetSizes(&property, version)
+		if forgot {
+			schema.Properties[name] = property
+			changed = true
 		}
 	}
 	if schema.Items != nil && schema.Items.Schema != nil {
-		changed = forgetSizes(schema.Items.Schema, version) || changed
+		forgot := forgetSizes(schema.Items.Schema, version)
+		changed = changed || forgot
 	}
 	if schema.AdditionalProperties != nil && schema.AdditionalProperties.Schema != nil {
-		changed = forgetSizes(schema.AdditionalProperties.Schema, version) || changed
+		forgot := forgetSizes(schema.AdditionalProperties.Schema, version)
+		changed = changed || forgot
 	}
 	return changed
 }
@@ -85,7 +94,8 @@ func unboundNames(crd *apiextensions.CustomResourceDefinition) (changed bool) {
 	text := apiextensions.JSONSchemaProps{Type: "string"}
 	for _, root := range rootSchemas(crd) {
 		// With all four declared, every release uses the bounds as written.
-		declared := root.Properties["kind"].Type != "" && root.Properties["apiVersion"].Type != "" && len(root.Properties["metadata"].Properties) == 2
+		hasTypeMeta := root.Properties["kind"].Type != "" && root.Properties["apiVersion"].Type != ""
+		declared := hasTypeMeta && len(root.Properties["metadata"].Properties) == 2
 		if declared || !slices.ContainsFunc(root.XValidations, readsMetadata) {
 			continue
 		}
@@ -95,7 +105,8 @@ func unboundNames(crd *apiextensions.CustomResourceDefinition) (changed bool) {
 		properties["metadata"] = apiextensions.JSONSchemaProps{
 			Type: "object", Properties: map[string]apiextensions.JSONSchemaProps{"name": text, "generateName": text},
 		}
-		root.Properties, changed = properties, true
+		root.Properties = properties
+		changed = true
 	}
 	return changed
 }

@@ -25,7 +25,8 @@ func StoredCRDSize(crd *CRD) (int, error) {
 		return 0, errs.ToAggregate()
 	}
 	var stored apiextensionsv1beta1.CustomResourceDefinition
-	err := apiextensionsv1beta1.Convert_apiextensions_CustomResourceDefinition_To_v1beta1_CustomResourceDefinition(internal, &stored, nil)
+	convert := apiextensionsv1beta1.Convert_apiextensions_CustomResourceDefinition_To_v1beta1_CustomResourceDefinition
+	err := convert(internal, &stored, nil)
 	text, marshalErr := json.Marshal(stored)
 	return len(text) + storageOverhead, errors.Join(err, marshalErr)
 }

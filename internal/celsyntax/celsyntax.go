@@ -52,7 +52,8 @@ func ForEstimate(expression string, unsized, free []string) string {
 	if !parses {
 		return expression
 	}
-	factory, rewritten := ast.NewExprFactory(), false
+	factory := ast.NewExprFactory()
+	rewritten := false
 	ast.PostOrderVisit(root, ast.NewExprVisitor(func(e ast.Expr) {
 		switch call := e.AsCall(); {
 		case slices.Contains(unsized, call.FunctionName()):

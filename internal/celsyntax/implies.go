@@ -53,10 +53,19 @@ func operands(e ast.Expr, operator string) (all []ast.Expr) {
 	return all
 }
 
+// isInListLiteral reports whether a call is "x in [a, b]", with at least one element and none that is optional.
+func isInListLiteral(call ast.CallExpr) bool {
+	if call.FunctionName() != operators.In {
+		return false
+	}
+	list := call.Args()[1].AsList()
+	return len(list.Elements()) > 0 && len(list.OptionalIndices()) == 0
+}
+
 func alternatives(clause ast.Expr) (options []claim) {
 	for _, option := range operands(clause, operators.LogicalOr) {
 		call := option.AsCall()
-		if call.FunctionName() != operators.In || len(call.Args()[1].AsList().Elements()) == 0 || len(call.Args()[1].AsList().OptionalIndices()) > 0 {
+		if !isInListLiteral(call) {
 			options = append(options, claimOf(option))
 			continue
 		}
@@ -70,7 +79,9 @@ func alternatives(clause ast.Expr) (options []claim) {
 var (
 	mirrored = map[string]string{operators.Greater: operators.Less, operators.GreaterEquals: operators.LessEquals}
 	// binders are the macros whose first argument names a variable.
-	binders = []string{"all", "exists", "exists_one", "existsOne", "filter", "map", "optMap", "optFlatMap", "transformList", "transformMap"}
+	binders = []string{
+		"all", "exists", "exists_one", "existsOne", "filter", "map", "optMap", "optFlatMap", "transformList", "transformMap",
+	}
 )
 
 // canonical writes an expression in a form that is the same for all its spellings. bound lists the variables in scope.
@@ -181,7 +192,8 @@ func Vocabulary(expression string) (names []string, constants []any) {
 		case ast.LiteralKind:
 			switch constant := e.AsLiteral().Value().(type) {
 			case string:
-				names, constants = append(names, constant), append(constants, constant)
+				names = append(names, constant)
+				constants = append(constants, constant)
 			case int64, float64:
 				constants = append(constants, constant)
 			}

@@ -42,7 +42,9 @@ func StoredThrough(crd *apiextensionsv1.CustomResourceDefinition, version string
 
 // VersionIndex returns the index of a version, or -1.
 func VersionIndex(crd *apiextensionsv1.CustomResourceDefinition, name string) int {
-	return slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == name })
+	return slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool {
+		return v.Name == name
+	})
 }
 
 // Served returns the names of the served versions.

@@ -36,8 +36,13 @@ var (
 // LooksLikeCRD tells, of text that does not parse, a CRD from a file that only refers to one.
 func LooksLikeCRD(text string) bool {
 	const group = apiextensionsv1.GroupName + "/"
-	return precedes(topLevelKind, CRDKind, text) || precedes(topLevelAPI, group, text) ||
-		precedes(nestedKind, CRDKind, text) && (strings.Contains(text, "openAPIV3Schema") || strings.Contains(text, "plural") || precedes(jsonAPI, group, text))
+	if precedes(topLevelKind, CRDKind, text) || precedes(topLevelAPI, group, text) {
+		return true
+	}
+	if !precedes(nestedKind, CRDKind, text) {
+		return false
+	}
+	return strings.Contains(text, "openAPIV3Schema") || strings.Contains(text, "plural") || precedes(jsonAPI, group, text)
 }
 
 // precedes looks only just before each use of a word, because a pattern is slow over a very large file.

@@ -42,13 +42,17 @@ type Decoded struct {
 
 // Decode reads the document. Numbers become int64 where they are whole, and float64 otherwise.
 func (d *Document) Decode() (*Decoded, *Error) {
-	decoded := &Decoded{Document: d, Tree: sync.OnceValues(d.parseTree), lines: sync.OnceValue(func() []lineStart { return d.lineStarts(math.MaxInt) })}
+	decoded := &Decoded{
+		Document: d,
+		Tree:     sync.OnceValues(d.parseTree),
+		lines:    sync.OnceValue(func() []lineStart { return d.lineStarts(math.MaxInt) }),
+	}
 	var err *Error
 	switch {
 	case len(d.Text) > maxDocumentBytes:
-		err = d.limitError(1, fmt.Sprintf("the document is larger than the limit of %d MiB", maxDocumentBytes>>20))
+		err = d.limitError(1, "bytes", fmt.Sprintf("the document is larger than the limit of %d MiB", maxDocumentBytes>>20))
 	case strings.Count(d.Text, "\n")+strings.Count(d.Text, ",") > maxDocumentItems:
-		err = d.limitError(1, fmt.Sprintf("the document is larger than the limit of %d lines and commas", maxDocumentItems))
+		err = d.limitError(1, "items", fmt.Sprintf("the document is larger than the limit of %d lines and commas", maxDocumentItems))
 	case d.isJSON:
 		err = decoded.readJSON()
 	default:
@@ -67,7 +71,8 @@ func (d *Decoded) readYAML() *Error {
 		text += "\n"
 	}
 	if value, accepted := blockyaml.Decode(text); accepted {
-		d.Value, d.plain = value, true
+		d.Value = value
+		d.plain = true
 		return nil
 	}
 	if strings.HasPrefix(d.Text, "---") {

@@ -34,27 +34,50 @@ type Error struct {
 	// PastLimit is set when the document may be well formed, but is too large or deep.
 	PastLimit bool
 	line      int // in the document
-	cause     string
+	problem   string
+	// limit names the limit that the document is past.
+	limit string
 }
 
 func (e *Error) Error() string {
-	return fmt.Sprintf("%s:%d: %s", e.Document.File.Name, e.Finding().Line, e.cause)
+	return fmt.Sprintf("%s:%d: %s", e.Document.File.Name, e.Finding().Line, e.problem)
 }
 
 // Finding reports the error at its line.
 func (e *Error) Finding() finding.Finding {
 	d := e.Document
-	found := LimitRule.InFile(d.File.Name, e.cause, "split or flatten the document; if it is no manifest, exclude the file")
+	found := LimitRule.InFile(d.File.Name, e.problem, "split or flatten the document; if it is no manifest, exclude the file")
 	if !e.PastLimit {
-		found = SyntaxRule.InFile(d.File.Name, "the file does not parse: "+e.cause, e.hint())
+		found = SyntaxRule.InFile(d.File.Name, "the file does not parse: "+e.problem, e.hint())
 	}
 	starts := d.lineStarts(e.line)
 	start := starts[max(min(e.line, len(starts)), 1)-1]
 	line, _, _ := strings.Cut(d.Text[start.offset:], "\n")
 	content := strings.TrimLeft(line, " ")
 	d.place(&found, start, start.offset+len(line)-len(content), len(strings.TrimSpace(content)))
-	// With no object to name, the offending line is all that tells one such finding from another.
-	return found.Because(strings.TrimSpace(content))
+	return found.Because(e.facts(strings.TrimSpace(content))...)
+}
+
+var (
+	writtenKind = regexp.MustCompile(`(?m)(?:^|[{,]\s*)"?kind"?: *["']?([\w.-]+)`)
+	writtenName = regexp.MustCompile(`(?m)(?:^|[{,]) *"?name"?: *["']?([\w.-]+)`)
+)
+
+// facts tells one unreadable document from another. With no object to name, they come from its text.
+func (e *Error) facts(line string) []string {
+	const headBytes, lineBytes = 64 << 10, 120
+	text := e.Document.Text
+	facts := []string{e.limit}
+	for _, pattern := range []*regexp.Regexp{writtenKind, writtenName} {
+		if match := pattern.FindStringSubmatch(text[:min(len(text), headBytes)]); match != nil {
+			facts = append(facts, match[1])
+		}
+	}
+	// No one line is at fault for a limit, and a line of a Secret may hold its data.
+	if e.PastLimit || e.line == 0 || precedes(nestedKind, "Secret", text) {
+		return facts
+	}
+	return append(facts, line[:min(len(line), lineBytes)])
 }
 
 func (e *Error) hint() string {
@@ -77,16 +100,16 @@ func (e *Error) hint() string {
 
 var templateAction = regexp.MustCompile(`(?m)(^|: |- )\s*\{\{`)
 
-func (d *Document) syntaxError(line int, cause string) *Error {
-	return &Error{Document: d, line: line, cause: cause}
+func (d *Document) syntaxError(line int, problem string) *Error {
+	return &Error{Document: d, line: line, problem: problem}
 }
 
-func (d *Document) limitError(line int, cause string) *Error {
-	return &Error{Document: d, line: line, cause: cause, PastLimit: true}
+func (d *Document) limitError(line int, limit, problem string) *Error {
+	return &Error{Document: d, line: line, problem: problem, PastLimit: true, limit: limit}
 }
 
 func (d *Document) depthError(line int) *Error {
-	return d.limitError(line, fmt.Sprintf("the document is nested deeper than the limit of %d levels", maxDepth))
+	return d.limitError(line, "depth", fmt.Sprintf("the document is nested deeper than the limit of %d levels", maxDepth))
 }
 
 func (d *Document) jsonError(err error) *Error {
@@ -132,19 +155,19 @@ var (
 func (d *Document) yamlError(err error) *Error {
 	match := libraryError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(match[1])
-	cause := match[2]
+	problem := match[2]
 	lineAt := func(offset int) int { return 1 + strings.Count(d.Text[:max(offset, 0)], "\n") }
-	switch anchor := unknownAnchor.FindStringSubmatch(cause); {
-	case strings.Contains(cause, "exceeded max depth"):
+	switch anchor := unknownAnchor.FindStringSubmatch(problem); {
+	case strings.Contains(problem, "exceeded max depth"):
 		return d.depthError(line)
-	case strings.Contains(cause, "excessive aliasing"):
-		return d.limitError(line, "aliases expand past the limit that kubectl sets (excessive aliasing)")
-	case countedFrom0.MatchString(cause):
+	case strings.Contains(problem, "excessive aliasing"):
+		return d.limitError(line, "aliases", "aliases expand past the limit that kubectl sets (excessive aliasing)")
+	case countedFrom0.MatchString(problem):
 		line++
 	case anchor != nil:
 		line = lineAt(strings.Index(d.Text, "*"+anchor[1]))
 	case line == 0 && controlByte.MatchString(d.Text):
 		line = lineAt(controlByte.FindStringIndex(d.Text)[0])
 	}
-	return d.syntaxError(line, cause)
+	return d.syntaxError(line, problem)
 }

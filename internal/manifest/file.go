@@ -57,7 +57,8 @@ func ReadFile(name string, content io.ReaderAt, size int64) (*File, error) {
 	}
 	var text strings.Builder
 	text.Grow(int(size))
-	if _, err := io.Copy(&text, transform.NewReader(io.NewSectionReader(content, 0, size), unicode.BOMOverride(unicode.UTF8.NewDecoder()))); err != nil {
+	decoder := unicode.BOMOverride(unicode.UTF8.NewDecoder())
+	if _, err := io.Copy(&text, transform.NewReader(io.NewSectionReader(content, 0, size), decoder)); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	file := &File{Name: name, Text: text.String()}
@@ -86,7 +87,8 @@ func (f *File) Documents() []*Document {
 		document := &Document{File: f, Offset: start, Text: f.Text[start:end], line: line}
 		line += strings.Count(document.Text, "\n")
 		document.dropSeparator()
-		if start = end; document.Text != "" {
+		start = end
+		if document.Text != "" {
 			documents = append(documents, document)
 		}
 	}
@@ -102,8 +104,11 @@ func (f *File) Part(offset, length int) *Document {
 func (d *Document) dropSeparator() {
 	first, rest, _ := strings.Cut(d.Text, "\n")
 	after, isSeparator := strings.CutPrefix(first, "---")
-	if after = strings.TrimSpace(after); isSeparator && (after == "" || after[0] == '#') {
-		d.Offset, d.Text, d.line = d.Offset+len(d.Text)-len(rest), rest, d.line+1
+	after = strings.TrimSpace(after)
+	if isSeparator && (after == "" || after[0] == '#') {
+		d.Offset += len(d.Text) - len(rest)
+		d.Text = rest
+		d.line++
 	}
 }
 

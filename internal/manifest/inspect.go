@@ -43,10 +43,10 @@ type Misreading struct {
 type extent struct{ values, bytes, depth int }
 
 type inspection struct {
-	*Decoded
-	anchors map[*yaml.Node]extent
-	aliased extent
-	path    Path
+	document *Decoded
+	anchors  map[*yaml.Node]extent
+	aliased  extent
+	path     Path
 }
 
 // inspect enforces the limits and collects the misreadings.
@@ -55,7 +55,7 @@ func (d *Decoded) inspect() *Error {
 	if err != nil {
 		return err
 	}
-	_, err = (&inspection{Decoded: d, anchors: map[*yaml.Node]extent{}}).visit(tree, 0)
+	_, err = (&inspection{document: d, anchors: map[*yaml.Node]extent{}}).visit(tree, 0)
 	return err
 }
 
@@ -65,15 +65,15 @@ func (in *inspection) visit(node *yaml.Node, depth int) (extent, *Error) {
 	case yaml.AliasNode:
 		return in.expand(node, depth)
 	case yaml.ScalarNode:
-		if in.File.lostBytes && strings.Contains(node.Value, replacementCharacter) {
+		if in.document.File.lostBytes && strings.Contains(node.Value, replacementCharacter) {
 			in.record(Misreading{Kind: BytesLost, Path: slices.Clone(in.path), node: node})
 		}
 		if node.Tag == "!!float" && strings.ContainsAny(node.Value, "nN") {
-			return size, in.syntaxError(node.Line, node.Value+" is not a number that JSON has; quote it")
+			return size, in.document.syntaxError(node.Line, node.Value+" is not a number that JSON has; quote it")
 		}
 	default:
 		if depth >= maxDepth {
-			return size, in.depthError(node.Line)
+			return size, in.document.depthError(node.Line)
 		}
 	}
 	for i, child := range node.Content {
@@ -104,18 +104,18 @@ func (in *inspection) expand(alias *yaml.Node, depth int) (extent, *Error) {
 	in.aliased.bytes += size.bytes
 	switch {
 	case !complete:
-		return size, in.syntaxError(alias.Line, fmt.Sprintf("anchor %q contains itself", alias.Value))
+		return size, in.document.syntaxError(alias.Line, fmt.Sprintf("anchor %q contains itself", alias.Value))
 	case depth+size.depth > maxDepth:
-		return size, in.depthError(alias.Line)
+		return size, in.document.depthError(alias.Line)
 	case in.aliased.values > maxAliasedValues || in.aliased.bytes > maxAliasedBytes:
-		return size, in.limitError(alias.Line,
+		return size, in.document.limitError(alias.Line, "aliases",
 			fmt.Sprintf("aliases expand past the limit of %d values or %d MiB", maxAliasedValues, maxAliasedBytes>>20))
 	}
 	return size, nil
 }
 
 func (in *inspection) record(misreading Misreading) {
-	in.misreadings = append(in.misreadings, misreading)
+	in.document.misreadings = append(in.document.misreadings, misreading)
 }
 
 func (in *inspection) checkKeys(mapping *yaml.Node) *Error {
@@ -127,7 +127,7 @@ func (in *inspection) checkKeys(mapping *yaml.Node) *Error {
 			continue
 		}
 		if target := resolve(key); target.Kind != yaml.ScalarNode || target.Tag == "!!null" {
-			return in.syntaxError(key.Line, "a key must be a string, not a map, a list or null")
+			return in.document.syntaxError(key.Line, "a key must be a string, not a map, a list or null")
 		}
 		name := KeyName(key)
 		misreading := Misreading{Written: resolve(key).Value, node: key}
@@ -139,9 +139,11 @@ func (in *inspection) checkKeys(mapping *yaml.Node) *Error {
 		case !repeated || resolve(first.Key).Value != name:
 			continue
 		case sameValue(first.Value, value):
-			misreading.Kind, misreading.OtherLine = KeyRepeated, in.fileLine(first.Key)
+			misreading.Kind = KeyRepeated
+			misreading.OtherLine = in.document.fileLine(first.Key)
 		default:
-			misreading.Kind, misreading.OtherLine = KeyReplaced, in.fileLine(first.Key)
+			misreading.Kind = KeyReplaced
+			misreading.OtherLine = in.document.fileLine(first.Key)
 		}
 		misreading.Path = in.path.Key(name)
 		in.record(misreading)
@@ -155,7 +157,8 @@ func (in *inspection) checkMerge(key, value *yaml.Node, earlier map[string]Entry
 	}
 	for name, merged := range mergedEntries(value) {
 		if first, written := earlier[name]; written && !sameValue(first.Value, merged.Value) {
-			in.record(Misreading{Kind: KeyMergedOver, Path: in.path.Key(name), Written: name, OtherLine: in.fileLine(key), node: first.Key})
+			mergeLine := in.document.fileLine(key)
+			in.record(Misreading{Kind: KeyMergedOver, Path: in.path.Key(name), Written: name, OtherLine: mergeLine, node: first.Key})
 		}
 	}
 }

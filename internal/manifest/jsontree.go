@@ -14,11 +14,13 @@ func jsonTree(text string) (*yaml.Node, error) {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	open := []*yaml.Node{{}}
-	line, column, counted := 1, 1, 0
+	line, column := 1, 1
+	counted := 0
 	for len(open) > 1 || len(open[0].Content) == 0 {
 		start := len(text) - len(strings.TrimLeft(text[decoder.InputOffset():], " \t\r\n,:"))
 		for _, r := range text[counted:start] {
-			if column++; r == '\n' {
+			column++
+			if r == '\n' {
 				line, column = line+1, 1
 			}
 		}
@@ -34,9 +36,13 @@ func jsonTree(text string) (*yaml.Node, error) {
 			open = open[:len(open)-1]
 			continue
 		case json.Delim('{'):
-			node.Kind, node.Style, open = yaml.MappingNode, yaml.FlowStyle, append(open, node)
+			node.Kind = yaml.MappingNode
+			node.Style = yaml.FlowStyle
+			open = append(open, node)
 		case json.Delim('['):
-			node.Kind, node.Style, open = yaml.SequenceNode, yaml.FlowStyle, append(open, node)
+			node.Kind = yaml.SequenceNode
+			node.Style = yaml.FlowStyle
+			open = append(open, node)
 		case nil:
 			node.Value = "null"
 		}

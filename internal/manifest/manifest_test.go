@@ -60,7 +60,8 @@ func TestBlockOfTextWithoutFinalNewline(t *testing.T) {
 }
 
 func TestJSONStreamAndTypedList(t *testing.T) {
-	objects, unreadable := read(t, `{"kind": "A", "x": "\ud83d\ude00"}`+"\n"+`{"apiVersion": "g/v1", "kind": "BList", "items": [{"y": 1}]}`)
+	const list = `{"apiVersion": "g/v1", "kind": "BList", "items": [{"y": 1}]}`
+	objects, unreadable := read(t, `{"kind": "A", "x": "\ud83d\ude00"}`+"\n"+list)
 	require.Empty(t, unreadable)
 	require.Len(t, objects, 2)
 	assert.Equal(t, "g/v1, Kind=B", objects[1].GVK().String())
@@ -97,6 +98,12 @@ func TestUnreadableDocuments(t *testing.T) {
 		"deep JSON":       {strings.Repeat(`{"a":`, 513) + "1" + strings.Repeat("}", 513), "input-limit", 1, "512 levels"},
 		"very deep":       {strings.Repeat(`{"a":`, 100000), "input-limit", 1, "512 levels"},
 		"very wide":       {"a: [" + strings.Repeat("1,", 2_000_001) + "]", "input-limit", 1, "2000000 lines and commas"},
+		"very deep YAML":  {"a: " + strings.Repeat("[", 100000), "input-limit", 1, "512 levels"},
+		"kubectl aliases": {strings.Join(strings.Split(aliasBomb("x"), "\n")[:6], "\n"), "input-limit", 1, "kubectl sets"},
+		"no colon":        {"a: 1\nb\nc: 1\n", "syntax", 2, "expected ':'"},
+		"no dash":         {"a:\n  - 1\n  b: 1\n", "syntax", 3, "expected '-'"},
+		"no comma":        {"a: 1\nb: [1, 2}\n", "syntax", 2, "expected ','"},
+		"no content":      {"a: 1\nb: ]\n", "syntax", 2, "expected node content"},
 		"alias bomb":      {aliasBomb("x"), "input-limit", 8, "1000000 values"},
 		"alias text bomb": {aliasBomb(strings.Repeat("x", 1<<20)), "input-limit", 3, "32 MiB"},
 	} {
@@ -171,7 +178,10 @@ func TestDamagedFilesHavePositions(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, text := range []string{"a: &a {y: 1}\nb:\n  <<: [*a]\n---\nkind: List\nitems: [{a: 1}]\n", `{"a": [1, {"a": 1, "a": 2}]} {}`} {
+	seeds := []string{
+		"a: &a {y: 1}\nb:\n  <<: [*a]\n---\nkind: List\nitems: [{a: 1}]\n", `{"a": [1, {"a": 1, "a": 2}]} {}`,
+	}
+	for _, text := range seeds {
 		f.Add(text)
 	}
 	f.Fuzz(everythingHasAPlace)

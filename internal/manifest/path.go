@@ -83,7 +83,8 @@ func (p Path) Get(value any) (any, bool) {
 			value, found = parent[step.Key]
 			found = found && !step.IsIndex
 		case []any:
-			if found = step.IsIndex && step.Index < len(parent); found {
+			found = step.IsIndex && step.Index < len(parent)
+			if found {
 				value = parent[step.Index]
 			}
 		}
@@ -124,7 +125,8 @@ func ParseFieldPath(field string, value any) Path {
 		if length == 0 {
 			step, length = splitStep(rest, value)
 		}
-		path, rest = append(path, step), rest[length:]
+		path = append(path, step)
+		rest = rest[length:]
 		value, _ = Path{step}.Get(value)
 	}
 	return path

@@ -149,7 +149,9 @@ const excerptReach = 120
 
 func (d *Document) place(found *finding.Finding, line lineStart, offset, length int) {
 	before, rest := d.Text[line.fileLineOffset:offset], d.Text[offset:]
-	found.Line, found.Column, found.Rendered = line.fileLine, 1+utf8.RuneCountInString(before), d.File.Rendered
+	found.Line = line.fileLine
+	found.Column = 1 + utf8.RuneCountInString(before)
+	found.Rendered = d.File.Rendered
 	found.Revision = d.File.Revision
 	if len(before) > 2*excerptReach {
 		before = "..." + before[len(before)-excerptReach/2:]

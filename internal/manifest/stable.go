@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -15,18 +17,30 @@ var identifyingKeys = []string{"mountPath", "name", "rule", "jsonPath", "contain
 func (p Path) Stable(root any) string {
 	var out strings.Builder
 	value := root
-	for _, step := range p {
+	secret := p.InSecretData(root)
+	for i, step := range p {
 		value, _ = Path{step}.Get(value)
-		if step.IsIndex {
-			out.WriteString("[" + itemName(value) + "]")
-		} else {
+		switch {
+		case !step.IsIndex:
 			out.WriteString(Path{step}.String())
+		case secret:
+			out.WriteString("[]")
+		default:
+			out.WriteString("[" + itemName(value, p[i+1:]) + "]")
 		}
 	}
 	return out.String()
 }
 
-func itemName(item any) string {
+// InSecretData reports whether the path leads into the data of a Secret. root is the object that it starts from.
+func (p Path) InSecretData(root any) bool {
+	object, _ := root.(map[string]any)
+	return object["kind"] == "Secret" && len(p) > 0 && (p[0].Key == "data" || p[0].Key == "stringData")
+}
+
+// itemName names an item by its identifying key or, if it has none, by a digest of its content.
+// rest is how the path goes on from the item.
+func itemName(item any, rest Path) string {
 	entries, _ := item.(map[string]any)
 	for _, key := range identifyingKeys {
 		switch value := entries[key].(type) {
@@ -34,7 +48,21 @@ func itemName(item any) string {
 			return fmt.Sprintf("%s=%v", key, value)
 		}
 	}
-	text, _ := json.Marshal(item) // A decoded value always encodes.
+	text, _ := json.Marshal(withoutNextList(item, rest)) // A decoded value always encodes.
 	digest := sha256.Sum256(text)
 	return fmt.Sprintf("%x", digest[:8])
+}
+
+// withoutNextList leaves out the first list that a path enters, so that adding to that list does not rename what holds it.
+func withoutNextList(value any, path Path) any {
+	if !slices.ContainsFunc(path, func(step Step) bool { return step.IsIndex }) {
+		return value
+	}
+	entries, isMap := value.(map[string]any)
+	if !isMap {
+		return nil
+	}
+	entries = maps.Clone(entries)
+	entries[path[0].Key] = withoutNextList(entries[path[0].Key], path[1:])
+	return entries
 }

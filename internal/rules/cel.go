@@ -16,20 +16,24 @@ var (
 	celCompileRule = finding.Rule{
 		Name: "cel-compile", Severity: finding.Error,
 		Summary: "A CEL rule does not compile on the chosen release.",
-		Reason:  "A release accepts a CEL library in new rules one release after it gains it. The finding names the first that accepts the rule.",
+		Reason: "A release accepts a CEL library in new rules one release after it gains it. " +
+			"The finding names the first that accepts the rule.",
 	}
 	celCostRule = finding.Rule{
 		Name: "cel-cost", Severity: finding.Error,
 		Summary: "The estimated cost of a CEL rule, or of all rules of a schema, is over the server's budget.",
-		Reason:  "The server assumes that an unbounded list, map or string fills a whole request. The bounds in the hint were tried with the server's estimator.",
+		Reason: "The server assumes that an unbounded list, map or string fills a whole request. " +
+			"The bounds in the hint were tried with the server's estimator.",
 	}
 )
 
 const rulesKey = "x-kubernetes-validations"
 
+// The server gives all CEL errors one type and no origin, so only their text tells them apart.
+var compileFailure = regexp.MustCompile(`compilation failed|must evaluate to|instantiation failed`)
+
 func isCompileError(err serverError) bool {
-	return schemaKeyword(err.path) == rulesKey &&
-		(strings.Contains(err.Detail, "compilation failed") || strings.Contains(err.Detail, "must evaluate to") || strings.Contains(err.Detail, "instantiation failed"))
+	return schemaKeyword(err.path) == rulesKey && compileFailure.MatchString(err.Detail)
 }
 
 func isCostError(err serverError) bool {
@@ -40,22 +44,19 @@ func isTotalCostError(err serverError) bool {
 	return strings.Contains(err.Detail, "for entire OpenAPIv3 schema")
 }
 
-func (p *pass) reportCELError(err serverError, all []serverError) (handled bool) {
+func (p *pass) reportCELError(err serverError, all []serverError) {
 	cost, _, _ := strings.Cut(err.Detail, " (try simplifying")
 	switch {
 	case isCompileError(err):
 		p.reportCompileError(err)
 	case isCostError(err):
 		p.report(celCostRule, err.path, "the API server refuses this CRD: "+cost, p.costHint(err.path))
-	case !isTotalCostError(err):
-		return false
 	case strings.Contains(err.Detail, "exceeds budget"):
 		// The server also names the costliest rules, but breaks ties in map order.
 		if !slices.ContainsFunc(all, func(other serverError) bool { return other.path.Within(err.path) && isCostError(other) }) {
 			p.report(celCostRule, err.path, "the API server refuses this CRD: "+cost, p.totalCostHint(err.path))
 		}
 	}
-	return true
 }
 
 var (
@@ -70,18 +71,29 @@ func (p *pass) reportCompileError(err serverError) {
 	text, _ := p.get(err.path).(string)
 	hint := "correct the expression; self has the type of the schema that holds the rule"
 	missing := undefinedField.FindStringSubmatch(cause)
-	switch first, found := p.firstCompilingVersion(err.path); {
+	first, found := p.firstCompilingVersion(err.path)
+	switch {
 	case found:
-		message = fmt.Sprintf("Kubernetes %s refuses this CRD, and %s is the first to accept the rule: %s", p.Version, first, cause)
-		hint = fmt.Sprintf("it needs Kubernetes %s or later; rewrite the rule, or raise --kube-version", first)
+		message = p.ruleTooNewMessage(first, cause)
+		hint = ruleTooNewHint(first)
 	case strings.ContainsAny(text, "“”‘’"):
 		hint = `replace the curly quotes; gofmt turns '' in a Go comment into ”, so write "" or size(x) == 0 in a marker`
 	case missing != nil && strings.Contains(text, "metadata."+missing[1]):
 		hint = "a rule can read only name and generateName from metadata"
 	case missing != nil:
-		hint = "a rule sees only declared fields; " + suggest.Choices(missing[1], "fields at and beneath self", p.propertyNames(ruleOwner(err.path)))
+		declared := p.propertyNames(ruleOwner(err.path))
+		hint = "a rule sees only declared fields; " + suggest.Choices(missing[1], "fields at and beneath self", declared)
 	}
-	p.report(celCompileRule, err.path, message, hint)
+	p.report(celCompileRule, err.path, message, hint, p.errorCause(err))
+}
+
+func (p *pass) ruleTooNewMessage(first kube.Version, problem string) string {
+	return fmt.Sprintf("Kubernetes %s refuses this CRD, and %s is the first to accept the rule: %s",
+		p.options.Version, first, problem)
+}
+
+func ruleTooNewHint(first kube.Version) string {
+	return fmt.Sprintf("it needs Kubernetes %s or later; rewrite the rule, or raise --kube-version", first)
 }
 
 func (p *pass) propertyNames(schema manifest.Path) (names []string) {
@@ -95,7 +107,7 @@ func (p *pass) propertyNames(schema manifest.Path) (names []string) {
 }
 
 func (p *pass) firstCompilingVersion(expression manifest.Path) (kube.Version, bool) {
-	if p.Version == kube.Newest {
+	if p.options.Version == kube.Newest {
 		return 0, false
 	}
 	alone := p.isolate(expression)
@@ -103,7 +115,7 @@ func (p *pass) firstCompilingVersion(expression manifest.Path) (kube.Version, bo
 	if !compiles(kube.Newest) {
 		return 0, false
 	}
-	version := p.Version + 1
+	version := p.options.Version + 1
 	for !compiles(version) {
 		version++
 	}

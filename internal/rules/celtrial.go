@@ -51,11 +51,12 @@ func (p *pass) isolate(expression manifest.Path) trial {
 
 // trialCRD is the smallest valid CRD around a schema.
 func trialCRD(schema map[string]any) (*apiserver.CRD, error) {
+	version := map[string]any{"name": "v1", "served": true, "storage": true, "schema": map[string]any{"openAPIV3Schema": schema}}
 	crd, err := decode.CRD(map[string]any{
 		"metadata": map[string]any{"name": "trials.example.com"},
 		"spec": map[string]any{
 			"group": "example.com", "scope": "Cluster", "names": map[string]any{"kind": "Trial", "plural": "trials"},
-			"versions": []any{map[string]any{"name": "v1", "served": true, "storage": true, "schema": map[string]any{"openAPIV3Schema": schema}}},
+			"versions": []any{version},
 		},
 	})
 	if err == nil {
@@ -89,7 +90,8 @@ func (t trial) withBounds(bounds []manifest.Path, limit int64) trial {
 }
 
 const (
-	genericCostHint = "simplify the rule, or add maxItems, maxProperties and maxLength to what it reads and to the lists and maps around it"
+	genericCostHint = "simplify the rule, or add maxItems, maxProperties and maxLength " +
+		"to what it reads and to the lists and maps around it"
 	// Each search compiles the rule some twenty times, so only a CRD's first findings get one.
 	maxCostSearches = 50
 )
@@ -118,7 +120,7 @@ func (p *pass) searchBounds(t trial, expressions []manifest.Path) string {
 	}
 	bounds := p.relevantBounds(expressions)
 	fits := func(bounds []manifest.Path, limit int64) bool {
-		return len(t.withBounds(bounds, limit).errors(p.Version)) == 0
+		return len(t.withBounds(bounds, limit).errors(p.options.Version)) == 0
 	}
 	const largest, halvings = 4096, 13
 	halved := sort.Search(halvings, func(i int) bool { return fits(bounds, largest>>i) })

@@ -62,7 +62,8 @@ func TestHints(t *testing.T) {
 }
 
 func TestFollowingTheCostHintWorks(t *testing.T) {
-	bounded := strings.Replace(sample(t, "cel-cost-unbounded"), "items: {type: string}", "items: {type: string, maxLength: 1024}\n                  maxItems: 1024", 1)
+	const bounds = "items: {type: string, maxLength: 1024}\n                  maxItems: 1024"
+	bounded := strings.Replace(sample(t, "cel-cost-unbounded"), "items: {type: string}", bounds, 1)
 	assert.Empty(t, checkText(t, bounded, 34))
 }
 

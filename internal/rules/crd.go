@@ -1,7 +1,11 @@
 package rules
 
 import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -33,7 +37,7 @@ func CRD(object *manifest.Object, options Options) (Definition, []finding.Findin
 	p.checkApplyMetadata()
 	crd := p.read()
 	if crd != nil {
-		errs, warnings := apiserver.CreateCRD(crd, p.Version)
+		errs, warnings := apiserver.CreateCRD(crd, p.options.Version)
 		p.reportCRDErrors(crd, errs)
 		p.reportServerWarnings(crd, warnings)
 		p.checkCRDSize(crd)
@@ -56,12 +60,15 @@ func (p *pass) checkTypeMeta() bool {
 	wanted := apiextensionsv1.SchemeGroupVersion.String()
 	switch apiVersion := p.object.APIVersion(); {
 	case strings.HasSuffix(apiVersion, "/v1beta1"):
-		p.refuse(apiVersionRule, manifest.Keys("apiVersion"), apiVersion+" was removed in Kubernetes 1.22; the API server refuses this CRD",
-			"convert it to "+wanted+", where each entry of spec.versions has its own schema, subresources and printer columns")
+		message := apiVersion + " was removed in Kubernetes 1.22; the API server refuses this CRD"
+		hint := "convert it to " + wanted + ", where each entry of spec.versions has its own schema, subresources and printer columns"
+		p.refuse(apiVersionRule, manifest.Keys("apiVersion"), message, hint)
 	case apiVersion != wanted:
-		p.refuse(apiVersionRule, manifest.Keys("apiVersion"), fmt.Sprintf("no API server serves CRDs at apiVersion %q", apiVersion), "write apiVersion: "+wanted)
+		message := fmt.Sprintf("no API server serves CRDs at apiVersion %q", apiVersion)
+		p.refuse(apiVersionRule, manifest.Keys("apiVersion"), message, "write apiVersion: "+wanted)
 	case p.object.Kind() != manifest.CRDKind:
-		p.refuse(apiVersionRule, manifest.Keys("kind"), fmt.Sprintf("%s has no kind %q", wanted, p.object.Kind()), "write kind: "+manifest.CRDKind)
+		message := fmt.Sprintf("%s has no kind %q", wanted, p.object.Kind())
+		p.refuse(apiVersionRule, manifest.Keys("kind"), message, "write kind: "+manifest.CRDKind)
 	default:
 		return true
 	}
@@ -81,7 +88,8 @@ func (p *pass) decode() *apiserver.CRD {
 		for _, bad := range decode.FindUndecodable(p.value) {
 			p.reportUndecodable(bad)
 		}
-		if crd, err = decode.CRD(p.value); err != nil {
+		crd, err = decode.CRD(p.value)
+		if err != nil {
 			return nil
 		}
 	}
@@ -90,14 +98,20 @@ func (p *pass) decode() *apiserver.CRD {
 }
 
 func (p *pass) reportUndecodable(bad decode.Undecodable) {
-	expected, hint := "another type of value", "the decoder says: "+bad.Err.Error()
-	switch text := bad.Err.Error(); {
-	case strings.Contains(text, "base64"):
-		expected, hint = "base64", "give the base64 of a PEM certificate, or leave the key out for an injector to set"
-	case strings.Contains(text, "of type int"):
-		expected, hint = "a whole number in range", "round it, or lower it"
-	case strings.Contains(strings.ToLower(text), "time"):
-		expected, hint = "a time", "write it as 2006-01-02T15:04:05Z, or leave the key out"
+	expected := "another type of value"
+	hint := "the decoder says: " + bad.Err.Error()
+	_, notBase64 := errors.AsType[base64.CorruptInputError](bad.Err)
+	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](bad.Err)
+	switch key := bad.Path.LastKey(); {
+	case notBase64:
+		expected = "base64"
+		hint = "give the base64 of a PEM certificate, or leave the key out for an injector to set"
+	case isMismatch && reflect.Zero(mismatch.Type).CanInt():
+		expected = "a whole number in range"
+		hint = "round it, or lower it"
+	case strings.EqualFold(key, "time") || strings.HasSuffix(key, "Time") || strings.HasSuffix(key, "Timestamp"):
+		expected = "a time"
+		hint = "write it as 2006-01-02T15:04:05Z, or leave the key out"
 	}
 	p.refuse(wrongTypeRule, bad.Path, p.wrongTypeMessage(bad.Path, expected), hint)
 	p.remove(bad.Path)

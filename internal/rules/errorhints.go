@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
@@ -12,42 +13,99 @@ import (
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
-// errorHints pairs a phrase of the server's message with what to do. The first match wins.
-var errorHints = []struct{ phrase, hint string }{
-	{"$ref is not supported", "write the referenced schema out in place; CRDs have no references"},
-	{"definitions is not supported", "write each definition out where it is used; CRDs have no references"},
-	{"patternProperties is not supported", `use "additionalProperties" for the values, and a CEL rule for the keys`},
-	{"is not supported", `remove it; a CEL rule under "x-kubernetes-validations" can express most constraints`},
-	{"uniqueItems cannot", `write "x-kubernetes-list-type: set" instead`},
-	{"mutual exclusive", `remove "additionalProperties"; undeclared fields are pruned anyway`},
-	{"to be structural", `keep only constraints in allOf, anyOf, oneOf and not; give type, description and default outside them, with "nullable: true" for null`},
-	{"because it is defined in", "declare the property outside allOf, anyOf, oneOf and not as well"},
-	{"must not be empty at the root", `add "type: object"`},
-	{"must not be empty for specified", `add a "type", or "x-kubernetes-preserve-unknown-fields: true" to allow anything`},
-	{"items: Required", `add "items" with the schema of one item`},
-	{"must be object if", `write "type: object"`},
-	{"must be true or undefined", "remove the key; pruning is the default"},
-	{"metadata is implicitly specified", `keep only "type: object" on the root metadata, with constraints on name and generateName at most`},
-	{"fields are allowed at the root", "move the constraint beneath spec, or write it as a CEL rule"},
-	{"must have a default or be a required", `add the key to the items' "required" list, or give it a default`},
-	{"must be a valid regular expression", "the server uses Go's RE2, which has no lookaround or backreferences, and repeats at most 1000 times"},
-	{"must not have unknown fields", "remove from the default what its schema does not declare"},
-	{"api-approved.kubernetes.io", "use a group of your own, or annotate the CRD with api-approved.kubernetes.io and the URL of its approval"},
-	{"exactly one version marked as storage", `set "storage: true" on one version, and false on the others`},
-	{"previously a storage version", `keep the version with "served: false" until its objects are migrated and it has left status.storedVersions`},
-	{"field is immutable", "keep the old value; a different one needs a new CRD and a migration of its objects"},
-	{"may only be set when validations.schema", "the server mishandles selectableFields that are the same in versions whose schemas differ; vary them, or set them on one version"},
-	{"preserveUnknownFields", `remove it, and write "x-kubernetes-preserve-unknown-fields: true" on the fields that need it`},
-	{"conversionReviewVersions: Required", "add conversionReviewVersions: [v1]"},
-	{"openAPIV3Schema: Required", `add a schema; "{type: object, x-kubernetes-preserve-unknown-fields: true}" accepts anything`},
-	{"a DNS-1035 label", "use lower-case letters, digits and -, starting with a letter"},
-	{"oldSelf cannot be used", `make the enclosing list "x-kubernetes-list-type: map", or move the rule up to the list`},
-	{"is an invalid path", "name a declared string, integer or boolean field that is not inside a list"},
-	{"must be one of", "use one of the values that the message lists"},
-	{"json path under", "point it at a field beneath the prefix that the message names"},
+// errorHint is what to do about one kind of error of the server.
+type errorHint struct {
+	// missing is the key of a required field.
+	missing string
+	// phrase is part of the message, for errors whose type and field do not tell them from others.
+	phrase string
+	hint   string
 }
 
-var supportedValues = regexp.MustCompile(`"([^"]*)"`)
+func (h errorHint) matches(err *field.Error, message string) bool {
+	if h.missing != "" {
+		return err.Type == field.ErrorTypeRequired && strings.HasSuffix(err.Field, "."+h.missing)
+	}
+	return strings.Contains(message, h.phrase)
+}
+
+// The first of errorHints that matches wins. A test provokes each of them.
+var errorHints = []errorHint{
+	{phrase: "$ref is not supported", hint: "write the referenced schema out in place; CRDs have no references"},
+	{phrase: "definitions is not supported", hint: "write each definition out where it is used; CRDs have no references"},
+	{
+		phrase: "patternProperties is not supported",
+		hint:   `use "additionalProperties" for the values, and a CEL rule for the keys`,
+	},
+	{phrase: "is not supported", hint: `remove it; a CEL rule under "x-kubernetes-validations" can express most constraints`},
+	{phrase: "uniqueItems cannot", hint: `write "x-kubernetes-list-type: set" instead`},
+	{phrase: "mutual exclusive", hint: `remove "additionalProperties"; undeclared fields are pruned anyway`},
+	{
+		phrase: "to be structural",
+		hint: `keep only constraints in allOf, anyOf, oneOf and not; ` +
+			`give type, description and default outside them, with "nullable: true" for null`,
+	},
+	{phrase: "because it is defined in", hint: "declare the property outside allOf, anyOf, oneOf and not as well"},
+	{phrase: "must not be empty at the root", hint: `add "type: object"`},
+	{
+		phrase: "must not be empty for specified",
+		hint:   `add a "type", or "x-kubernetes-preserve-unknown-fields: true" to allow anything`,
+	},
+	{missing: "items", hint: `add "items" with the schema of one item`},
+	{phrase: "must be object if", hint: `write "type: object"`},
+	{phrase: "must be true or undefined", hint: "remove the key; pruning is the default"},
+	{
+		phrase: "metadata is implicitly specified",
+		hint:   `keep only "type: object" on the root metadata, with constraints on name and generateName at most`,
+	},
+	{phrase: "fields are allowed at the root", hint: "move the constraint beneath spec, or write it as a CEL rule"},
+	{phrase: "must have a default or be a required", hint: `add the key to the items' "required" list, or give it a default`},
+	{
+		phrase: "must be a valid regular expression",
+		hint:   "the server uses Go's RE2, which has no lookaround or backreferences, and repeats at most 1000 times",
+	},
+	{phrase: "must not have unknown fields", hint: "remove from the default what its schema does not declare"},
+	{
+		phrase: "api-approved.kubernetes.io",
+		hint:   "use a group of your own, or annotate the CRD with api-approved.kubernetes.io and the URL of its approval",
+	},
+	{phrase: "exactly one version marked as storage", hint: `set "storage: true" on one version, and false on the others`},
+	{
+		phrase: "previously a storage version",
+		hint:   `keep the version with "served: false" until its objects are migrated and it has left status.storedVersions`,
+	},
+	{
+		phrase: apivalidation.FieldImmutableErrorMsg,
+		hint:   "keep the old value; a different one needs a new CRD and a migration of its objects",
+	},
+	{
+		phrase: "may only be set when validations.schema",
+		hint: "the server mishandles selectableFields that are the same in versions whose schemas differ; " +
+			"vary them, or set them on one version",
+	},
+	{
+		phrase: "preserveUnknownFields",
+		hint:   `remove it, and write "x-kubernetes-preserve-unknown-fields: true" on the fields that need it`,
+	},
+	{missing: "conversionReviewVersions", hint: "add conversionReviewVersions: [v1]"},
+	{
+		missing: "openAPIV3Schema",
+		hint:    `add a schema; "{type: object, x-kubernetes-preserve-unknown-fields: true}" accepts anything`,
+	},
+	{phrase: "a DNS-1035 label", hint: "use lower-case letters, digits and -, starting with a letter"},
+	{
+		phrase: "oldSelf cannot be used",
+		hint:   `make the enclosing list "x-kubernetes-list-type: map", or move the rule up to the list`,
+	},
+	{phrase: "is an invalid path", hint: "name a declared string, integer or boolean field that is not inside a list"},
+	{phrase: "must be one of", hint: "use one of the values that the message lists"},
+	{phrase: "json path under", hint: "point it at a field beneath the prefix that the message names"},
+}
+
+var (
+	supportedValues = regexp.MustCompile(`"([^"]*)"`)
+	stringWanted    = regexp.MustCompile(`must be of type (integer,)?string`)
+)
 
 func (p *pass) crdErrorHint(crd *apiserver.CRD, err serverError) string {
 	if strings.Contains(err.Detail, "must be spec.names.plural") && err.path.LastKey() == "name" {
@@ -55,7 +113,7 @@ func (p *pass) crdErrorHint(crd *apiserver.CRD, err serverError) string {
 	}
 	message := err.Field + ": " + errorBody(err.Error)
 	for _, known := range errorHints {
-		if strings.Contains(message, known.phrase) {
+		if known.matches(err.Error, message) {
 			return known.hint
 		}
 	}
@@ -70,7 +128,7 @@ func (p *pass) valueHint(err serverError) string {
 	value := p.get(err.path)
 	_, isString := value.(string)
 	written, unquoted := p.object.Unquoted(p.written(err.path))
-	wantsString := strings.Contains(err.Detail, "must be of type string") || strings.Contains(err.Detail, "must be of type integer,string")
+	wantsString := stringWanted.MatchString(err.Detail)
 	switch {
 	case value == nil && p.has(err.path):
 		return "give it a value or leave the key out; it is null here"

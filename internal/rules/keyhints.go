@@ -42,7 +42,8 @@ var foreignKeywords = map[string]string{
 var boundSuffixes = map[string]string{"string": "Length", "array": "Items", "object": "Properties"}
 
 func (p *pass) adviseOnCRDKey(fault typedpatch.Fault) advice {
-	key, parent := fault.Path.LastKey(), fault.Path.Parent()
+	key := fault.Path.LastKey()
+	parent := fault.Path.Parent()
 	if home, moved := v1Homes[fault.Owner+"."+key]; moved {
 		p.explainMissing(home.missed)
 		return advice{hint: fmt.Sprintf("that is its place in v1beta1; in v1, move it to %s", home.path)}
@@ -99,7 +100,8 @@ func (p *pass) optionsHint(value map[string]any) string {
 
 func (p *pass) adviseOnStrayProperty(key string, parent manifest.Path, siblings map[string]any) advice {
 	if _, hasProperties := siblings["properties"].(map[string]any); hasProperties {
-		return advice{hint: fmt.Sprintf(`%q looks like a property: indent it under "properties"`, key), meant: parent.Key("properties", key)}
+		hint := fmt.Sprintf(`%q looks like a property: indent it under "properties"`, key)
+		return advice{hint: hint, meant: parent.Key("properties", key)}
 	}
 	return advice{hint: fmt.Sprintf(`%q looks like a property: put it under the "properties" of the object that it belongs to`, key)}
 }

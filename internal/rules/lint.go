@@ -17,9 +17,9 @@ type lint struct {
 	schema func(l linter, node schemaNode)
 }
 
-// linter is a pass that reports under one lint's rule.
+// linter reports to a pass under one lint's rule.
 type linter struct {
-	*pass
+	pass *pass
 	rule finding.Rule
 }
 
@@ -30,8 +30,8 @@ func (l *lint) on(p *pass) linter {
 	return linter{p, l.rule}
 }
 
-func (l linter) flag(path manifest.Path, message, hint string) {
-	l.report(l.rule, path, message, hint)
+func (l linter) flag(path manifest.Path, message, hint string, cause ...string) {
+	l.pass.report(l.rule, path, message, hint, cause...)
 }
 
 func (p *pass) runLints(crd *apiserver.CRD) {
@@ -63,7 +63,8 @@ type schemaNode struct {
 func eachSchema(crd *apiserver.CRD, visit func(schemaNode)) {
 	for i, version := range crd.Spec.Versions {
 		if root := crdschema.Of(version); root != nil {
-			schemaNode{Schema: root, typed: root, path: append(make(manifest.Path, 0, 64), manifest.SchemaPath(i)...)}.walk(visit)
+			path := append(make(manifest.Path, 0, 64), manifest.SchemaPath(i)...)
+			schemaNode{Schema: root, typed: root, path: path}.walk(visit)
 		}
 	}
 }
@@ -75,7 +76,8 @@ func (n schemaNode) walk(visit func(schemaNode)) {
 		if child == nil {
 			return
 		}
-		next := schemaNode{Schema: child, path: append(n.path, steps...), underMap: n.underMap || steps[0].Key == "additionalProperties"}
+		underMap := n.underMap || steps[0].Key == "additionalProperties"
+		next := schemaNode{Schema: child, path: append(n.path, steps...), underMap: underMap}
 		switch {
 		case inTyped == nil:
 			next.typed = n.typed

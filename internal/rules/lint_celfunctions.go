@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/celsyntax"
+	"github.com/cozystack/crdgate/internal/manifest"
 )
 
 // lateFunctions came with an upgrade of cel-go, in libraries that Kubernetes does not pin to a
@@ -16,15 +16,18 @@ var newerCELFunctionLint = lint{
 	rule: celCompileRule,
 	schema: func(l linter, node schemaNode) {
 		for i, rule := range node.XValidations {
-			for key, expression := range map[string]string{"rule": rule.Rule, "messageExpression": rule.MessageExpression} {
-				for name, since := range lateFunctions {
-					if l.Version < since && strings.Contains(expression, name) && celsyntax.Calls(expression, name) {
-						l.refuse(l.rule, node.path.Key(rulesKey).Index(i).Key(key),
-							fmt.Sprintf("Kubernetes %s refuses this CRD, and %s is the first to accept the rule: it has no function %s", l.Version, since, name),
-							fmt.Sprintf("it needs Kubernetes %s or later; rewrite the rule, or raise --kube-version", since))
-					}
-				}
-			}
+			path := node.path.Key(rulesKey).Index(i)
+			checkLateFunctions(l, path.Key("rule"), rule.Rule)
+			checkLateFunctions(l, path.Key("messageExpression"), rule.MessageExpression)
 		}
 	},
+}
+
+func checkLateFunctions(l linter, path manifest.Path, expression string) {
+	for name, since := range lateFunctions {
+		if l.pass.options.Version < since && strings.Contains(expression, name) && celsyntax.Calls(expression, name) {
+			message := l.pass.ruleTooNewMessage(since, "it has no function "+name)
+			l.pass.refuse(l.rule, path, message, ruleTooNewHint(since), "function", name)
+		}
+	}
 }

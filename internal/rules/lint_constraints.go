@@ -22,17 +22,21 @@ var requiredUndeclaredLint = lint{
 		Reason:  "An object is refused without the field, and refused or pruned with it.",
 	},
 	schema: func(l linter, node schemaNode) {
-		if node.typed != node.Schema || node.Type != "object" || crdschema.KeepsUnknown(node.Schema) || node.AdditionalProperties != nil {
+		isObject := node.typed == node.Schema && node.Type == "object"
+		if !isObject || crdschema.KeepsUnknown(node.Schema) || node.AdditionalProperties != nil {
 			return
 		}
 		isResource := node.XEmbeddedResource || len(node.path) == schemaRootLength
 		for i, name := range node.Required {
 			_, declared := node.Properties[name]
 			implicit := isResource && (name == "apiVersion" || name == "kind" || name == "metadata")
-			if !declared && !implicit && !slices.Contains(l.removedKeys, name) && !l.isExplained(node.path.Key("properties")) {
-				l.flag(node.path.Key("required").Index(i), fmt.Sprintf("%q is required but not declared, so no object can set this field's parent", name),
-					"declare it or remove it; "+suggest.Choices(name, "properties", slices.Collect(maps.Keys(node.Properties))))
+			mended := slices.Contains(l.pass.removedKeys, name)
+			if declared || implicit || mended || l.pass.isExplained(node.path.Key("properties")) {
+				continue
 			}
+			message := fmt.Sprintf("%q is required but not declared, so no object can set this field's parent", name)
+			choices := suggest.Choices(name, "properties", slices.Collect(maps.Keys(node.Properties)))
+			l.flag(node.path.Key("required").Index(i), message, "declare it or remove it; "+choices)
 		}
 	},
 }
@@ -49,10 +53,13 @@ var roundedBoundLint = lint{
 				return
 			}
 			path := node.path.Key(keyword)
-			text, _ := l.object.Unquoted(l.written(path))
+			text, _ := l.pass.object.Unquoted(l.pass.written(path))
 			stored := strconv.FormatFloat(*bound, 'f', 0, 64)
-			if written, isWhole := new(big.Int).SetString(text, 10); isWhole && written.String() != stored && text != strconv.FormatFloat(*bound, 'f', -1, 64) {
-				l.flag(path, fmt.Sprintf("%s %s is stored as %s", keyword, text, stored), "drop the bound if the type already implies it, or check it exactly with a CEL rule")
+			shortest := strconv.FormatFloat(*bound, 'f', -1, 64)
+			written, isWhole := new(big.Int).SetString(text, 10)
+			if isWhole && written.String() != stored && text != shortest {
+				const hint = "drop the bound if the type already implies it, or check it exactly with a CEL rule"
+				l.flag(path, fmt.Sprintf("%s %s is stored as %s", keyword, text, stored), hint)
 			}
 		}
 		check("minimum", node.Minimum)
@@ -67,7 +74,8 @@ var unsatisfiableLint = lint{
 	rule: finding.Rule{
 		Name: "unsatisfiable", Severity: finding.Warning,
 		Summary: "A constraint that no value can meet.",
-		Reason:  "It covers a lower bound above its upper bound, a `multipleOf` that is not positive, an `enum` value of the wrong type, and an anchored `pattern` inside literal quotes.",
+		Reason: "It covers a lower bound above its upper bound, a `multipleOf` that is not positive, " +
+			"an `enum` value of the wrong type, and an anchored `pattern` inside literal quotes.",
 	},
 	schema: func(l linter, node schemaNode) {
 		checkRange(l, node, "minimum", "maximum", node.Minimum, node.Maximum)
@@ -78,7 +86,8 @@ var unsatisfiableLint = lint{
 			l.flag(node.path.Key("multipleOf"), "multipleOf is not positive, so every value is refused", "give a number above zero")
 		}
 		if node.Pattern != "" && quotedPattern.MatchString(node.Pattern) {
-			l.flag(node.path.Key("pattern"), "the quotes are part of this pattern, so it matches nothing", "remove the inner quotes; in a Go marker, use backticks")
+			const hint = "remove the inner quotes; in a Go marker, use backticks"
+			l.flag(node.path.Key("pattern"), "the quotes are part of this pattern, so it matches nothing", hint)
 		}
 		checkEnum(l, node)
 	},
@@ -86,7 +95,8 @@ var unsatisfiableLint = lint{
 
 func checkRange[N int64 | float64](l linter, node schemaNode, lowKey, highKey string, low, high *N) {
 	if low != nil && high != nil && *low > *high {
-		l.flag(node.path.Key(lowKey), fmt.Sprintf("%s %v is above %s %v, so every value is refused", lowKey, *low, highKey, *high), "swap or correct the bounds")
+		message := fmt.Sprintf("%s %v is above %s %v, so every value is refused", lowKey, *low, highKey, *high)
+		l.flag(node.path.Key(lowKey), message, "swap or correct the bounds")
 	}
 }
 
@@ -102,9 +112,10 @@ var patternPortabilityLint = lint{
 		Reason:  "The verdict depends on the Go that built the server: Go 1.21, which built the early 1.29 releases, refuses it.",
 	},
 	schema: func(l linter, node schemaNode) {
-		if l.Version < angleGroupsSince && angleGroup.MatchString(node.Pattern) {
-			l.flag(node.path.Key("pattern"), fmt.Sprintf("some builds of Kubernetes %s refuse (?<name>...); %s is the first that always accepts it", l.Version, angleGroupsSince),
-				"write (?P<name>...)")
+		if l.pass.options.Version < angleGroupsSince && angleGroup.MatchString(node.Pattern) {
+			message := fmt.Sprintf("some builds of Kubernetes %s refuse (?<name>...); %s is the first that always accepts it",
+				l.pass.options.Version, angleGroupsSince)
+			l.flag(node.path.Key("pattern"), message, "write (?P<name>...)")
 		}
 	},
 }

@@ -18,11 +18,12 @@ var caBundleLint = lint{
 	rule: finding.Rule{
 		Name: "ca-bundle", Severity: finding.Warning,
 		Summary: "A conversion webhook's `caBundle` is a placeholder such as `Cg==`.",
-		Reason:  "From 1.31, the CRD is not established until something replaces it. CRDs with a CA injector's annotation are not reported.",
+		Reason: "From 1.31, the CRD is not established until something replaces it. " +
+			"CRDs with a CA injector's annotation are not reported.",
 	},
 	crd: func(l linter, crd *apiserver.CRD) {
 		conversion := crd.Spec.Conversion
-		if l.Version < caBundleCheckedSince || conversion.Webhook == nil || conversion.Webhook.ClientConfig == nil {
+		if l.pass.options.Version < caBundleCheckedSince || conversion.Webhook == nil || conversion.Webhook.ClientConfig == nil {
 			return
 		}
 		for key := range crd.Annotations {
@@ -32,7 +33,8 @@ var caBundleLint = lint{
 		}
 		if len(webhook.ValidateCABundle(field.NewPath("caBundle"), conversion.Webhook.ClientConfig.CABundle)) > 0 {
 			l.flag(manifest.Keys("spec", "conversion", "webhook", "clientConfig", "caBundle"),
-				"caBundle holds no certificate, so the CRD is stored but not established", "leave the key out until a real certificate is injected")
+				"caBundle holds no certificate, so the CRD is stored but not established",
+				"leave the key out until a real certificate is injected")
 		}
 	},
 }

@@ -17,29 +17,33 @@ func checkEnum(l linter, node schemaNode) {
 		return
 	}
 	enum := node.path.Key("enum")
-	values, _ := l.get(enum).([]any)
+	values, _ := l.pass.get(enum).([]any)
 	var retyped []string
 	var first manifest.Path
 	for i, value := range values {
 		if value == nil || crdschema.Fits(value, node.typed) {
 			continue
 		}
-		written, unquoted := l.object.Unquoted(l.written(enum.Index(i)))
+		written, unquoted := l.pass.object.Unquoted(l.pass.written(enum.Index(i)))
 		switch wantsText := crdschema.Fits("", node.typed); {
 		case unquoted && wantsText && written != manifest.Describe(value):
-			if retyped = append(retyped, written); first == nil {
+			retyped = append(retyped, written)
+			if first == nil {
 				first = enum.Index(i)
 			}
 		case unquoted && wantsText:
-			l.flag(enum.Index(i), fmt.Sprintf("enum value %s is not a string, so it never matches", written), quoteHint(written, value))
+			message := fmt.Sprintf("enum value %s is not a string, so it never matches", written)
+			l.flag(enum.Index(i), message, quoteHint(written, value))
 		default:
-			l.flag(enum.Index(i), fmt.Sprintf("enum value %s is not of type %s, so it never matches", manifest.Describe(value), crdschema.TypeName(node.typed)),
-				"correct the value or the type")
+			typeName := crdschema.TypeName(node.typed)
+			message := fmt.Sprintf("enum value %s is not of type %s, so it never matches", manifest.Describe(value), typeName)
+			l.flag(enum.Index(i), message, "correct the value or the type")
 		}
 	}
 	if first != nil {
-		l.report(retypedRule, first, fmt.Sprintf("kubectl does not read unquoted %s as text, so the enum is stored with other values", strings.Join(retyped, ", ")),
-			`write "`+strings.Join(retyped, `", "`)+`" in quotes`)
+		words := strings.Join(retyped, ", ")
+		message := fmt.Sprintf("kubectl does not read unquoted %s as text, so the enum is stored with other values", words)
+		l.pass.report(retypedRule, first, message, `write "`+strings.Join(retyped, `", "`)+`" in quotes`)
 	}
 }
 
@@ -64,7 +68,7 @@ func checkUntypedBooleans(l linter, path manifest.Path, schema *crdschema.Schema
 	if schema == nil {
 		schema = &crdschema.Schema{}
 	}
-	switch value := l.get(path).(type) {
+	switch value := l.pass.get(path).(type) {
 	case map[string]any:
 		for key := range value {
 			checkUntypedBooleans(l, path.Key(key), cmp.Or(crdschema.Property(schema, key), crdschema.Values(schema)))
@@ -77,8 +81,9 @@ func checkUntypedBooleans(l linter, path manifest.Path, schema *crdschema.Schema
 		if crdschema.TypeName(schema) != crdschema.AnyType {
 			return
 		}
-		if written, _ := l.object.Unquoted(l.written(path)); !strings.EqualFold(written, fmt.Sprint(value)) {
-			l.flag(path, fmt.Sprintf("kubectl reads the unquoted %s as %s", written, describeRead(value)), fmt.Sprintf("write %q for the text, or %v for the boolean", written, value))
+		if written, _ := l.pass.object.Unquoted(l.pass.written(path)); !strings.EqualFold(written, fmt.Sprint(value)) {
+			message := fmt.Sprintf("kubectl reads the unquoted %s as %s", written, describeRead(value))
+			l.flag(path, message, fmt.Sprintf("write %q for the text, or %v for the boolean", written, value), "value", written)
 		}
 	}
 }
@@ -88,16 +93,21 @@ var invalidMapDefaultLint = lint{
 	rule:  invalidDefaultRule,
 	warns: true,
 	schema: func(l linter, node schemaNode) {
-		if node.Default == nil || !node.underMap || node.typed != node.Schema || l.refused {
+		if node.Default == nil || !node.underMap || node.typed != node.Schema || l.pass.refused {
 			return
 		}
 		path := node.path.Key("default")
 		var located []serverError
-		for _, err := range apiserver.CheckAppliedDefault(node.Schema, l.Version) {
-			located = append(located, serverError{err, slices.Concat(path, manifest.ParseFieldPath(strings.TrimPrefix(err.Field, "default"), l.get(path)))})
+		for _, err := range apiserver.CheckAppliedDefault(node.Schema, l.pass.options.Version) {
+			within := manifest.ParseFieldPath(strings.TrimPrefix(err.Field, "default"), l.pass.get(path))
+			located = append(located, serverError{err, slices.Concat(path, within)})
 		}
-		if sortErrors(located); len(located) > 0 {
-			l.flag(located[0].path, "the CRD is stored, but objects that need this default are refused: "+errorBody(located[0].Error), l.valueHint(located[0]))
+		if len(located) == 0 {
+			return
 		}
+		sortErrors(located)
+		first := located[0]
+		message := "the CRD is stored, but objects that need this default are refused: " + errorBody(first.Error)
+		l.flag(first.path, message, l.pass.valueHint(first), l.pass.errorCause(first))
 	},
 }

@@ -18,8 +18,9 @@ var servedOmittedLint = lint{
 	},
 	crd: func(l linter, crd *apiserver.CRD) {
 		for i, version := range crd.Spec.Versions {
-			if served := manifest.VersionPath(i).Key("served"); l.get(served) == nil {
-				l.flag(served, fmt.Sprintf(`version %s has no "served", so it is stored as not served`, version.Name), `add "served: true", or false if that is meant`)
+			if served := manifest.VersionPath(i).Key("served"); l.pass.get(served) == nil {
+				message := fmt.Sprintf(`version %s has no "served", so it is stored as not served`, version.Name)
+				l.flag(served, message, `add "served: true", or false if that is meant`)
 			}
 		}
 	},
@@ -32,10 +33,13 @@ var nullSubresourceLint = lint{
 		Reason:  "A key with nothing after it is null, which the server drops, so the subresource is off.",
 	},
 	crd: func(l linter, crd *apiserver.CRD) {
-		hints := map[string]string{"status": `write "status: {}"`, "scale": "give specReplicasPath and statusReplicasPath, or remove the key"}
+		hints := map[string]string{
+			"status": `write "status: {}"`,
+			"scale":  "give specReplicasPath and statusReplicasPath, or remove the key",
+		}
 		for i := range crd.Spec.Versions {
 			for name, hint := range hints {
-				if path := manifest.VersionPath(i).Key("subresources", name); l.has(path) && l.get(path) == nil {
+				if path := manifest.VersionPath(i).Key("subresources", name); l.pass.has(path) && l.pass.get(path) == nil {
 					l.flag(path, fmt.Sprintf("%q is null, so the API server drops it and serves no /%s", name, name), hint)
 				}
 			}
@@ -47,7 +51,8 @@ var printerColumnLint = lint{
 	rule: finding.Rule{
 		Name: "printer-column", Severity: finding.Warning,
 		Summary: "A printer column's `jsonPath` does not parse.",
-		Reason:  "The server stores it, and `kubectl get` then loses the custom columns. Whether the path names a real field is not checked.",
+		Reason: "The server stores it, and `kubectl get` then loses the custom columns. " +
+			"Whether the path names a real field is not checked.",
 	},
 	crd: func(l linter, crd *apiserver.CRD) {
 		for i, version := range crd.Spec.Versions {

@@ -8,7 +8,8 @@ import (
 var exportedRule = finding.Rule{
 	Name: "exported-metadata", Severity: finding.Error,
 	Summary: "A manifest carries `uid`, `managedFields` or `resourceVersion` from a cluster.",
-	Reason:  "Server-side apply refuses the first two. A `resourceVersion` alone is a warning: the create succeeds, and later applies conflict.",
+	Reason: "Server-side apply refuses the first two. " +
+		"A `resourceVersion` alone is a warning: the create succeeds, and later applies conflict.",
 }
 
 // checkApplyMetadata covers the checks that the server's apply handler makes before any validation.
@@ -21,7 +22,8 @@ func (p *pass) checkApplyMetadata() {
 	case p.get(metadata.Key("managedFields")) != nil:
 		p.refuse(exportedRule, metadata.Key("managedFields"), "server-side apply refuses a "+p.noun+" that has managedFields", hint)
 	case p.object.Text("metadata", "resourceVersion") != "":
-		p.report(asWarning(exportedRule), metadata.Key("resourceVersion"), "with a resourceVersion, every apply after the first fails with a conflict", hint)
+		const message = "with a resourceVersion, every apply after the first fails with a conflict"
+		p.report(asWarning(exportedRule), metadata.Key("resourceVersion"), message, hint)
 	}
 }
 

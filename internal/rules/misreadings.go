@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -17,7 +18,8 @@ var (
 	retypedRule = finding.Rule{
 		Name: "yaml-retyped", Severity: finding.Error,
 		Summary: "An unquoted word or number is sent as something else than was written.",
-		Reason: "kubectl reads YAML 1.1, where `y`, `n`, `yes`, `no`, `on` and `off` are booleans, as keys too, and `1.10` is the number 1.1. " +
+		Reason: "kubectl reads YAML 1.1, where `y`, `n`, `yes`, `no`, `on` and `off` are booleans, as keys too, " +
+			"and `1.10` is the number 1.1. " +
 			"It is a warning in a `default` or `enum` that has no type to show what was meant.",
 	}
 	mergeOrderRule = finding.Rule{
@@ -28,14 +30,19 @@ var (
 	encodingRule = finding.Rule{
 		Name: "encoding", Severity: finding.Error,
 		Summary: "A string holds bytes that are not UTF-8.",
-		Reason:  "kubectl replaces them with U+FFFD, so the cluster stores other text. UTF-16 with a byte-order mark is read correctly.",
+		Reason: "kubectl replaces them with U+FFFD, so the cluster stores other text. " +
+			"UTF-16 with a byte-order mark is read correctly.",
 	}
 )
 
 func (p *pass) checkMisreadings() {
 	var retyped []manifest.Misreading
+	// A key that is written three times is two mistakes.
+	occurrences := map[finding.Key]int{}
 	for _, misreading := range p.object.Misreadings() {
-		p.findings = append(p.findings, p.misreadingFinding(misreading))
+		found := p.misreadingFinding(misreading)
+		occurrences[found.Key()]++
+		p.findings = append(p.findings, found.Because(found.Cause, strconv.Itoa(occurrences[found.Key()])))
 		if misreading.Kind == manifest.KeyRetyped {
 			retyped = append(retyped, misreading)
 		}
@@ -56,25 +63,25 @@ func (p *pass) checkMisreadings() {
 
 func (p *pass) misreadingFinding(misreading manifest.Misreading) finding.Finding {
 	key := misreading.Written
-	switch misreading.Kind {
+	report := func(rule finding.Rule, message, hint string) finding.Finding {
+		return p.object.MisreadingFinding(rule, misreading, message, hint)
+	}
+	switch line := misreading.OtherLine; misreading.Kind {
 	case manifest.KeyReplaced:
-		return p.object.MisreadingFinding(duplicateKeyRule, misreading,
-			fmt.Sprintf("%q is written twice; kubectl keeps this one and loses the one on line %d", key, misreading.OtherLine),
-			"merge the two, or rename one")
+		message := fmt.Sprintf("%q is written twice; kubectl keeps this one and loses the one on line %d", key, line)
+		return report(duplicateKeyRule, message, "merge the two, or rename one").Because("replaced")
 	case manifest.KeyRepeated:
-		return p.object.MisreadingFinding(duplicateKeyRule, misreading,
-			fmt.Sprintf("%q repeats line %d; kubectl accepts that, but stricter readers such as kustomize do not", key, misreading.OtherLine),
-			"remove one").AsWarning()
+		message := fmt.Sprintf("%q repeats line %d; kubectl accepts that, but stricter readers such as kustomize do not", key, line)
+		return report(duplicateKeyRule, message, "remove one").AsWarning().Because("repeated")
 	case manifest.KeyRetyped:
-		return p.object.MisreadingFinding(retypedRule, misreading,
-			fmt.Sprintf("kubectl does not read the unquoted key %s as a string, and sends it as %q", key, misreading.Path.LastKey()),
-			fmt.Sprintf("quote it: %q", key))
+		sent := misreading.Path.LastKey()
+		message := fmt.Sprintf("kubectl does not read the unquoted key %s as a string, and sends it as %q", key, sent)
+		return report(retypedRule, message, fmt.Sprintf("quote it: %q", key)).Because("key", key)
 	case manifest.KeyMergedOver:
-		return p.object.MisreadingFinding(mergeOrderRule, misreading,
-			fmt.Sprintf("the << on line %d overrides %q, so kubectl sends the merged value", misreading.OtherLine, key),
-			"move the << line above the keys that should win")
+		message := fmt.Sprintf("the << on line %d overrides %q, so kubectl sends the merged value", line, key)
+		return report(mergeOrderRule, message, "move the << line above the keys that should win")
 	default:
-		return p.object.MisreadingFinding(encodingRule, misreading,
-			"this text is not UTF-8; kubectl replaces the bytes that it cannot read", "save the file as UTF-8")
+		const message = "this text is not UTF-8; kubectl replaces the bytes that it cannot read"
+		return report(encodingRule, message, "save the file as UTF-8")
 	}
 }

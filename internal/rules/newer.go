@@ -23,21 +23,25 @@ var newerFields = []newerField{
 	}},
 }
 
-// checkNewerFields takes the fields that the release does not declare or, since the typed patch checks those first, the ones that it does.
+// checkNewerFields takes the fields that the release does not declare or,
+// since the typed patch checks those first, the ones that it does.
 func (p *pass) checkNewerFields(declared bool) {
 	for _, field := range newerFields {
-		if p.Version >= field.stored || declared != (p.Version >= field.declared) {
+		if p.options.Version >= field.stored || declared != (p.options.Version >= field.declared) {
 			continue
 		}
 		for _, path := range field.find(p.value) {
+			firstToStore := fmt.Sprintf("; %s is the first to store it", field.stored)
 			hint := fmt.Sprintf("it needs Kubernetes %s or later; remove it, or raise --kube-version", field.stored)
 			switch key := path.LastKey(); {
 			case !p.has(path):
 				continue
 			case !declared:
-				p.refuse(undeclaredKeyRule, path, fmt.Sprintf("Kubernetes %s does not know %q, and refuses this CRD; %s is the first to store it", p.Version, key, field.stored), hint)
+				message := fmt.Sprintf("Kubernetes %s does not know %q, and refuses this CRD", p.options.Version, key)
+				p.refuse(undeclaredKeyRule, path, message+firstToStore, hint)
 			case !isEmpty(p.get(path)):
-				p.report(droppedKeyRule, path, fmt.Sprintf("Kubernetes %s drops %q without a warning; %s is the first to store it", p.Version, key, field.stored), hint)
+				message := fmt.Sprintf("Kubernetes %s drops %q without a warning", p.options.Version, key)
+				p.report(droppedKeyRule, path, message+firstToStore, hint)
 				if key == "optionalOldSelf" {
 					p.explain(path.Parent())
 				}

@@ -19,8 +19,8 @@ type Options struct {
 
 // pass is the state of checking one object.
 type pass struct {
-	Options
-	object *manifest.Object
+	options Options
+	object  *manifest.Object
 	// noun is what messages call the object.
 	noun string
 	// replaces is set when the object is judged as an update.
@@ -43,21 +43,23 @@ type pass struct {
 
 func newPass(object *manifest.Object, noun string, options Options) *pass {
 	return &pass{
-		Options: options, object: object, noun: noun, value: object.Value,
+		options: options, object: object, noun: noun, value: object.Value,
 		explained: map[string]bool{}, writtenAs: map[string]manifest.Path{},
 	}
 }
 
 // report adds a finding at a path of the mended value, unless an earlier one explains it.
-func (p *pass) report(rule finding.Rule, path manifest.Path, message, hint string) {
+// The cause is needed where a rule can find several mistakes at one path; see finding.Finding.Because.
+func (p *pass) report(rule finding.Rule, path manifest.Path, message, hint string, cause ...string) {
 	if !p.isExplained(path) {
-		p.findings = append(p.findings, p.object.Finding(rule, p.written(path), message, hint))
+		found := p.object.Finding(rule, p.written(path), message, hint)
+		p.findings = append(p.findings, found.Because(cause...))
 	}
 }
 
-func (p *pass) refuse(rule finding.Rule, path manifest.Path, message, hint string) {
+func (p *pass) refuse(rule finding.Rule, path manifest.Path, message, hint string, cause ...string) {
 	p.refused = true
-	p.report(rule, path, message, hint)
+	p.report(rule, path, message, hint, cause...)
 }
 
 func (p *pass) explain(path manifest.Path) {
@@ -94,7 +96,8 @@ func (p *pass) has(path manifest.Path) bool {
 
 func (p *pass) ownValue() map[string]any {
 	if !p.copied {
-		p.value, p.copied = runtime.DeepCopyJSON(p.value), true
+		p.value = runtime.DeepCopyJSON(p.value)
+		p.copied = true
 	}
 	return p.value
 }

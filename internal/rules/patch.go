@@ -22,7 +22,8 @@ var (
 		Name: "dropped-key", Severity: finding.Error,
 		Summary: "A key that the server accepts and then loses.",
 		Reason: "The typed patch does not look beneath `items` or `additionalProperties`, so a misspelt bound there vanishes " +
-			"without a warning. In a custom resource, it is a field that is pruned on the way to storage, as one is that the storage version lacks.",
+			"without a warning. In a custom resource, it is a field that is pruned on the way to storage, " +
+			"as one is that the storage version lacks.",
 	}
 	wrongTypeRule = finding.Rule{
 		Name: "wrong-type", Severity: finding.Error,
@@ -32,7 +33,8 @@ var (
 	listItemRule = finding.Rule{
 		Name: "list-item", Severity: finding.Error,
 		Summary: "An item of a keyed list or a set repeats another, or lacks its key.",
-		Reason:  "Server-side apply merges such lists by key, and refuses what it cannot tell apart. Two CEL entries with one `rule` are the usual case.",
+		Reason: "Server-side apply merges such lists by key, and refuses what it cannot tell apart. " +
+			"Two CEL entries with one `rule` are the usual case.",
 	}
 )
 
@@ -50,15 +52,18 @@ func (p *pass) checkPatch(patchType typedpatch.Type, advise func(typedpatch.Faul
 		for _, fault := range patchType.Check(p.value) {
 			switch fault.Kind {
 			case typedpatch.Undeclared, typedpatch.Dropped:
-				moved = p.reportUnknownKey(fault, advise(fault)) || moved
+				movedThis := p.reportUnknownKey(fault, advise(fault))
+				moved = moved || movedThis
 			case typedpatch.WrongType:
 				p.reportWrongType(fault)
 			case typedpatch.BadListItem:
-				p.refuse(listItemRule, fault.Path, fmt.Sprintf("this item of %s %s; server-side apply refuses this %s", fault.Path.LastKey(), fault.Detail, p.noun),
-					"remove the item, or give it a key of its own")
+				problem := fmt.Sprintf("this item of %s %s", fault.Path.LastKey(), fault.Detail)
+				message := problem + "; server-side apply refuses this " + p.noun
+				p.refuse(listItemRule, fault.Path, message, "remove the item, or give it a key of its own")
 				p.explain(fault.Path)
 			case typedpatch.Refused:
-				p.refuse(listItemRule, nil, "server-side apply cannot build its patch: "+fault.Detail, "correct the value that the message names")
+				message := "server-side apply cannot build its patch: " + fault.Detail
+				p.refuse(listItemRule, nil, message, "correct the value that the message names")
 			}
 		}
 	}
@@ -93,18 +98,22 @@ func (p *pass) wrongTypeMessage(path manifest.Path, expected string) string {
 	if path[len(path)-1].IsIndex {
 		subject = "an item of " + subject
 	}
-	return fmt.Sprintf("%s must be %s, not %s; the API server refuses this %s", subject, expected, manifest.Describe(p.get(path)), p.noun)
+	got := manifest.Describe(p.get(path))
+	return fmt.Sprintf("%s must be %s, not %s; the API server refuses this %s", subject, expected, got, p.noun)
 }
 
 func (p *pass) reportWrongType(fault typedpatch.Fault) {
 	hint := "write " + string(fault.Expected) + " here"
 	var meant any
 	if written, unquoted := p.object.Unquoted(p.written(fault.Path)); unquoted && fault.Expected == typedpatch.String {
-		hint, meant = quoteHint(written, fault.Value), written
+		hint = quoteHint(written, fault.Value)
+		meant = written
 	} else if text, isString := fault.Value.(string); isString && len(text) < 32 {
 		var bare any
-		if utilyaml.Unmarshal([]byte(text), &bare) == nil && typedpatch.ShapeOf(bare) == fault.Expected {
-			hint, meant = "remove the quotes: "+text, bare
+		err := utilyaml.Unmarshal([]byte(text), &bare)
+		if err == nil && typedpatch.ShapeOf(bare) == fault.Expected {
+			hint = "remove the quotes: " + text
+			meant = bare
 		}
 	}
 	if meant == nil && p.noun == "CRD" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
@@ -23,7 +24,8 @@ var (
 	invalidSchemaRule = finding.Rule{
 		Name: "invalid-schema", Severity: finding.Error,
 		Summary: "A schema is not structural, or uses a keyword in a way that the server forbids.",
-		Reason:  "CRDs take a subset of JSON Schema. As on the server, defaults and CEL rules are checked only once the schema is structural.",
+		Reason: "CRDs take a subset of JSON Schema. " +
+			"As on the server, defaults and CEL rules are checked only once the schema is structural.",
 	}
 	invalidDefaultRule = finding.Rule{
 		Name: "invalid-default", Severity: finding.Error,
@@ -83,7 +85,11 @@ func (p *pass) locateCRDErrors(crd *apiserver.CRD, errs field.ErrorList) (locate
 // sortErrors puts causes before consequences where both have one path.
 func sortErrors(errs []serverError) {
 	slices.SortStableFunc(errs, func(a, b serverError) int {
-		return cmp.Or(cmp.Compare(a.path.String(), b.path.String()), cmp.Compare(a.Field, b.Field), cmp.Compare(errorBody(a.Error), errorBody(b.Error)))
+		return cmp.Or(
+			cmp.Compare(a.path.String(), b.path.String()),
+			cmp.Compare(a.Field, b.Field),
+			cmp.Compare(errorBody(a.Error), errorBody(b.Error)),
+		)
 	})
 }
 
@@ -93,28 +99,41 @@ func (p *pass) reportCRDErrors(crd *apiserver.CRD, errs field.ErrorList) {
 	p.explainConsequences(located)
 	var reported []manifest.Path
 	for _, err := range located {
-		if p.isExplained(err.path) || p.missesRemovedKey(err.Detail) || p.reportCELError(err, located) {
+		if p.isExplained(err.path) || p.missesRemovedKey(err.Detail) {
 			continue
 		}
-		rule, refusal, subject := invalidCRDRule, "refuses", subjectOf(err.path)
-		switch keyword := schemaKeyword(err.path); {
-		case p.replaces && (strings.Contains(err.Detail, "is immutable") || strings.HasPrefix(err.Field, "status.storedVersions[")):
-			rule, refusal, subject = updateRefusedRule, "refuses to update", err.Field
-		case keyword == "default" && err.Type != field.ErrorTypeRequired || inDefault(err.path):
-			rule = invalidDefaultRule
-		case len(err.path) >= len(manifest.SchemaPath(0)) && err.path[3].Key == "schema":
-			rule = invalidSchemaRule
+		if isCompileError(err) || isCostError(err) || isTotalCostError(err) {
+			p.reportCELError(err, located)
+			continue
 		}
 		mistake := mistakeAt(err.path)
 		if slices.ContainsFunc(reported, func(path manifest.Path) bool { return slices.Equal(path, mistake) }) {
 			continue
 		}
 		reported = append(reported, mistake)
-		p.report(rule, err.path, fmt.Sprintf("the API server %s this CRD: %s: %s", refusal, subject, errorBody(err.Error)), p.crdErrorHint(crd, err))
+		rule := p.crdErrorRule(err)
+		refusal := "the API server refuses this CRD: " + subjectOf(err.path)
+		if rule == updateRefusedRule {
+			refusal = "the API server refuses to update this CRD: " + err.Field
+		}
+		p.report(rule, err.path, refusal+": "+errorBody(err.Error), p.crdErrorHint(crd, err), p.errorCause(err))
 	}
 	for _, err := range located {
 		p.explain(err.path)
 	}
+}
+
+func (p *pass) crdErrorRule(err serverError) finding.Rule {
+	immutable := strings.Contains(err.Detail, apivalidation.FieldImmutableErrorMsg)
+	switch {
+	case p.replaces && (immutable || strings.HasPrefix(err.Field, "status.storedVersions[")):
+		return updateRefusedRule
+	case schemaKeyword(err.path) == "default" && err.Type != field.ErrorTypeRequired, inDefault(err.path):
+		return invalidDefaultRule
+	case len(err.path) >= schemaRootLength && err.path[3].Key == "schema":
+		return invalidSchemaRule
+	}
+	return invalidCRDRule
 }
 
 // explainConsequences silences errors about what the server derives from a field that is itself wrong.
@@ -160,7 +179,9 @@ var volatileTypeName = regexp.MustCompile(`selfType\d+`)
 // errorBody is the server's message without struct dumps.
 func errorBody(err *field.Error) string {
 	short := *err
-	if text := manifest.Describe(err.BadValue); err.Type != field.ErrorTypeTooMany && (strings.HasPrefix(text, "a ") || strings.ContainsAny(text[:1], "{[")) {
+	text := manifest.Describe(err.BadValue)
+	isBulky := strings.HasPrefix(text, "a ") || strings.ContainsAny(text[:1], "{[")
+	if isBulky && err.Type != field.ErrorTypeTooMany {
 		short.BadValue = field.OmitValueType{}
 	}
 	return volatileTypeName.ReplaceAllString(strings.Join(strings.Fields(short.ErrorBody()), " "), "self")

@@ -20,7 +20,8 @@ var (
 	clientSideSizeRule = finding.Rule{
 		Name: "client-side-size", Severity: finding.Warning,
 		Summary: "A CRD is too large for client-side `kubectl apply`.",
-		Reason:  "That keeps a copy of the object in an annotation, and annotations may total 262,144 bytes. Server-side apply and Helm are not affected.",
+		Reason: "That keeps a copy of the object in an annotation, and annotations may total 262,144 bytes. " +
+			"Server-side apply and Helm are not affected.",
 	}
 )
 
@@ -34,13 +35,16 @@ func (p *pass) checkCRDSize(crd *apiserver.CRD) {
 	if request > apiserver.MaxStoredBytes*9/10 && request <= apiserver.MaxRequestBytes {
 		stored, _ = apiserver.StoredCRDSize(crd) // A CRD that does not convert already has its finding.
 	}
-	if p.checkSize(request, stored, shrinkHint) {
+	tooLarge := p.checkSize(request, stored, shrinkHint)
+	if tooLarge {
 		return
 	}
-	if annotations := p.clientSideAnnotationsSize(request); annotations > apivalidation.TotalAnnotationSizeLimitB && !p.isExplained(manifest.Keys("metadata", "annotations")) {
-		p.report(clientSideSizeRule, name,
-			fmt.Sprintf("client-side kubectl apply fails on this CRD: it needs %d bytes of annotations, and the limit is %d", annotations, apivalidation.TotalAnnotationSizeLimitB),
-			"apply it with --server-side, or "+shrinkHint)
+	const limit = apivalidation.TotalAnnotationSizeLimitB
+	needed := p.clientSideAnnotationsSize(request)
+	if needed > limit && !p.isExplained(manifest.Keys("metadata", "annotations")) {
+		problem := fmt.Sprintf("it needs %d bytes of annotations, and the limit is %d", needed, limit)
+		hint := "apply it with --server-side, or " + shrinkHint
+		p.report(clientSideSizeRule, name, "client-side kubectl apply fails on this CRD: "+problem, hint)
 	}
 }
 
@@ -48,9 +52,13 @@ func (p *pass) checkSize(request, stored int, hint string) (tooLarge bool) {
 	name := manifest.Keys("metadata", "name")
 	switch {
 	case request > apiserver.MaxRequestBytes:
-		p.refuse(tooLargeRule, name, fmt.Sprintf("this %s is %d bytes of JSON; the API server refuses requests over %d", p.noun, request, apiserver.MaxRequestBytes), hint)
+		size := fmt.Sprintf("this %s is %d bytes of JSON", p.noun, request)
+		message := fmt.Sprintf("%s; the API server refuses requests over %d", size, apiserver.MaxRequestBytes)
+		p.refuse(tooLargeRule, name, message, hint, "request")
 	case stored > apiserver.MaxStoredBytes:
-		p.refuse(tooLargeRule, name, fmt.Sprintf("this %s takes about %d bytes to store; etcd refuses writes over %d", p.noun, stored, apiserver.MaxStoredBytes), hint)
+		size := fmt.Sprintf("this %s takes about %d bytes to store", p.noun, stored)
+		message := fmt.Sprintf("%s; etcd refuses writes over %d", size, apiserver.MaxStoredBytes)
+		p.refuse(tooLargeRule, name, message, hint, "etcd")
 	default:
 		return false
 	}

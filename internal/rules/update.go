@@ -10,7 +10,8 @@ import (
 var updateRefusedRule = finding.Rule{
 	Name: "update-refused", Severity: finding.Error, Command: "diff",
 	Summary: "The server refuses to replace the old CRD with the new one.",
-	Reason:  "Scope and kind are immutable, and a version that has been the storage version must stay until its objects are migrated.",
+	Reason: "Scope and kind are immutable, " +
+		"and a version that has been the storage version must stay until its objects are migrated.",
 }
 
 // Replacement is CRD for an object that is applied over an established CRD.
@@ -35,7 +36,7 @@ func BestReading(object *manifest.Object) *apiserver.CRD {
 	if crd == nil || !p.refused {
 		return crd
 	}
-	if errs, _ := apiserver.CreateCRD(crd.DeepCopy(), p.Version); len(errs) == 0 {
+	if errs, _ := apiserver.CreateCRD(crd.DeepCopy(), p.options.Version); len(errs) == 0 {
 		return crd
 	}
 	return newPass(object, "CRD", Options{Version: kube.Newest}).read()

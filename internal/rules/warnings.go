@@ -13,47 +13,56 @@ import (
 var serverWarningRule = finding.Rule{
 	Name: "server-warning", Severity: finding.Warning,
 	Summary: "The server stores the object, but warns about it.",
-	Reason:  "For example, a `format` that it does not know checks nothing. The warnings are those of the newest release, since older ones have the same gaps and keep quiet.",
+	Reason: "For example, a `format` that it does not know checks nothing. " +
+		"The warnings are those of the newest release, since older ones have the same gaps and keep quiet.",
 }
 
-// suspect is as much of a schema as the server's warnings depend on.
-type suspect struct{ typeName, format, listType, itemType string }
+// schemaOutline is as much of a schema as the server's warnings depend on.
+type schemaOutline struct{ typeName, format, listType, itemType string }
 
-// reportServerWarnings finds the lines of warnings, which carry no path, by asking about each suspect schema alone.
+// reportServerWarnings finds the lines of warnings, which carry no path, by asking about each schema's outline alone.
 func (p *pass) reportServerWarnings(crd *apiserver.CRD, warnings []string) {
 	if len(warnings) == 0 {
 		return
 	}
 	located := map[string]bool{}
-	answers := map[suspect][]string{}
+	answers := map[schemaOutline][]string{}
 	eachSchema(crd, func(node schemaNode) {
-		alone := suspect{typeName: node.Type, format: node.Format}
+		alone := schemaOutline{typeName: node.Type, format: node.Format}
 		if items := crdschema.Items(node.Schema); items != nil && node.XListType != nil {
-			alone.listType, alone.itemType = *node.XListType, items.Type
+			alone.listType = *node.XListType
+			alone.itemType = items.Type
 		}
 		if _, asked := answers[alone]; !asked {
 			answers[alone] = p.warningsFor(alone)
 		}
 		for _, warning := range answers[alone] {
-			at, hint := "x-kubernetes-list-type", `make the list "x-kubernetes-list-type: map" with keys, or atomic`
+			keyword := "x-kubernetes-list-type"
+			hint := `make the list "x-kubernetes-list-type: map" with keys, or atomic`
 			if strings.Contains(warning, "format") {
-				at, hint = "format", `the server ignores it; remove it, correct it, or use "pattern" for a regular expression`
+				keyword = "format"
+				hint = `the server ignores it; remove it, correct it, or use "pattern" for a regular expression`
 			}
 			located[warning] = true
-			p.report(serverWarningRule, node.path.Key(at), "the API server warns: "+warning, hint)
+			p.reportServerWarning(node.path.Key(keyword), warning, hint)
 		}
 	})
 	for _, warning := range slices.DeleteFunc(warnings, func(warning string) bool { return located[warning] }) {
-		p.report(serverWarningRule, manifest.Keys("metadata", "name"), "the API server warns: "+warning, "correct what the warning names")
+		p.reportServerWarning(manifest.Keys("metadata", "name"), warning, "correct what the warning names")
 	}
 }
 
-func (p *pass) warningsFor(alone suspect) []string {
+func (p *pass) reportServerWarning(path manifest.Path, warning, hint string) {
+	p.report(serverWarningRule, path, "the API server warns: "+warning, hint, withoutPlaces(warning))
+}
+
+func (p *pass) warningsFor(alone schemaOutline) []string {
 	crd, err := trialCRD(map[string]any{
-		"type": alone.typeName, "format": alone.format, "x-kubernetes-list-type": alone.listType, "items": map[string]any{"type": alone.itemType},
+		"type": alone.typeName, "format": alone.format, "x-kubernetes-list-type": alone.listType,
+		"items": map[string]any{"type": alone.itemType},
 	})
 	if err != nil {
 		return nil // Strings always decode.
 	}
-	return apiserver.WarningsOnCreate(crd, p.Version)
+	return apiserver.WarningsOnCreate(crd, p.options.Version)
 }

@@ -57,8 +57,12 @@ func withoutSchemas(object map[string]any) (outline map[string]any, schemas map[
 	if versions == nil {
 		return object, nil
 	}
-	outline, spec, versions, schemas = maps.Clone(object), maps.Clone(spec), slices.Clone(versions), map[int]map[string]any{}
-	outline["spec"], spec["versions"] = spec, versions
+	outline = maps.Clone(object)
+	spec = maps.Clone(spec)
+	versions = slices.Clone(versions)
+	outline["spec"] = spec
+	spec["versions"] = versions
+	schemas = map[int]map[string]any{}
 	for i := range versions {
 		written, _ := manifest.SchemaPath(i).Get(object)
 		if schema, isMap := written.(map[string]any); isMap {
@@ -147,7 +151,8 @@ func decodeBranches(value any, into *[]crdschema.Schema) (done bool, err error) 
 	branches := make([]crdschema.Schema, len(items))
 	for i := 0; done && err == nil && i < len(items); i++ {
 		var entries map[string]any
-		if entries, done = items[i].(map[string]any); done {
+		entries, done = items[i].(map[string]any)
+		if done {
 			err = decodeSchema(entries, &branches[i])
 		}
 	}

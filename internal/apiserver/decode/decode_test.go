@@ -19,7 +19,8 @@ func TestSameAsJSONDecoding(t *testing.T) {
 			if r.OneIn(6) {
 				keyword := testkit.Pick(r, "type", "Type", "format", "required", "items", "additionalProperties", "properties", "maxLength",
 					"x-kubernetes-list-type", "x-kubernetes-map-type", "x-kubernetes-int-or-string", "anyOf", "unknown")
-				node[keyword] = testkit.Pick[any](r, nil, "a", true, int64(1), 1.5, []any{}, []any{"a", nil}, []any{map[string]any{}}, map[string]any{}, map[string]any{"a": nil})
+				node[keyword] = testkit.Pick[any](r, nil, "a", true, int64(1), 1.5,
+					[]any{}, []any{"a", nil}, []any{map[string]any{}}, map[string]any{}, map[string]any{"a": nil})
 			}
 		})
 		object := testkit.CRD(spec)

@@ -66,7 +66,8 @@ func (v Version) enter() *emulation {
 func (e *emulation) leave() {
 	finished.L.Lock()
 	defer finished.L.Unlock()
-	if e.callers--; e.callers == 0 {
+	e.callers--
+	if e.callers == 0 {
 		emulated.Store(nil)
 		finished.Signal()
 	}

@@ -160,7 +160,8 @@ func (w *walker) visitList(items []any, listType *schema.List, unseen bool) {
 			if problem == "" && seen[identity] {
 				problem = "repeats an earlier item with " + identity
 			}
-			if seen[identity] = true; problem != "" {
+			seen[identity] = true
+			if problem != "" {
 				w.report(Fault{Kind: BadListItem, Value: item, Detail: problem})
 			}
 		}
@@ -198,7 +199,9 @@ func (w *walker) identify(item any, listType *schema.List) (identity, problem st
 	return strings.Join(parts, " and "), ""
 }
 
-var scalarShapes = map[schema.Scalar]Shape{schema.String: String, schema.Numeric: Number, schema.Boolean: Boolean, schema.Untyped: Scalar}
+var scalarShapes = map[schema.Scalar]Shape{
+	schema.String: String, schema.Numeric: Number, schema.Boolean: Boolean, schema.Untyped: Scalar,
+}
 
 // shapeOf returns "" for a type that takes anything.
 func shapeOf(atom schema.Atom) Shape {

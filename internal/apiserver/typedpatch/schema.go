@@ -68,7 +68,8 @@ func schemaText(root string, model func(name string) *spec.Schema) ([]byte, erro
 	models := map[string]*spec.Schema{}
 	for pending := []string{root}; len(pending) > 0; pending = pending[1:] {
 		if name := pending[0]; models[name] == nil {
-			if models[name] = model(name); models[name] == nil {
+			models[name] = model(name)
+			if models[name] == nil {
 				return nil, fmt.Errorf("no OpenAPI model is named %s", name)
 			}
 			pending = append(pending, references(*models[name])...)

@@ -57,7 +57,8 @@ type parser struct {
 }
 
 func (p *parser) decline() {
-	p.declined, p.pos, p.indent = true, len(p.text), endOfText
+	p.declined = true
+	p.pos, p.indent = len(p.text), endOfText
 }
 
 // at returns the byte at i; the text reads as if followed by line breaks.
@@ -118,7 +119,8 @@ func (p *parser) atDash() bool {
 }
 
 func (p *parser) mapping(indent int) map[string]any {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.decline()
 	}
 	entries := map[string]any{}
@@ -129,7 +131,8 @@ func (p *parser) mapping(indent int) map[string]any {
 			break
 		}
 		size := len(entries)
-		if entries[key] = p.value(end, indent, true); len(entries) == size {
+		entries[key] = p.value(end, indent, true)
+		if len(entries) == size {
 			p.decline()
 		}
 	}
@@ -141,7 +144,8 @@ func (p *parser) mapping(indent int) map[string]any {
 }
 
 func (p *parser) sequence(indent int) []any {
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.decline()
 	}
 	var items []any

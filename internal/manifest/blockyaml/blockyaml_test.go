@@ -46,7 +46,10 @@ func TestAcceptsWhatGeneratorsWrite(t *testing.T) {
 }
 
 func TestDeclinesWhatNeedsAFinding(t *testing.T) {
-	for _, text := range []string{"a: 1\na: 1\n", "y: 1\n", "1.0: a\n", "a: &x 1\n", "<<: {}\n", "a: 1\n...\nb: 2\n", "a: \ufffd\n", "a: {b: 1, b: 2}\n"} {
+	texts := []string{
+		"a: 1\na: 1\n", "y: 1\n", "1.0: a\n", "a: &x 1\n", "<<: {}\n", "a: 1\n...\nb: 2\n", "a: \ufffd\n", "a: {b: 1, b: 2}\n",
+	}
+	for _, text := range texts {
 		_, accepted := blockyaml.Decode(text)
 		assert.False(t, accepted, text)
 	}
@@ -63,7 +66,8 @@ func randomValue(r *testkit.Random, depth int) any {
 	}
 	var text strings.Builder
 	for range r.IntN(30) {
-		text.WriteString(testkit.Pick(r, "word ", "word ", "longer words ", " ", "\n", "\n\n", "'", `"`, ": ", "#", "- ", `\`, "é", "1", "no"))
+		piece := testkit.Pick(r, "word ", "word ", "longer words ", " ", "\n", "\n\n", "'", `"`, ": ", "#", "- ", `\`, "é", "1", "no")
+		text.WriteString(piece)
 	}
 	return text.String()
 }

@@ -80,7 +80,8 @@ func (p *parser) resolve(plain string) any {
 // nextLine finds the first line after offset lineEnd that is not blank.
 func (p *parser) nextLine(lineEnd int) (first, indent, blankLines int) {
 	for start := lineEnd + 1; start < len(p.text); start = first + 1 {
-		if first = p.afterSpaces(start); p.at(first) != '\n' {
+		first = p.afterSpaces(start)
+		if p.at(first) != '\n' {
 			return first, first - start, blankLines
 		}
 		blankLines++
@@ -112,7 +113,8 @@ func (p *parser) plain(parentIndent int) string {
 		if last && out.Len() == 0 {
 			return line
 		}
-		if out.WriteString(line); last {
+		out.WriteString(line)
+		if last {
 			return out.String()
 		}
 		fold(&out, blankLines)
@@ -167,7 +169,8 @@ func (p *parser) quoted(parentIndent int) string {
 }
 
 func (p *parser) blockScalar(parentIndent int) string {
-	folded, strip := p.at(p.pos) == '>', p.at(p.pos+1) == '-'
+	folded := p.at(p.pos) == '>'
+	strip := p.at(p.pos+1) == '-'
 	headerEnd := p.pos + 1
 	if strip {
 		headerEnd++
@@ -202,7 +205,8 @@ func (p *parser) blockScalar(parentIndent int) string {
 			out.WriteString(strings.Repeat("\n", blankLines+1))
 		}
 		out.WriteString(line)
-		previous, blankLines = line, 0
+		previous = line
+		blankLines = 0
 	}
 	if !strip {
 		out.WriteByte('\n')

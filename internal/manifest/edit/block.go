@@ -13,9 +13,9 @@ import (
 // entryEnd returns the end of the last line of a block entry, before its break.
 // Blank and comment lines after the value belong to what follows.
 func (m mapping) entryEnd(key, value *yaml.Node) int {
-	end := m.lineEnd(m.OffsetOf(key))
+	end := m.lineEnd(m.document.OffsetOf(key))
 	offset := end
-	for line := range strings.Lines(m.Text[end:]) {
+	for line := range strings.Lines(m.document.Text[end:]) {
 		content := strings.TrimLeft(line, " ")
 		indent := len(line) - len(content)
 		isItem := value.Kind == yaml.SequenceNode && indent == key.Column-1 && strings.HasPrefix(content, "-")
@@ -42,7 +42,7 @@ func (m mapping) insertBlock(c change) splice {
 	if next := m.successor(key); next > 0 {
 		after = m.entryEnd(m.node.Content[next-2], m.node.Content[next-1])
 	} else if m.owner != nil {
-		after = m.lineEnd(m.OffsetOf(m.owner))
+		after = m.lineEnd(m.document.OffsetOf(m.owner))
 	}
 	line := m.newline() + m.indent() + blockScalar(key) + ":"
 	if c.entries == nil {
@@ -73,20 +73,20 @@ func (m mapping) changeBlock(c change, entry manifest.Entry) splice {
 	if c.remove {
 		return m.removeBlock(entry, end)
 	}
-	keyStart := m.OffsetOf(entry.Key)
-	afterColon := keyStart + strings.IndexByte(m.Text[keyStart:], ':') + 1
+	keyStart := m.document.OffsetOf(entry.Key)
+	afterColon := keyStart + strings.IndexByte(m.document.Text[keyStart:], ':') + 1
 	start, valueEnd := afterColon, afterColon
 	if entry.Value.Value != "" || entry.Value.Style != 0 {
-		start, valueEnd = m.OffsetOf(entry.Value), end
-		if quoted := quotedScalar.FindString(m.Text[start:]); quoted != "" {
+		start, valueEnd = m.document.OffsetOf(entry.Value), end
+		if quoted := quotedScalar.FindString(m.document.Text[start:]); quoted != "" {
 			valueEnd = start + len(quoted)
-		} else if plain, _, _ := strings.Cut(m.Text[start:max(start, end)], " #"); !isBlockScalar(entry.Value) {
+		} else if plain, _, _ := strings.Cut(m.document.Text[start:max(start, end)], " #"); !isBlockScalar(entry.Value) {
 			valueEnd = start + len(strings.TrimRight(plain, " "))
 		}
 	}
 	switch {
 	case c.entries != nil:
-		return splice{afterColon, end, m.Text[min(valueEnd, end):end] + m.nestedLines(c.entries)}
+		return splice{afterColon, end, m.document.Text[min(valueEnd, end):end] + m.nestedLines(c.entries)}
 	case start == afterColon:
 		return splice{start, valueEnd, " " + blockScalar(c.text)}
 	case entry.Value.Style == yaml.DoubleQuotedStyle:
@@ -99,12 +99,12 @@ func (m mapping) changeBlock(c change, entry manifest.Entry) splice {
 
 // removeBlock takes the entry's lines with the break before them, and keeps whole-line comments.
 func (m mapping) removeBlock(entry manifest.Entry, end int) splice {
-	start := m.lineStart(m.OffsetOf(entry.Key))
+	start := m.lineStart(m.document.OffsetOf(entry.Key))
 	var kept strings.Builder
-	for line := range strings.Lines(m.Text[start:end]) {
+	for line := range strings.Lines(m.document.Text[start:end]) {
 		if comment := strings.TrimSpace(line); strings.HasPrefix(comment, "#") && !isBlockScalar(entry.Value) {
 			kept.WriteString(m.newline() + m.indent() + comment)
 		}
 	}
-	return splice{len(strings.TrimSuffix(strings.TrimSuffix(m.Text[:start], "\n"), "\r")), end, kept.String()}
+	return splice{len(strings.TrimSuffix(strings.TrimSuffix(m.document.Text[:start], "\n"), "\r")), end, kept.String()}
 }

@@ -102,7 +102,8 @@ func (f *File) Bytes() ([]byte, error) {
 		return nil, unsafe(f.Unreadable[0])
 	}
 	var splices []splice
-	for _, document := range slices.SortedFunc(maps.Keys(f.changes), func(a, b *manifest.Decoded) int { return cmp.Compare(a.Offset, b.Offset) }) {
+	byOffset := func(a, b *manifest.Decoded) int { return cmp.Compare(a.Offset, b.Offset) }
+	for _, document := range slices.SortedFunc(maps.Keys(f.changes), byOffset) {
 		edited, err := editDocument(document, f.changes[document])
 		if err != nil {
 			return nil, unsafe(err)
@@ -130,7 +131,8 @@ func editDocument(document *manifest.Decoded, changes []change) (string, error) 
 		if !disjoint || decodeErr != nil {
 			return "", errors.New("its layout is too unusual around the keys to change")
 		}
-		document, changes = edited, postponed
+		document = edited
+		changes = postponed
 	}
 	document.Objects() // Completes the items of a typed list, as it did for the original.
 	if !reflect.DeepEqual(document.Value, expected) {

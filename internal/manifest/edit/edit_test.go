@@ -70,7 +70,8 @@ var layouts = map[string]struct{ before, after string }{
 	},
 	"JSON": {
 		"{\n\t\"metadata\": {\n\t\t\"name\": \"w\"\n\t}\n}\n",
-		"{\n\t\"metadata\": {\n\t\t\"annotations\": {\n\t\t\t\"o/a\": \"1\",\n\t\t\t\"o/b\": \"x:y\"\n\t\t},\n\t\t\"name\": \"w\"\n\t}\n}\n",
+		"{\n\t\"metadata\": {\n\t\t\"annotations\": {\n\t\t\t\"o/a\": \"1\",\n\t\t\t\"o/b\": \"x:y\"\n\t\t},\n" +
+			"\t\t\"name\": \"w\"\n\t}\n}\n",
 	},
 }
 
@@ -87,7 +88,11 @@ func TestNoOtherByteChanges(t *testing.T) {
 }
 
 func TestRemovingTheLastAnnotationUndoesAdding(t *testing.T) {
-	for _, name := range []string{"no annotations", "among others", "List", "JSON", "block of text, no final newline", "CRLF, mark, two documents, no final newline"} {
+	names := []string{
+		"no annotations", "among others", "List", "JSON",
+		"block of text, no final newline", "CRLF, mark, two documents, no final newline",
+	}
+	for _, name := range names {
 		edited, err := annotate(t, layouts[name].after, nil)
 		require.NoError(t, err)
 		assert.Equal(t, layouts[name].before, edited)

@@ -17,13 +17,13 @@ func (m mapping) changeFlow(c change, index int) splice {
 	case index < 0:
 		return m.insertFlow(c)
 	case !c.remove:
-		return splice{m.OffsetOf(content[index+1]), m.flowEnd(content[index+1]), m.flowValue(c)}
+		return splice{m.document.OffsetOf(content[index+1]), m.flowEnd(content[index+1]), m.flowValue(c)}
 	}
-	start, end := m.OffsetOf(content[index]), m.flowEnd(content[index+1])
-	if comma := followingComma.FindString(m.Text[end:]); comma != "" {
+	start, end := m.document.OffsetOf(content[index]), m.flowEnd(content[index+1])
+	if comma := followingComma.FindString(m.document.Text[end:]); comma != "" {
 		return splice{start, end + len(comma), ""}
 	}
-	before := strings.TrimRight(m.Text[:start], " \t\r\n")
+	before := strings.TrimRight(m.document.Text[:start], " \t\r\n")
 	if index > 0 && strings.HasSuffix(before, ",") {
 		start = len(before) - 1
 	}
@@ -37,10 +37,10 @@ func (m mapping) insertFlow(c change) splice {
 	entry := doubleQuoted(c.path.LastKey()) + ": " + m.flowValue(c)
 	switch next := m.successor(c.path.LastKey()); {
 	case len(content) == 0:
-		inside := m.OffsetOf(m.node) + strings.IndexByte(m.Text[m.OffsetOf(m.node):], '{') + 1
+		inside := m.document.OffsetOf(m.node) + strings.IndexByte(m.document.Text[m.document.OffsetOf(m.node):], '{') + 1
 		return splice{inside, inside, entry}
 	case next == 0:
-		first := m.OffsetOf(content[0])
+		first := m.document.OffsetOf(content[0])
 		return splice{first, first, entry + "," + m.gap()}
 	default:
 		end := m.flowEnd(content[next-1])
@@ -53,7 +53,7 @@ func (m mapping) gap() string {
 	if len(m.node.Content) == 0 {
 		return " "
 	}
-	before := m.Text[:m.OffsetOf(m.node.Content[len(m.node.Content)-2])]
+	before := m.document.Text[:m.document.OffsetOf(m.node.Content[len(m.node.Content)-2])]
 	if indent := before[m.lineStart(len(before)):]; strings.TrimSpace(indent) == "" {
 		return m.newline() + indent
 	}
@@ -72,7 +72,7 @@ func (m mapping) flowValue(c change) string {
 	if gap == " " {
 		return "{" + strings.Join(entries, ", ") + "}"
 	}
-	opening := m.Text[m.lineStart(m.OffsetOf(m.node)):]
+	opening := m.document.Text[m.lineStart(m.document.OffsetOf(m.node)):]
 	outerIndent := opening[:len(opening)-len(strings.TrimLeft(opening, " \t"))]
 	inner := gap + cmp.Or(strings.TrimPrefix(gap, m.newline()+outerIndent), "  ")
 	return "{" + inner + strings.Join(entries, ","+inner) + gap + "}"
@@ -85,12 +85,12 @@ var (
 
 // flowEnd returns the offset just after a node in flow style.
 func (m mapping) flowEnd(node *yaml.Node) int {
-	offset := m.OffsetOf(node)
+	offset := m.document.OffsetOf(node)
 	if node.Kind == yaml.ScalarNode || node.Kind == yaml.AliasNode {
-		return offset + len(cmp.Or(quotedScalar.FindString(m.Text[offset:]), plainInFlow.FindString(m.Text[offset:])))
+		return offset + len(cmp.Or(quotedScalar.FindString(m.document.Text[offset:]), plainInFlow.FindString(m.document.Text[offset:])))
 	}
 	if len(node.Content) > 0 {
 		offset = m.flowEnd(node.Content[len(node.Content)-1])
 	}
-	return offset + len(closing.FindString(m.Text[offset:]))
+	return offset + len(closing.FindString(m.document.Text[offset:]))
 }

@@ -16,8 +16,8 @@ import (
 
 // mapping is a map node with the text around it.
 type mapping struct {
-	*manifest.Decoded
-	node *yaml.Node
+	document *manifest.Decoded
+	node     *yaml.Node
 	// owner is the key whose value it is.
 	owner *yaml.Node
 }
@@ -29,7 +29,7 @@ func plan(document *manifest.Decoded, changes []change) (splices []splice, postp
 	for _, c := range changes {
 		parent, hasParent := document.Find(c.path.Parent())
 		entry, exists := document.Find(c.path)
-		m := mapping{Decoded: document, node: parent.Value, owner: parent.Key}
+		m := mapping{document: document, node: parent.Value, owner: parent.Key}
 		if exists {
 			m.node = entry.Parent
 		}
@@ -66,22 +66,24 @@ func (m mapping) successor(key string) int {
 }
 
 func (m mapping) lineStart(offset int) int {
-	return strings.LastIndexByte(m.Text[:offset], '\n') + 1
+	return strings.LastIndexByte(m.document.Text[:offset], '\n') + 1
 }
 
 // lineEnd returns the offset of the line's break.
 func (m mapping) lineEnd(offset int) int {
-	line, _, _ := strings.Cut(m.Text[offset:], "\n")
+	line, _, _ := strings.Cut(m.document.Text[offset:], "\n")
 	return offset + len(strings.TrimSuffix(line, "\r"))
 }
 
 func (m mapping) startsLine(key *yaml.Node) bool {
-	offset := m.OffsetOf(key)
-	return strings.Trim(m.Text[m.lineStart(offset):offset], " ") == ""
+	offset := m.document.OffsetOf(key)
+	return strings.Trim(m.document.Text[m.lineStart(offset):offset], " ") == ""
 }
 
 func (m mapping) newline() string {
-	if strings.HasSuffix(m.Text[:m.lineStart(m.OffsetOf(m.node))], "\r\n") || strings.HasPrefix(m.Text[m.lineEnd(m.OffsetOf(m.node)):], "\r") {
+	offset := m.document.OffsetOf(m.node)
+	before, after := m.document.Text[:m.lineStart(offset)], m.document.Text[m.lineEnd(offset):]
+	if strings.HasSuffix(before, "\r\n") || strings.HasPrefix(after, "\r") {
 		return "\r\n"
 	}
 	return "\n"
