@@ -13,21 +13,26 @@ import (
 
 // defaultChange words how a node's default differs, or returns "" if it does not.
 func defaultChange(p pair) string {
-	if p.old.Schema == nil || p.updated.Schema == nil {
+	if p.old.schema == nil || p.updated.schema == nil {
 		return ""
 	}
-	switch before, after := crdschema.Decoded(p.old.Default), crdschema.Decoded(p.updated.Default); {
+	switch before, after := crdschema.Decoded(p.old.schema.Default), crdschema.Decoded(p.updated.schema.Default); {
 	case reflect.DeepEqual(before, after):
 		return ""
 	case before == nil:
 		return fmt.Sprintf("%s now defaults to %s", p, manifest.Describe(after))
 	case after == nil:
 		return fmt.Sprintf("%s no longer defaults to %s", p, manifest.Describe(before))
-	case fillAlike(p.updated.Schema, before, after):
+	case fillAlike(p.updated.schema, before, after):
 		return ""
 	default:
 		return fmt.Sprintf("%s changes its default from %s to %s", p, manifest.Describe(before), manifest.Describe(after))
 	}
+}
+
+// defaultCause holds the old default, then the new.
+func defaultCause(p pair) []string {
+	return slices.Concat(facts(crdschema.Decoded(p.old.schema.Default)), facts(crdschema.Decoded(p.updated.schema.Default)))
 }
 
 // fillAlike reports whether two defaults differ only in what the defaults beneath them supply.
@@ -39,27 +44,32 @@ func fillAlike(node *crdschema.Schema, a, b any) bool {
 
 func (v *versionComparison) compareDefault(p pair) {
 	message := defaultChange(p)
-	_, wasDeclared := p.parent.old.Properties[p.step.Name]
-	if message == "" || p.old.Default == nil && (!wasDeclared || slices.Contains(p.parent.old.Required, p.step.Name)) {
+	_, wasDeclared := p.parent.old.schema.Properties[p.step.Name]
+	wasOptional := wasDeclared && !slices.Contains(p.parent.old.schema.Required, p.step.Name)
+	if message == "" || p.old.schema.Default == nil && !wasOptional {
 		return
 	}
 	v.add(change{
 		rule: rules.DefaultChanged, at: *p.parent, keyword: manifest.Keys("properties", p.step.Name, "default"), certain: true,
-		value: withoutField(*p.parent, p.step.Name), field: p.step.Name, message: message, hint: keepHint,
+		value: withoutField(*p.parent, p.step.Name), field: p.step.Name, cause: defaultCause(p),
+		message: message, hint: keepHint,
 	})
 }
 
 // compareDefaultOfNull takes an item or a map's value, whose default replaces only a null.
 func (v *versionComparison) compareDefaultOfNull(p pair) {
-	if message := defaultChange(p); message != "" && p.old.Default != nil && !p.old.Nullable {
-		v.add(change{rule: rules.DefaultChanged, at: p, keyword: manifest.Keys("default"), value: oneOf(nil), message: message, hint: keepHint})
+	if message := defaultChange(p); message != "" && p.old.schema.Default != nil && !p.old.schema.Nullable {
+		v.add(change{
+			rule: rules.DefaultChanged, at: p, keyword: manifest.Keys("default"), value: oneOf(nil), cause: defaultCause(p),
+			message: message, hint: keepHint,
+		})
 	}
 }
 
 // newlyDefaulted counts the keys that the new schema adds to every old object.
 func newlyDefaulted(p pair) (count int64) {
-	for name, property := range p.updated.Properties {
-		if _, wasDeclared := p.old.Properties[name]; !wasDeclared && property.Default != nil {
+	for name, property := range p.updated.schema.Properties {
+		if _, wasDeclared := p.old.schema.Properties[name]; !wasDeclared && property.Default != nil {
 			count++
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
@@ -17,7 +18,8 @@ import (
 )
 
 const (
-	maxDraws = 400
+	exampleName = "example"
+	maxDraws    = 400
 	// maxExampleBytes keeps a report readable. A longer example still proves the break.
 	maxExampleBytes = 8 << 10
 )
@@ -35,19 +37,20 @@ func (v *versionComparison) judge(c change) finding.Finding {
 	// No create can set a status that has a subresource, so there the example is only evidence.
 	path := c.effectPath()
 	inStatus := c.rule.Name != rules.SubresourceChanged.Name && path.Within(manifest.Keys("status"))
-	l := v.lab(inStatus)
-	shown, found := v.search(l, c)
-	if !found && (!c.certain || v.oldRulesForbid(l, c)) {
+	run := v.dryRun(inStatus)
+	shown, found := v.search(run, c)
+	if !found && (!c.certain || v.oldRulesForbid(run, c)) {
 		c.message += "; no object was found that this breaks, but there may be one"
 		c.hint = "check by hand that every object which passed before still does"
 		return v.place(c, rules.UndecidedChange)
 	}
 	result := v.place(c, c.rule)
-	if found && !l.hidesSubresource {
+	if found && !run.hidesSubresource {
 		if c.rule.Name != rules.SubresourceChanged.Name { // An empty status would do, but would show nothing to a reader.
-			shown = shrink(shown, path, func(e example) bool { return l.shows(e, c) })
+			shown = shrink(shown, path, func(e example) bool { return run.shows(e, c) })
 		}
-		if created, updated := asYAML(shown.created), asYAML(shown.updated); len(created)+len(updated) <= maxExampleBytes {
+		created, updated := asYAML(shown.created), asYAML(shown.updated)
+		if len(created)+len(updated) <= maxExampleBytes {
 			result.Example, result.ExampleUpdate = created, updated
 		}
 	}
@@ -69,31 +72,32 @@ func asYAML(object map[string]any) string {
 	return string(text)
 }
 
-func (v *versionComparison) search(l *lab, c change) (example, bool) {
-	if l.old == nil {
+func (v *versionComparison) search(run *dryRun, c change) (example, bool) {
+	if run.old == nil {
 		return example{}, false
 	}
 	s := v.sampler
 	s.Forget()
 	if c.celRule != nil {
-		s.Learn(&crdschema.Schema{XValidations: append(c.at.updated.XValidations[:0:0], *c.celRule)})
-		s.LearnDefaults(c.at.updated.Schema)
+		s.Learn(&crdschema.Schema{XValidations: apiextensionsv1.ValidationRules{*c.celRule}})
+		s.LearnDefaults(c.at.updated.schema)
 	}
 	for draw := range maxDraws {
 		s.Reset(draw)
 		value := c.value(s)
 		e := example{created: v.surround(c.at, value)}
-		if l.shows(e, c) {
+		if run.shows(e, c) {
 			return e, true
 		}
 		if c.celRule != nil && usesOldSelf(c.celRule.Rule) {
 			e.updated = runtime.DeepCopyJSON(e.created)
-			if next := vary(s, value, c.value(s)); c.at.parent != nil {
+			next := vary(s, value, c.value(s))
+			if c.at.parent != nil {
 				c.at.objectPath().Set(e.updated, next)
 			} else if object, isObject := next.(map[string]any); isObject {
 				e.updated = v.identify(object)
 			}
-			if l.shows(e, c) {
+			if run.shows(e, c) {
 				return e, true
 			}
 		}
@@ -110,8 +114,10 @@ func vary(s *sample.Sampler, first, other any) any {
 		return other
 	}
 	slices.Sort(keys)
-	key, varied := sample.Pick(s, keys), runtime.DeepCopyJSON(before)
-	if delete(varied, key); after[key] != nil {
+	key := sample.Pick(s, keys)
+	varied := runtime.DeepCopyJSON(before)
+	delete(varied, key)
+	if after[key] != nil {
 		varied[key] = after[key]
 	}
 	return varied
@@ -122,22 +128,24 @@ func (v *versionComparison) surround(p pair, value any) map[string]any {
 	s := v.sampler
 	for ; p.parent != nil; p = *p.parent {
 		parent := p.parent
-		s.Learn(parent.old.Schema)
+		s.Learn(parent.old.schema)
 		if p.step.Kind == options.Items {
-			list := s.List(parent.old.Schema, int(max(ptr.Deref(parent.old.MinItems, 0), 1)))
-			list[0], value = value, list
+			list := s.List(parent.old.schema, int(max(ptr.Deref(parent.old.schema.MinItems, 0), 1)))
+			list[0] = value
+			value = list
 			continue
 		}
-		object := s.Object(parent.old.Schema, 0)
+		object := s.Object(parent.old.schema, 0)
 		// What the new schema requires elsewhere would stop the server before it reaches a rule.
-		if parent.updated.Schema != nil {
-			for _, name := range parent.updated.Required {
-				if child := crdschema.Property(parent.old.Schema, name); child != nil && object[name] == nil {
+		if parent.updated.schema != nil {
+			for _, name := range parent.updated.schema.Required {
+				if child := crdschema.Property(parent.old.schema, name); child != nil && object[name] == nil {
 					object[name] = s.Value(child)
 				}
 			}
 		}
-		object[p.key()], value = value, object
+		object[p.key()] = value
+		value = object
 	}
 	object, _ := value.(map[string]any)
 	return v.identify(object)
@@ -147,36 +155,41 @@ func (v *versionComparison) identify(object map[string]any) map[string]any {
 	identified := map[string]any{}
 	maps.Copy(identified, object)
 	spec := v.old.CRD.Spec
-	metadata := map[string]any{"name": "example"}
-	if name := rootOf(v.old.CRD, v.oldIndex).Properties["metadata"].Properties["name"]; name.Pattern != "" || len(name.Enum) > 0 || *name.MaxLength < 7 {
+	metadata := map[string]any{"name": exampleName}
+	name := rootOf(v.old.CRD, v.oldIndex).schema.Properties["metadata"].Properties["name"]
+	if name.Pattern != "" || len(name.Enum) > 0 || *name.MaxLength < int64(len(exampleName)) {
 		metadata["name"] = v.sampler.Value(&name)
 	}
 	written, _ := identified["metadata"].(map[string]any)
 	maps.Copy(metadata, written)
-	if delete(metadata, "namespace"); spec.Scope == "Namespaced" {
+	delete(metadata, "namespace")
+	if spec.Scope == "Namespaced" {
 		metadata["namespace"] = "default"
 	}
-	identified["apiVersion"], identified["kind"], identified["metadata"] = spec.Group+"/"+v.name, spec.Names.Kind, metadata
+	identified["apiVersion"] = spec.Group + "/" + v.name
+	identified["kind"] = spec.Names.Kind
+	identified["metadata"] = metadata
 	return identified
 }
 
 // oldRulesForbid tells why a certain change has no example: other values pass at this place, and
 // only those that would show the change are refused, by a rule or branch that the schemas' bounds do not reveal.
-func (v *versionComparison) oldRulesForbid(l *lab, c change) bool {
+func (v *versionComparison) oldRulesForbid(run *dryRun, c change) bool {
 	hasLogic := false
 	for p := &c.at; p != nil; p = p.parent {
-		hasLogic = hasLogic || len(p.old.XValidations)+len(constraintsOf(p.old.Schema)) > 0
+		hasLogic = hasLogic || len(p.old.schema.XValidations)+len(constraintsOf(p.old.schema)) > 0
 	}
-	if !hasLogic || l.old == nil || c.rule.Name != rules.ValidationTightened.Name && c.rule.Name != rules.DefaultChanged.Name {
+	dependsOnValue := c.rule.Name == rules.ValidationTightened.Name || c.rule.Name == rules.DefaultChanged.Name
+	if !hasLogic || !dependsOnValue || run.old == nil {
 		return false
 	}
 	othersPass := false
 	for draw := range maxDraws / 4 {
 		v.sampler.Reset(draw)
-		if _, accepted := l.old.write(example{created: v.surround(c.at, c.value(v.sampler))}); accepted {
+		if _, accepted := write(run.old, example{created: v.surround(c.at, c.value(v.sampler))}); accepted {
 			return false
 		}
-		_, accepted := l.old.write(example{created: v.surround(c.at, v.sampler.Value(c.at.old.Schema))})
+		_, accepted := write(run.old, example{created: v.surround(c.at, v.sampler.Value(c.at.old.schema))})
 		othersPass = othersPass || accepted
 	}
 	return othersPass

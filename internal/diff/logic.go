@@ -25,9 +25,8 @@ type constraint struct {
 
 func constraintsOf(schema *crdschema.Schema) (all []constraint) {
 	add := func(keyword string, alone crdschema.Schema) {
-		// The anyOf that spells out x-kubernetes-int-or-string adds nothing to it.
 		branches := crdschema.Branches(&alone)
-		if len(branches) == 0 || schema.XIntOrString && (branches[0].Type != "" || len(branches[0].AnyOf) > 0 && branches[0].AnyOf[0].Type != "") {
+		if len(branches) == 0 || schema.XIntOrString && spellsOutIntOrString(branches[0]) {
 			return
 		}
 		c := constraint{keyword: keyword, alone: alone}
@@ -44,6 +43,11 @@ func constraintsOf(schema *crdschema.Schema) (all []constraint) {
 	add("oneOf", crdschema.Schema{OneOf: schema.OneOf})
 	add("not", crdschema.Schema{Not: schema.Not})
 	return all
+}
+
+// spellsOutIntOrString holds for a branch of the anyOf that only repeats x-kubernetes-int-or-string.
+func spellsOutIntOrString(branch crdschema.Schema) bool {
+	return branch.Type != "" || len(branch.AnyOf) > 0 && branch.AnyOf[0].Type != ""
 }
 
 // fingerprint is the same for branches that differ only in the order of their lists.
@@ -65,7 +69,10 @@ func fingerprint(branch crdschema.Schema) string {
 		parts = append(parts, "enum "+string(value.Raw))
 	}
 	slices.Sort(parts)
-	branch.AllOf, branch.AnyOf, branch.OneOf, branch.Not, branch.Properties, branch.Items, branch.Required, branch.Enum = nil, nil, nil, nil, nil, nil, nil, nil
+	// What the parts hold, and what only documents, is left out of the rest.
+	branch.AllOf, branch.AnyOf, branch.OneOf, branch.Not = nil, nil, nil, nil
+	branch.Properties, branch.Items = nil, nil
+	branch.Required, branch.Enum = nil, nil
 	branch.Example, branch.ExternalDocs = nil, nil
 	rest, _ := json.Marshal(branch) // It was decoded from JSON.
 	return string(rest) + strings.Join(parts, ",")
@@ -95,24 +102,31 @@ func (c constraint) onlyAddsNewFields(p pair, known constraint) bool {
 }
 
 func (v *versionComparison) compareBranches(p pair) {
-	wanted := constraintsOf(p.updated.Schema)
+	wanted := constraintsOf(p.updated.schema)
 	if len(wanted) == 0 {
 		return
 	}
-	known := constraintsOf(p.old.Schema)
-	for _, c := range wanted {
-		if slices.ContainsFunc(known, func(other constraint) bool { return c.impliedBy(other) || c.onlyAddsNewFields(p, other) }) {
-			continue
-		}
-		t := trial{keyword: c.keyword, what: "must now pass a new or changed " + c.keyword, alone: c.alone}
+	known := constraintsOf(p.old.schema)
+	added := slices.DeleteFunc(wanted, func(c constraint) bool {
+		return slices.ContainsFunc(known, func(other constraint) bool { return c.impliedBy(other) || c.onlyAddsNewFields(p, other) })
+	})
+	// The new parts of one allOf are reported as one finding, so they share a cause.
+	causes := map[string][]string{}
+	for _, c := range added {
+		causes[c.keyword] = append(causes[c.keyword], c.branches...)
+		slices.Sort(causes[c.keyword])
+	}
+	for _, c := range added {
+		t := trial{keyword: c.keyword, what: "must now pass a new or changed " + c.keyword, cause: causes[c.keyword], alone: c.alone}
 		v.sampler.Forget()
 		v.sampler.Learn(&c.alone)
 		for draw := range maxDraws {
 			v.sampler.Reset(draw)
-			t.values = append(t.values, v.sampler.Value(p.old.Schema))
+			t.values = append(t.values, v.sampler.Value(p.old.schema))
 		}
+		breaks := v.run(p, t)
 		// Defaults are filled in before the branches are checked, so only a whole example proves a break.
-		if v.run(p, t) && admits(p.old, "object") {
+		if breaks && admits(p.old, "object") {
 			v.found[len(v.found)-1].certain = false
 		}
 	}
@@ -120,12 +134,13 @@ func (v *versionComparison) compareBranches(p pair) {
 
 // isAbsent reports whether no old object has a field beneath a place, even once the new defaults are applied.
 func isAbsent(p pair, fields []string) bool {
-	old, updated := p.old.Schema, p.updated.Schema
+	old, updated := p.old.schema, p.updated.schema
 	for _, name := range fields {
 		if unescaped, ok := cel.Unescape(name); ok {
 			name = unescaped
 		}
-		if old, updated = crdschema.Child(old, name), crdschema.Child(updated, name); updated == nil {
+		old, updated = crdschema.Child(old, name), crdschema.Child(updated, name)
+		if updated == nil {
 			return false
 		}
 		if old == nil {
@@ -136,21 +151,23 @@ func isAbsent(p pair, fields []string) bool {
 }
 
 func (v *versionComparison) compareRules(p pair) {
-	for i, rule := range p.updated.XValidations {
+	for i, rule := range p.updated.schema.XValidations {
 		var known []string
-		for _, old := range p.old.XValidations {
+		for _, old := range p.old.schema.XValidations {
 			// A rule that reads oldSelf does not always run, so it vouches only for rules that run at the same times.
-			if !usesOldSelf(old.Rule) || usesOldSelf(rule.Rule) && ptr.Deref(old.OptionalOldSelf, false) == ptr.Deref(rule.OptionalOldSelf, false) {
+			sameOptionality := ptr.Deref(old.OptionalOldSelf, false) == ptr.Deref(rule.OptionalOldSelf, false)
+			if !usesOldSelf(old.Rule) || usesOldSelf(rule.Rule) && sameOptionality {
 				known = append(known, old.Rule)
 			}
 		}
 		if celsyntax.Implied(rule.Rule, known, func(fields []string) bool { return isAbsent(p, fields) }) {
 			continue
 		}
+		text := strings.Join(strings.Fields(rule.Rule), " ")
 		v.add(change{
-			rule: rules.ValidationTightened, at: pair{old: side{Schema: p.old.Schema}, updated: p.updated, parent: p.parent, step: p.step},
+			rule: rules.ValidationTightened, at: p.inNewFile(), cause: []string{text},
 			keyword: manifest.Keys("x-kubernetes-validations").Index(i).Key("rule"), celRule: &rule, hint: keepHint,
-			message: fmt.Sprintf("%s must now pass the rule %s", p, strings.Join(strings.Fields(rule.Rule), " ")),
+			message: fmt.Sprintf("%s must now pass the rule %s", p, text),
 			value:   anyValue(p),
 		})
 	}

@@ -17,7 +17,7 @@ import (
 
 // side is the schema in effect at one place of one CRD, or nil where the server prunes.
 type side struct {
-	*crdschema.Schema
+	schema *crdschema.Schema
 	// path is where that is written, or would be.
 	path manifest.Path
 }
@@ -34,11 +34,20 @@ type pair struct {
 const unknownKey = "anyKey"
 
 func (p pair) String() string {
-	var path options.Path
+	return cmp.Or(p.fieldPath().String(), "the object")
+}
+
+func (p pair) fieldPath() (path options.Path) {
 	for ; p.parent != nil; p = *p.parent {
 		path = slices.Insert(path, 0, p.step)
 	}
-	return cmp.Or(path.String(), "the object")
+	return path
+}
+
+// inNewFile returns the pair without its old path, so that a finding is never placed there.
+func (p pair) inNewFile() pair {
+	p.old.path = nil
+	return p
 }
 
 // objectPath returns where an example has this place.
@@ -60,21 +69,25 @@ func (s side) child(step options.Step) side {
 	var child side
 	var keys []string
 	switch name := cmp.Or(step.Name, "\x00"); {
-	case s.Schema == nil:
+	case s.schema == nil:
 		return side{}
 	case step.Kind == options.Items:
-		child.Schema, keys = crdschema.Element(s.Schema), []string{"items"}
-	case crdschema.Property(s.Schema, name) != nil:
-		child.Schema, keys = crdschema.Property(s.Schema, name), []string{"properties", name}
-	case s.AdditionalProperties != nil:
-		child.Schema, keys = crdschema.Child(s.Schema, name), []string{"additionalProperties"}
+		child.schema = crdschema.Element(s.schema)
+		keys = []string{"items"}
+	case crdschema.Property(s.schema, name) != nil:
+		child.schema = crdschema.Property(s.schema, name)
+		keys = []string{"properties", name}
+	case s.schema.AdditionalProperties != nil:
+		child.schema = crdschema.Child(s.schema, name)
+		keys = []string{"additionalProperties"}
 	default:
-		child.Schema, keys = crdschema.Child(s.Schema, name), []string{"x-kubernetes-preserve-unknown-fields"}
+		child.schema = crdschema.Child(s.schema, name)
+		keys = []string{"x-kubernetes-preserve-unknown-fields"}
 	}
-	if child.Schema != nil && child.XEmbeddedResource {
-		child.Schema = asResource(child.Schema)
+	if child.schema != nil && child.schema.XEmbeddedResource {
+		child.schema = asResource(child.schema)
 	}
-	if child.Schema != nil && s.path != nil {
+	if child.schema != nil && s.path != nil {
 		child.path = s.path.Key(keys...)
 	}
 	return child
@@ -116,18 +129,22 @@ func asResource(schema *crdschema.Schema) *crdschema.Schema {
 	metadata := declare(resource.Properties["metadata"], "name", "generateName", "namespace")
 	for _, name := range []string{"name", "generateName"} {
 		text := metadata.Properties[name]
-		text.MinLength, text.MaxLength = new(max(ptr.Deref(text.MinLength, 0), 1)), new(min(ptr.Deref(text.MaxLength, 253), 253))
+		text.MinLength = new(max(ptr.Deref(text.MinLength, 0), 1))
+		text.MaxLength = new(min(ptr.Deref(text.MaxLength, 253), 253))
 		metadata.Properties[name] = text
 	}
 	for _, name := range []string{"labels", "annotations"} {
 		if _, declared := metadata.Properties[name]; !declared {
-			metadata.Properties[name] = crdschema.Schema{Type: "object", AdditionalProperties: &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: &crdschema.Schema{Type: "string"}}}
+			values := &apiextensionsv1.JSONSchemaPropsOrBool{Allows: true, Schema: &crdschema.Schema{Type: "string"}}
+			metadata.Properties[name] = crdschema.Schema{Type: "object", AdditionalProperties: values}
 		}
 	}
 	if _, declared := metadata.Properties["finalizers"]; !declared {
-		metadata.Properties["finalizers"] = crdschema.Schema{Type: "array", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &crdschema.Schema{Type: "string"}}}
+		items := &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &crdschema.Schema{Type: "string"}}
+		metadata.Properties["finalizers"] = crdschema.Schema{Type: "array", Items: items}
 	}
-	metadata.Type, metadata.XPreserveUnknownFields = "object", new(true)
+	metadata.Type = "object"
+	metadata.XPreserveUnknownFields = new(true)
 	resource.Properties["metadata"] = metadata
 	resource.Required = slices.DeleteFunc(slices.Clone(resource.Required), func(name string) bool {
 		return name == "apiVersion" || name == "kind" || name == "metadata" && !schema.XEmbeddedResource
@@ -138,7 +155,7 @@ func asResource(schema *crdschema.Schema) *crdschema.Schema {
 // The usual ways to make a value for a change.
 
 func anyValue(p pair) func(*sample.Sampler) any {
-	return func(s *sample.Sampler) any { return s.Value(p.old.Schema) }
+	return func(s *sample.Sampler) any { return s.Value(p.old.schema) }
 }
 
 func oneOf(values ...any) func(*sample.Sampler) any {
@@ -147,8 +164,8 @@ func oneOf(values ...any) func(*sample.Sampler) any {
 
 func withField(p pair, name string) func(*sample.Sampler) any {
 	return func(s *sample.Sampler) any {
-		object := s.Object(p.old.Schema, 0)
-		if child := crdschema.Child(p.old.Schema, name); child != nil {
+		object := s.Object(p.old.schema, 0)
+		if child := crdschema.Child(p.old.schema, name); child != nil {
 			object[name] = s.Object(child, 1)
 		}
 		return object
@@ -157,7 +174,7 @@ func withField(p pair, name string) func(*sample.Sampler) any {
 
 func withoutField(p pair, name string) func(*sample.Sampler) any {
 	return func(s *sample.Sampler) any {
-		object := s.Object(p.old.Schema, 0)
+		object := s.Object(p.old.schema, 0)
 		delete(object, name)
 		return object
 	}

@@ -12,18 +12,22 @@ import (
 
 // shrink removes whatever the example shows the change without.
 func shrink(e example, keep manifest.Path, shows func(example) bool) example {
-	for tries, progress := 0, true; progress; {
+	tries := 0
+	for progress := true; progress; {
 		progress = false
 		for _, path := range slices.Concat(removable(e.created, nil), removable(e.updated, nil)) {
 			identity := slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Key)
-			if tries++; tries > maxDraws {
+			tries++
+			if tries > maxDraws {
 				return e
 			}
 			if identity || keep.Within(path) {
 				continue
 			}
-			if smaller := (example{removing(e.created, path), removing(e.updated, path)}); !reflect.DeepEqual(smaller, e) && shows(smaller) {
-				e, progress = smaller, true
+			smaller := example{removing(e.created, path), removing(e.updated, path)}
+			if !reflect.DeepEqual(smaller, e) && shows(smaller) {
+				e = smaller
+				progress = true
 			}
 		}
 	}

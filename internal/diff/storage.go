@@ -13,26 +13,28 @@ import (
 const storeHint = "declare it in the storage version too, or convert with a webhook"
 
 // alteredInStorage lists what a CRD's storage version prunes from, or fills into, the objects of a served schema.
-func (c *comparison) alteredInStorage(served side, crd *apiextensionsv1.CustomResourceDefinition, version string) (changes []change, storage string) {
-	index := crdschema.StoredThrough(crd, version)
+// It also returns that version's name.
+func (v *versionComparison) alteredInStorage(served side, crd *apiextensionsv1.CustomResourceDefinition) ([]change, string) {
+	index := crdschema.StoredThrough(crd, v.name)
 	if index < 0 {
 		return nil, ""
 	}
-	trial := &versionComparison{comparison: c}
-	trial.compare(pair{old: served, updated: rootOf(crd, index)})
-	return slices.DeleteFunc(trial.found, func(c change) bool {
-		fillsIn := c.rule.Name == rules.DefaultChanged.Name && c.field != "" && c.at.old.Properties[c.field].Default == nil
+	withStorage := &versionComparison{kubeVersion: v.kubeVersion, sampler: v.sampler}
+	withStorage.compare(pair{old: served, updated: rootOf(crd, index)})
+	altered := slices.DeleteFunc(withStorage.found, func(c change) bool {
+		fillsIn := c.rule.Name == rules.DefaultChanged.Name && c.field != "" && c.at.old.schema.Properties[c.field].Default == nil
 		return c.rule.Name != rules.FieldRemoved.Name && !fillsIn
-	}), crd.Spec.Versions[index].Name
+	})
+	return altered, crd.Spec.Versions[index].Name
 }
 
 // compareStorage finds the fields of the old version that only the new storage version loses or fills in.
 func (v *versionComparison) compareStorage(served side) {
-	changes, storage := v.alteredInStorage(served, v.updated.CRD, v.name)
+	changes, storage := v.alteredInStorage(served, v.updated.CRD)
 	if len(changes) == 0 {
 		return
 	}
-	known, _ := v.alteredInStorage(served, v.old.CRD, v.name)
+	known, _ := v.alteredInStorage(served, v.old.CRD)
 	known = append(known, v.found...)
 	for _, altered := range changes {
 		if slices.ContainsFunc(known, func(c change) bool {
@@ -44,9 +46,11 @@ func (v *versionComparison) compareStorage(served side) {
 			altered.message += fmt.Sprintf(", by way of the storage version %s", storage)
 			altered.hint = "leave the default out of the storage version, or convert with a webhook"
 		} else {
-			altered.message = fmt.Sprintf("%s is lost on the way to storage, because the storage version %s does not keep it", altered.at, storage)
+			altered.message = fmt.Sprintf("%s is lost on the way to storage, because the storage version %s does not keep it",
+				altered.at, storage)
 			altered.hint = storeHint
 		}
+		altered.cause = append(altered.cause, "storage", storage)
 		v.add(altered)
 	}
 }
@@ -61,11 +65,13 @@ func (c *comparison) findUnstoredFields(newIndex int) {
 	if i := crdschema.VersionIndex(c.old.CRD, version.Name); i >= 0 && c.old.CRD.Spec.Versions[i].Served {
 		before = rootOf(c.old.CRD, i)
 	}
-	changes, storage := c.alteredInStorage(rootOf(c.updated.CRD, newIndex), c.updated.CRD, version.Name)
+	v := &versionComparison{kubeVersion: c.options.Version, sampler: c.sampler, name: version.Name}
+	changes, storage := v.alteredInStorage(rootOf(c.updated.CRD, newIndex), c.updated.CRD)
 	for _, altered := range changes {
-		if altered.rule.Name == rules.FieldRemoved.Name && before.follow(altered.at).Schema == nil {
-			c.atNew(rules.FieldNotStored, altered.at.old.path,
-				fmt.Sprintf("%s: %s is new, but never stored, because the storage version %s does not keep it", version.Name, altered.at, storage), storeHint)
+		if altered.rule.Name == rules.FieldRemoved.Name && before.follow(altered.at).schema == nil {
+			message := fmt.Sprintf("%s: %s is new, but never stored, because the storage version %s does not keep it",
+				version.Name, altered.at, storage)
+			c.atNew(rules.FieldNotStored, altered.at.old.path, message, storeHint, altered.at.fieldPath().String(), storage)
 		}
 	}
 }

@@ -2,11 +2,13 @@ package diff
 
 import (
 	"cmp"
-	"reflect"
+	"encoding/json"
 	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/utils/ptr"
 
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -16,19 +18,23 @@ import (
 
 // versionComparison is one version that the old CRD serves, beside the new CRD's version of that name.
 type versionComparison struct {
-	*comparison
-	name string
+	kubeVersion  kube.Version
+	sampler      *sample.Sampler
+	old, updated rules.Definition
+	name         string
 	// newIndex is -1 if the version is gone.
 	oldIndex, newIndex int
 	found              []change
-	// labs are set up on first use, by whether they can write status.
-	labs map[bool]*lab
+	// dryRuns are set up on first use, by whether they can write status.
+	dryRuns map[bool]*dryRun
 }
 
 // change is a difference that may matter.
 type change struct {
 	rule          finding.Rule
 	message, hint string
+	// cause holds the facts that tell it from other changes to the keyword, such as the new bound.
+	cause []string
 	// at is the node that changed, and keyword what in it, if it is not the node as a whole.
 	at      pair
 	keyword []manifest.Step
@@ -49,11 +55,11 @@ func (v *versionComparison) add(c change) {
 func (v *versionComparison) changes() []change {
 	old := v.old.CRD.Spec.Versions[v.oldIndex]
 	oldRoot := rootOf(v.old.CRD, v.oldIndex)
-	if oldRoot.Schema == nil {
+	if oldRoot.schema == nil {
 		return nil // It was never served.
 	}
 	// A change to the version itself is placed like a schema node, at the version's path.
-	version := pair{old: side{oldRoot.Schema, manifest.VersionPath(v.oldIndex)}}
+	version := pair{old: side{oldRoot.schema, manifest.VersionPath(v.oldIndex)}}
 	if v.newIndex >= 0 {
 		version.updated = side{path: manifest.VersionPath(v.newIndex)}
 	}
@@ -61,13 +67,14 @@ func (v *versionComparison) changes() []change {
 		if v.newIndex >= 0 || !old.Storage { // Removing the storage version has the server's own finding.
 			v.add(change{
 				rule: rules.VersionRemoved, at: version, keyword: manifest.Keys("served"), certain: true, value: anyValue(version),
-				message: "this version is no longer served, so its clients get 404", hint: "serve it, marked deprecated, until nothing uses it",
+				message: "this version is no longer served, so its clients get 404",
+				hint:    "serve it, marked deprecated, until nothing uses it",
 			})
 		}
 		return v.found
 	}
 	updated := v.updated.CRD.Spec.Versions[v.newIndex]
-	if newRoot := rootOf(v.updated.CRD, v.newIndex); newRoot.Schema != nil {
+	if newRoot := rootOf(v.updated.CRD, v.newIndex); newRoot.schema != nil {
 		v.compare(pair{old: oldRoot, updated: newRoot})
 		v.compareSubresources(version, old.Subresources, updated.Subresources)
 		v.compareStorage(oldRoot)
@@ -77,6 +84,7 @@ func (v *versionComparison) changes() []change {
 			v.add(change{
 				rule: rules.ClientChange, at: pair{old: version.old}, keyword: manifest.Keys("selectableFields").Index(i),
 				message: field.JSONPath + " can no longer be used in field selectors", hint: "keep it while clients select by it",
+				cause: []string{field.JSONPath},
 			})
 		}
 	}
@@ -86,33 +94,70 @@ func (v *versionComparison) changes() []change {
 func (v *versionComparison) compareSubresources(version pair, old, updated *apiextensionsv1.CustomResourceSubresources) {
 	none := &apiextensionsv1.CustomResourceSubresources{}
 	old, updated = cmp.Or(old, none), cmp.Or(updated, none)
-	status := change{rule: rules.SubresourceChanged, at: version, keyword: manifest.Keys("subresources", "status"), certain: true, field: "status", value: withField(version, "status")}
-	switch {
-	case old.Status != nil && updated.Status == nil:
-		status.message, status.hint = "the status subresource is removed: /status gives 404, and any write can now set status", "keep it"
-		v.add(status)
-	case old.Status == nil && updated.Status != nil && crdschema.Child(version.old.Schema, "status") != nil:
-		status.message, status.hint = "the status subresource is added: status in a create or update is now ignored", "add it in a new version, or first move all writers to /status"
-		v.add(status)
+	v.compareStatus(version, old.Status != nil, updated.Status != nil)
+	v.compareScale(version, old.Scale, updated.Scale)
+}
+
+func (v *versionComparison) compareStatus(version pair, had, has bool) {
+	c := change{
+		rule: rules.SubresourceChanged, at: version, keyword: manifest.Keys("subresources", "status"),
+		certain: true, field: "status", value: withField(version, "status"),
 	}
-	scale := change{rule: rules.SubresourceChanged, at: version, keyword: manifest.Keys("subresources", "scale"), certain: true, hint: "keep it as it was while anything scales this kind"}
-	if before, after := old.Scale, updated.Scale; before != nil && after == nil {
-		scale.message = "the scale subresource is removed, so kubectl scale and autoscalers get 404"
-		v.add(scale)
-	} else if before != nil && (before.SpecReplicasPath != after.SpecReplicasPath || before.StatusReplicasPath != after.StatusReplicasPath ||
-		before.LabelSelectorPath != nil && !reflect.DeepEqual(before.LabelSelectorPath, after.LabelSelectorPath)) {
-		scale.message = "the scale subresource now reads and writes other fields"
-		v.add(scale)
+	switch {
+	case had && !has:
+		c.message = "the status subresource is removed: /status gives 404, and any write can now set status"
+		c.hint = "keep it"
+		c.cause = []string{"removed"}
+		v.add(c)
+	case !had && has && crdschema.Child(version.old.schema, "status") != nil:
+		c.message = "the status subresource is added: status in a create or update is now ignored"
+		c.hint = "add it in a new version, or first move all writers to /status"
+		c.cause = []string{"added"}
+		v.add(c)
+	}
+}
+
+func (v *versionComparison) compareScale(version pair, old, updated *apiextensionsv1.CustomResourceSubresourceScale) {
+	c := change{
+		rule: rules.SubresourceChanged, at: version, keyword: manifest.Keys("subresources", "scale"), certain: true,
+		hint: "keep it as it was while anything scales this kind",
+	}
+	switch {
+	case old == nil:
+	case updated == nil:
+		c.message = "the scale subresource is removed, so kubectl scale and autoscalers get 404"
+		c.cause = []string{"removed"}
+		v.add(c)
+	case old.SpecReplicasPath != updated.SpecReplicasPath,
+		old.StatusReplicasPath != updated.StatusReplicasPath,
+		old.LabelSelectorPath != nil && !ptr.Equal(old.LabelSelectorPath, updated.LabelSelectorPath):
+		c.message = "the scale subresource now reads and writes other fields"
+		c.cause = []string{updated.SpecReplicasPath, updated.StatusReplicasPath, ptr.Deref(updated.LabelSelectorPath, "")}
+		v.add(c)
 	}
 }
 
 // place puts a finding at the keyword in the new file or, if that has none, where the old one had it.
 func (v *versionComparison) place(c change, rule finding.Rule) finding.Finding {
-	object, path := v.updated.Object, slices.Concat(c.at.updated.path, c.keyword)
-	oldPath := slices.Concat(c.at.old.path, c.keyword)
-	_, inNew := path.Get(object.Value)
-	if _, inOld := oldPath.Get(v.old.Object.Value); c.at.updated.path == nil || inOld && !inNew && c.at.old.path != nil {
+	oldPath, newPath := slices.Concat(c.at.old.path, c.keyword), slices.Concat(c.at.updated.path, c.keyword)
+	_, inOld := oldPath.Get(v.old.Object.Value)
+	_, inNew := newPath.Get(v.updated.Object.Value)
+	object, path := v.updated.Object, newPath
+	if c.at.updated.path == nil || inOld && !inNew && c.at.old.path != nil {
 		object, path = v.old.Object, oldPath
 	}
-	return object.Finding(rule, path, v.name+": "+c.message, c.hint)
+	// One schema node can stand for several fields, and through storage for several versions.
+	cause := append([]string{v.name, c.at.fieldPath().String()}, c.cause...)
+	return object.Finding(rule, path, v.name+": "+c.message, c.hint).Because(cause...)
+}
+
+// facts writes decoded values for a cause: whole, and in an order of their own.
+func facts(values ...any) []string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		text, _ := json.Marshal(value) // It was decoded from JSON.
+		texts[i] = string(text)
+	}
+	slices.Sort(texts)
+	return texts
 }

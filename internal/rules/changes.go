@@ -17,12 +17,14 @@ var (
 	FieldRemoved = finding.Rule{
 		Name: "field-removed", Severity: finding.Error, Command: "diff",
 		Summary: "A field that was stored is now refused or pruned.",
-		Reason:  "Existing objects lose it at their next write. Dropping `x-kubernetes-preserve-unknown-fields` counts, and so does a new storage version that lacks the field.",
+		Reason: "Existing objects lose it at their next write. " +
+			"Dropping `x-kubernetes-preserve-unknown-fields` counts, and so does a new storage version that lacks the field.",
 	}
 	ValidationTightened = finding.Rule{
 		Name: "validation-tightened", Severity: finding.Error, Command: "diff",
 		Summary: "A value that was accepted is now refused.",
-		Reason:  "Manifests that applied before now fail. It covers types, `required`, enums, bounds, patterns, formats, `nullable`, list types, branches and CEL rules.",
+		Reason: "Manifests that applied before now fail. " +
+			"It covers types, `required`, enums, bounds, patterns, formats, `nullable`, list types, branches and CEL rules.",
 	}
 	DefaultChanged = finding.Rule{
 		Name: "default-changed", Severity: finding.Error, Command: "diff",
@@ -52,7 +54,8 @@ var (
 	UndecidedChange = finding.Rule{
 		Name: "undecided-change", Severity: finding.Warning, Command: "diff",
 		Summary: "A change is not provably safe, and no object was found that it breaks.",
-		Reason:  "Whether one CEL rule implies another cannot be decided in general. The message says what changed, for a person to judge.",
+		Reason: "Whether one CEL rule implies another cannot be decided in general. " +
+			"The message says what changed, for a person to judge.",
 	}
 	DropdownChanged = finding.Rule{
 		Name: "dropdown-changed", Severity: finding.Warning, Command: "diff",

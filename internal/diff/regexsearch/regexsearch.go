@@ -65,7 +65,8 @@ func Find(query Query) (string, Verdict) {
 		}
 		programs = append(programs, program)
 	}
-	letters, seen := alphabet(programs), map[string]bool{}
+	letters := alphabet(programs)
+	seen := map[string]bool{}
 	for queue := []*state{{threads: make([][]uint32, len(programs)), last: -1}}; len(queue) > 0; queue = queue[1:] {
 		current := queue[0]
 		if current.length >= query.MinLength && current.satisfies(programs, len(query.Match)) {
@@ -80,7 +81,8 @@ func Find(query Query) (string, Verdict) {
 				next.threads = append(next.threads, step(program, current.threads[i], current.last, letter))
 			}
 			if key := next.key(query.MinLength); !seen[key] {
-				seen[key], queue = true, append(queue, next)
+				seen[key] = true
+				queue = append(queue, next)
 			}
 		}
 		if len(seen) > maxStates {
@@ -124,7 +126,8 @@ func step(program *syntax.Prog, threads []uint32, last, letter rune) (next []uin
 	if slices.Equal(threads, matched) {
 		return matched
 	}
-	context, visited := syntax.EmptyOpContext(last, letter), make([]bool, len(program.Inst))
+	context := syntax.EmptyOpContext(last, letter)
+	visited := make([]bool, len(program.Inst))
 	for pending := append(slices.Clone(threads), uint32(program.Start)); len(pending) > 0; pending = pending[1:] {
 		if visited[pending[0]] {
 			continue
@@ -167,7 +170,8 @@ func alphabet(programs []*syntax.Prog) (letters []rune) {
 			}
 		}
 	}
-	tried, kinds := map[rune]bool{}, map[string]bool{}
+	tried := map[rune]bool{}
+	kinds := map[string]bool{}
 	for _, candidate := range candidates {
 		if tried[candidate] || !utf8.ValidRune(candidate) {
 			continue
@@ -180,7 +184,8 @@ func alphabet(programs []*syntax.Prog) (letters []rune) {
 			}
 		}
 		if !kinds[string(kind)] {
-			kinds[string(kind)], letters = true, append(letters, candidate)
+			kinds[string(kind)] = true
+			letters = append(letters, candidate)
 		}
 	}
 	return letters

@@ -22,14 +22,14 @@ import (
 type Sampler struct {
 	random *rand.Rand
 	plain  bool
-	// roams is set in late draws, which also set fields that no rule names.
-	roams bool
-	// spice is how likely an optional field is to be set; draws differ in it.
-	spice     float64
-	names     map[string]bool
-	constants []any
-	learnt    map[string]bool
-	strings   map[stringKey][]any
+	// setsUnnamed is set in late draws, which also set fields that no rule names.
+	setsUnnamed bool
+	// optionalChance is how likely an optional field is to be set; draws differ in it.
+	optionalChance float64
+	names          map[string]bool
+	constants      []any
+	learnt         map[string]bool
+	strings        map[stringKey][]any
 }
 
 // New returns a sampler whose draws are the same on every run.
@@ -39,14 +39,17 @@ func New() *Sampler {
 
 // Reset starts the draw with this number.
 func (s *Sampler) Reset(draw int) {
-	s.random, s.plain = rand.New(rand.NewPCG(uint64(draw), 0)), draw == 0
-	s.spice = []float64{0.5, 0.2, 0.8, 0.35}[draw%4]
-	s.roams = draw >= 100 && draw%2 == 1
+	s.random = rand.New(rand.NewPCG(uint64(draw), 0))
+	s.plain = draw == 0
+	s.optionalChance = []float64{0.5, 0.2, 0.8, 0.35}[draw%4]
+	s.setsUnnamed = draw >= 100 && draw%2 == 1
 }
 
 // Forget drops what Learn has taught, and keeps what is costly to work out again.
 func (s *Sampler) Forget() {
-	s.names, s.constants, s.learnt = map[string]bool{}, nil, map[string]bool{}
+	s.names = map[string]bool{}
+	s.constants = nil
+	s.learnt = map[string]bool{}
 }
 
 // Chance is true with the given probability, and never in the plainest draw.
@@ -176,13 +179,15 @@ func (s *Sampler) Object(node *crdschema.Schema, size int) map[string]any {
 	}
 	size = min(max(size, lowerBound(node.MinProperties)), maxSize)
 	names := slices.Sorted(maps.Keys(node.Properties))
-	wantedNames, drawn := slices.Concat(node.Required, names), map[string]bool{}
+	wantedNames := slices.Concat(node.Required, names)
+	drawn := map[string]bool{}
 	for _, branch := range crdschema.Branches(node) {
 		wantedNames = append(wantedNames, branch.Required...)
 	}
 	for _, name := range wantedNames {
 		child := crdschema.Child(node, name)
-		wanted := slices.Contains(node.Required, name) && (child == nil || child.Default == nil) || s.names[name] && s.Chance(s.spice)
+		needed := slices.Contains(node.Required, name) && (child == nil || child.Default == nil)
+		wanted := needed || s.names[name] && s.Chance(s.optionalChance)
 		if !drawn[name] && object[name] == nil && child != nil && wanted {
 			object[name] = s.Value(child)
 		}
@@ -192,7 +197,7 @@ func (s *Sampler) Object(node *crdschema.Schema, size int) map[string]any {
 		s.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 		if crdschema.Values(node) != nil {
 			size = max(size, s.count(node.MaxProperties))
-		} else if s.roams && s.Chance(0.7) {
+		} else if s.setsUnnamed && s.Chance(0.7) {
 			size = max(size, min(len(object)+1, len(names)))
 		}
 	}
@@ -212,9 +217,11 @@ func (s *Sampler) Object(node *crdschema.Schema, size int) map[string]any {
 
 // List returns a list of the given length, whose items differ where the list's type demands it.
 func (s *Sampler) List(node *crdschema.Schema, count int) []any {
-	items, list := crdschema.Element(node), []any{}
+	items := crdschema.Element(node)
+	list := []any{}
 	// A long list of random items nearly always has a bad one, and a list's rules often want no two alike.
-	copies, distinct := count > 4 && s.Chance(0.5), len(node.XValidations) > 0 && s.Chance(0.5)
+	copies := count > 4 && s.Chance(0.5)
+	distinct := len(node.XValidations) > 0 && s.Chance(0.5)
 	for i := range min(count, maxSize) {
 		var item any
 		if copies && i > 0 {
@@ -224,7 +231,8 @@ func (s *Sampler) List(node *crdschema.Schema, count int) []any {
 		}
 		if object, isObject := item.(map[string]any); isObject && (len(node.XListMapKeys) > 0 || distinct) && i > 0 {
 			for _, key := range slices.Sorted(maps.Keys(items.Properties)) {
-				if slices.Contains(node.XListMapKeys, key) || distinct && s.names[key] && object[key] != nil && len(items.Properties[key].Enum) == 0 {
+				comparedByRule := distinct && s.names[key] && object[key] != nil && len(items.Properties[key].Enum) == 0
+				if comparedByRule || slices.Contains(node.XListMapKeys, key) {
 					object[key] = s.nth(crdschema.Property(items, key), i)
 				}
 			}

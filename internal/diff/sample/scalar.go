@@ -21,7 +21,8 @@ var formats = map[string]string{
 	"uuid": "00000000-0000-1000-8000-000000000000", "uuid3": "00000000-0000-3000-8000-000000000000",
 	"uuid4": "00000000-0000-4000-8000-000000000000", "uuid5": "00000000-0000-5000-8000-000000000000",
 	"isbn": "0321751043", "isbn10": "0321751043", "isbn13": "9780321751041", "creditcard": "4111111111111111", "ssn": "111-11-1111",
-	"hexcolor": "#ffffff", "rgbcolor": "rgb(0,0,0)", "byte": "YQ==", "date": "2006-01-02", "duration": "1s", "datetime": "2006-01-02T15:04:05Z",
+	"hexcolor": "#ffffff", "rgbcolor": "rgb(0,0,0)", "byte": "YQ==",
+	"date": "2006-01-02", "duration": "1s", "datetime": "2006-01-02T15:04:05Z",
 }
 
 // OfFormat returns a value of a node's string format, if it has one that the server checks.
@@ -68,16 +69,18 @@ func (s *Sampler) plainStrings(node *crdschema.Schema) []any {
 				}
 			}
 		}
-		if s.strings[key] = found; found == nil {
-			s.strings[key] = []any{"a"}
+		if found == nil {
+			found = []any{"a"}
 		}
+		s.strings[key] = found
 	}
 	return s.strings[key]
 }
 
 // commonTexts are what rules tend to ask for without spelling it out.
 var commonTexts = []string{
-	"A", "a b", "a-", "a_b", "*", "0", "1s", "1.5s", "1Gi", "1.0.0", "/a", "192.0.2.1", "192.0.2.0/24", "2001:db8::1", "2001:db8::/32",
+	"A", "a b", "a-", "a_b", "*", "0", "1s", "1.5s", "1Gi", "1.0.0", "/a",
+	"192.0.2.1", "192.0.2.0/24", "2001:db8::1", "2001:db8::/32",
 	"https://example.com", "a.example.com", "*.example.com", "2006-01-02T15:04:05+01:00",
 }
 
@@ -157,7 +160,8 @@ func Edges(node *crdschema.Schema) (edges []any) {
 // Numbers returns values of a node's type and step on both sides of its own bounds and the given
 // edges, and between them. If any number tells two sets of such bounds apart, one of these does.
 func Numbers(node *crdschema.Schema, edges []any) (values []any) {
-	step, points := 1.0, []float64{1}
+	step := 1.0
+	points := []float64{1}
 	if node.MultipleOf != nil && *node.MultipleOf > 0 {
 		step = *node.MultipleOf
 	}
@@ -176,7 +180,9 @@ func Numbers(node *crdschema.Schema, edges []any) (values []any) {
 		slices.Sort(points)
 		for i, point := range points {
 			next := points[min(i+1, len(points)-1)]
-			numbers = append(numbers, point, point+0.5, point-0.5, (point+next)/2, point+(next-point)/math.Pi, point+1/math.Pi, point-1/math.Pi)
+			numbers = append(numbers, point, point+0.5, point-0.5, (point+next)/2)
+			// These are multiples of no likely step.
+			numbers = append(numbers, point+(next-point)/math.Pi, point+1/math.Pi, point-1/math.Pi)
 		}
 	}
 	for _, n := range numbers {

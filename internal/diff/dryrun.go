@@ -13,40 +13,43 @@ import (
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
-// lab serves one version under both CRDs, with the code behind validate --resources.
-type lab struct {
+// dryRun writes examples to one version under both CRDs, with the code behind validate --resources.
+type dryRun struct {
 	// old is nil if nothing can be confirmed, and updated is nil if the version is no longer served.
-	old, updated *endpoint
+	old, updated *apiserver.Endpoint
 	// hidesSubresource is set when the status subresource was switched off to let status be written.
 	hidesSubresource bool
 }
 
-type endpoint struct{ *apiserver.Endpoint }
-
-func (v *versionComparison) lab(writesStatus bool) *lab {
+func (v *versionComparison) dryRun(writesStatus bool) *dryRun {
 	subresources := v.old.CRD.Spec.Versions[v.oldIndex].Subresources
-	writesStatus = writesStatus && subresources != nil && subresources.Status != nil
-	if v.labs == nil {
-		v.labs = map[bool]*lab{}
+	hidesSubresource := writesStatus && subresources != nil && subresources.Status != nil
+	if v.dryRuns == nil {
+		v.dryRuns = map[bool]*dryRun{}
 	}
-	if v.labs[writesStatus] == nil {
-		l := &lab{hidesSubresource: writesStatus}
-		v.labs[writesStatus] = l
-		// A CRD that the server refuses serves nothing.
-		if v.updated.Refused {
-			return l
-		}
-		if slices.Contains(crdschema.Served(v.updated.CRD), v.name) {
-			if l.updated = v.serve(v.updated, writesStatus); l.updated == nil {
-				return l
-			}
-		}
-		l.old = v.serve(v.old, writesStatus)
+	if v.dryRuns[hidesSubresource] == nil {
+		v.dryRuns[hidesSubresource] = v.newDryRun(hidesSubresource)
 	}
-	return v.labs[writesStatus]
+	return v.dryRuns[hidesSubresource]
 }
 
-func (v *versionComparison) serve(definition rules.Definition, withoutSubresources bool) *endpoint {
+func (v *versionComparison) newDryRun(hidesSubresource bool) *dryRun {
+	run := &dryRun{hidesSubresource: hidesSubresource}
+	// A CRD that the server refuses serves nothing.
+	if v.updated.Refused {
+		return run
+	}
+	if slices.Contains(crdschema.Served(v.updated.CRD), v.name) {
+		run.updated = v.serve(v.updated, hidesSubresource)
+		if run.updated == nil {
+			return run
+		}
+	}
+	run.old = v.serve(v.old, hidesSubresource)
+	return run
+}
+
+func (v *versionComparison) serve(definition rules.Definition, withoutSubresources bool) *apiserver.Endpoint {
 	crd := *definition.CRD
 	crd.Spec.Versions = slices.Clone(crd.Spec.Versions[crdschema.VersionIndex(&crd, v.name):][:1])
 	if storage := crdschema.StoredThrough(definition.CRD, v.name); storage >= 0 {
@@ -55,11 +58,11 @@ func (v *versionComparison) serve(definition rules.Definition, withoutSubresourc
 	if withoutSubresources {
 		crd.Spec.Versions[0].Subresources = nil
 	}
-	served, err := apiserver.NewEndpoint(&crd, v.name, v.Version)
+	served, err := apiserver.NewEndpoint(&crd, v.name, v.kubeVersion)
 	if err != nil {
 		return nil // The change is then reported without an example.
 	}
-	return &endpoint{served}
+	return served
 }
 
 // answer is how an endpoint takes an example.
@@ -70,15 +73,16 @@ type answer struct {
 	details []string
 }
 
-func (e *endpoint) write(x example) (a answer, accepted bool) {
-	if a = e.apply(nil, x.created); x.updated != nil && len(a.faults) == 0 {
-		a = e.apply(a.stored, x.updated)
+func write(endpoint *apiserver.Endpoint, x example) (a answer, accepted bool) {
+	a = apply(endpoint, nil, x.created)
+	if x.updated != nil && len(a.faults) == 0 {
+		a = apply(endpoint, a.stored, x.updated)
 	}
 	return a, len(a.faults) == 0
 }
 
-func (e *endpoint) apply(stored, object map[string]any) (a answer) {
-	for _, fault := range e.Patch.Check(object) {
+func apply(endpoint *apiserver.Endpoint, stored, object map[string]any) (a answer) {
+	for _, fault := range endpoint.Patch.Check(object) {
 		a.faults = append(a.faults, fault.Path)
 	}
 	if len(a.faults) > 0 {
@@ -86,12 +90,13 @@ func (e *endpoint) apply(stored, object map[string]any) (a answer) {
 	}
 	var outcome apiserver.Outcome
 	if stored == nil {
-		outcome = e.Create(object)
+		outcome = endpoint.Create(object)
 	} else {
-		outcome = e.Update(stored, object)
+		outcome = endpoint.Update(stored, object)
 	}
 	for _, err := range outcome.Errors {
-		a.faults, a.details = append(a.faults, rules.ResourceErrorPath(err, object)), append(a.details, err.Detail)
+		a.faults = append(a.faults, rules.ResourceErrorPath(err, object))
+		a.details = append(a.details, err.Detail)
 	}
 	for _, pruned := range outcome.Pruned {
 		a.faults = append(a.faults, manifest.ParseFieldPath(pruned, object))
@@ -101,12 +106,12 @@ func (e *endpoint) apply(stored, object map[string]any) (a answer) {
 }
 
 // shows reports whether the old CRD stores an example whole, and the new one refuses or alters it because of this change.
-func (l *lab) shows(x example, c change) bool {
-	before, accepted := l.old.write(x)
-	if !accepted || l.updated == nil {
+func (run *dryRun) shows(x example, c change) bool {
+	before, accepted := write(run.old, x)
+	if !accepted || run.updated == nil {
 		return accepted
 	}
-	after, accepted := l.updated.write(x)
+	after, accepted := write(run.updated, x)
 	path := c.effectPath()
 	if c.celRule != nil {
 		return refusedByRule(after, path, c)
@@ -114,18 +119,26 @@ func (l *lab) shows(x example, c change) bool {
 	if accepted {
 		was, wasSet := path.Get(before.stored)
 		is, isSet := path.Get(after.stored)
-		return (c.rule.Name != rules.ValidationTightened.Name || was == nil) && (wasSet != isSet || !reflect.DeepEqual(was, is))
+		altered := wasSet != isSet || !reflect.DeepEqual(was, is)
+		return altered && (c.rule.Name != rules.ValidationTightened.Name || was == nil)
 	}
 	return slices.ContainsFunc(after.faults, func(fault manifest.Path) bool { return fault.Within(path) })
 }
 
+// refusedByRule goes by the rule's own message, since the server's error does not say which rule failed.
 func refusedByRule(a answer, path manifest.Path, c change) bool {
 	rule := c.celRule
 	says := strings.TrimSpace(cmp.Or(rule.Message, rule.Rule))
+	// A messageExpression may say anything, and a Duplicate error says nothing.
+	unrecognisable := (rule.MessageExpression != "" || rule.Reason != nil) && len(c.at.updated.schema.XValidations) == 1
 	for i, detail := range a.details {
-		// A messageExpression may say anything, and a Duplicate error says nothing.
-		unrecognisable := (rule.MessageExpression != "" || rule.Reason != nil) && len(c.at.updated.XValidations) == 1
-		if a.faults[i].Within(path) && (strings.Contains(detail, says) || unrecognisable || rule.MessageExpression != "" && saysPartOf(detail, rule.MessageExpression)) {
+		if !a.faults[i].Within(path) {
+			continue
+		}
+		if unrecognisable || strings.Contains(detail, says) {
+			return true
+		}
+		if rule.MessageExpression != "" && saysPartOf(detail, rule.MessageExpression) {
 			return true
 		}
 	}
