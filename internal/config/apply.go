@@ -17,10 +17,11 @@ import (
 )
 
 // pathPattern matches a path from the file's folder, and all beneath it.
-type pathPattern struct{ glob.Glob }
+type pathPattern struct{ compiled glob.Glob }
 
 func compilePath(pattern string) (pathPattern, error) {
-	if pattern = strings.TrimPrefix(path.Clean(pattern), "/"); pattern == "." {
+	pattern = strings.TrimPrefix(path.Clean(pattern), "/")
+	if pattern == "." {
 		pattern = "**"
 	}
 	compiled, err := glob.Compile(pattern, '/')
@@ -33,7 +34,7 @@ func compilePath(pattern string) (pathPattern, error) {
 func (p pathPattern) matches(name string) bool {
 	for ; name != "." && name != "/"; name = path.Dir(name) {
 		// The slash lets **/x match an x at the top.
-		if p.Match(name) || p.Match("/"+name) {
+		if p.compiled.Match(name) || p.compiled.Match("/"+name) {
 			return true
 		}
 	}
@@ -71,7 +72,8 @@ func (c *Config) ignores(entry Ignore, f finding.Finding) bool {
 // Apply sets the severities and takes out what is ignored. After a full run, ran names the
 // commands that took part, and ignores that matched nothing are reported; otherwise it is nil.
 func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
-	findings, used := finding.Sorted(result.Findings), make([]bool, len(c.Ignore))
+	findings := finding.Sorted(result.Findings)
+	used := make([]bool, len(c.Ignore))
 	result.Findings = nil
 	keep := func(f finding.Finding, ignored bool) {
 		if severity := c.Rules[f.Rule]; ignored || severity == ruleOff {
@@ -85,18 +87,29 @@ func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
 		ignored := false
 		for i, entry := range c.Ignore {
 			if c.ignores(entry, f) {
-				used[i], ignored = true, true
+				used[i] = true
+				ignored = true
 			}
 		}
 		keep(f, ignored)
 	}
 	for i, entry := range c.Ignore {
 		rule, _ := rules.Named(entry.Rule)
-		if !used[i] && ran != nil && len(result.Failures) == 0 && (rule.Command == "" || slices.Contains(ran, rule.Command)) {
-			unused := c.object.Finding(rules.UnusedIgnore, manifest.Keys("ignore").Index(i), "this ignore entry matches nothing", "remove it, or correct its selectors")
-			unused.Object = ""
-			keep(unused, false)
+		couldMatch := ran != nil && len(result.Failures) == 0 && (rule.Command == "" || slices.Contains(ran, rule.Command))
+		if couldMatch && !used[i] {
+			keep(c.unusedIgnore(i), false)
 		}
 	}
 	return result
+}
+
+func (c *Config) unusedIgnore(index int) finding.Finding {
+	list := manifest.Keys("ignore")
+	found := c.object.Finding(rules.UnusedIgnore, list.Index(index),
+		"this ignore entry matches nothing", "remove it, or correct its selectors")
+	found.Object = ""
+	// An entry is known by its selectors alone: its reason is wording.
+	entry := c.Ignore[index]
+	found.Field = list.String()
+	return found.Because("rule="+entry.Rule, "file="+entry.File, "object="+entry.Object, "path="+entry.Path)
 }

@@ -104,7 +104,8 @@ func Load(path string) (*Config, error) {
 		chart := &c.Charts[i]
 		c.resolve(chart.Values)
 		c.resolve(chart.Installed)
-		chart.Path, chart.UpgradeFrom = c.resolved(chart.Path), c.resolved(chart.UpgradeFrom)
+		chart.Path = c.resolved(chart.Path)
+		chart.UpgradeFrom = c.resolved(chart.UpgradeFrom)
 	}
 	return c, nil
 }

@@ -25,14 +25,20 @@ func TestFormatVersion1OpensWhole(t *testing.T) {
 	c, err := load(t, testkit.Read(t, testkit.Path("testdata/formats/v1/crdgate.yaml")))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"config", "packages"}, c.Targets())
-	assert.Equal(t, []any{"1.31", []string{"backupclass", "plan"}, true, false, "off"}, []any{c.KubeVersion, c.Sources, c.Resources, c.Strict, c.Rules["client-side-size"]})
+	assert.Equal(t, "1.31", c.KubeVersion)
+	assert.Equal(t, []string{"backupclass", "plan"}, c.Sources)
+	assert.True(t, c.Resources)
+	assert.False(t, c.Strict)
+	assert.Equal(t, "off", c.Rules["client-side-size"])
 	assert.Equal(t, []config.Chart{{
 		Path: "charts/app", Values: []string{"charts/app/ci/production.yaml"}, Set: []string{"crds.enabled=true"},
 		Namespace: "apps", Release: "app", Installed: []string{"test/cluster"}, UpgradeFrom: "released/app-1.2.0.tgz",
 	}}, c.Charts)
 	assert.Equal(t, config.Diff{Base: "origin/main", AllowAlpha: true}, c.Diff)
 	assert.Len(t, c.Ignore, 2)
-	for path, excluded := range map[string]bool{"testdata": true, "a/b/testdata/c.yaml": true, "a/testdata.yaml": false, "../testdata": false} {
+	for path, excluded := range map[string]bool{
+		"testdata": true, "a/b/testdata/c.yaml": true, "a/testdata.yaml": false, "../testdata": false,
+	} {
 		assert.Equal(t, excluded, c.Excludes(path), path)
 	}
 }
@@ -73,7 +79,9 @@ func TestMistakesHaveLines(t *testing.T) {
 }
 
 func TestIgnoreSelectors(t *testing.T) {
-	found := finding.Finding{Rule: "syntax", Severity: finding.Error, File: "vendor/a/b.yaml", Object: "Kind/a.example.com", Path: ".spec.size[0]"}
+	found := finding.Finding{
+		Rule: "syntax", Severity: finding.Error, File: "vendor/a/b.yaml", Object: "Kind/a.example.com", Path: ".spec.size[0]",
+	}
 	for selectors, ignored := range map[string]bool{
 		"rule: syntax": true, "file: vendor": true, "file: ./vendor/": true, "file: '**/b.yaml'": true, "file: 'vendor/*.yaml'": false,
 		"object: a.example.com": true, "object: 'Kind/*'": true, "object: a": false,
@@ -85,4 +93,20 @@ func TestIgnoreSelectors(t *testing.T) {
 		assert.Equal(t, ignored, result.Ignored == 1 && len(result.Findings) == 0, selectors)
 		assert.Equal(t, !ignored, result.Count(finding.Warning) == 1, "an unused entry is a warning: %s", selectors)
 	}
+}
+
+func TestUnusedIgnoresAreKeyedByTheirSelectors(t *testing.T) {
+	keys := func(entries string) (keys []finding.Key) {
+		c, err := load(t, "ignore: ["+entries+"]")
+		require.NoError(t, err)
+		for _, f := range c.Apply(finding.Result{}, []string{"validate"}).Findings {
+			keys = append(keys, f.Key())
+		}
+		return keys
+	}
+	before := keys("{rule: syntax, file: a, reason: why}, {rule: syntax, file: b, reason: why}, {file: c, reason: why}")
+	require.Len(t, before, 3)
+	assert.NotEqual(t, before[0], before[1])
+	assert.ElementsMatch(t, before,
+		keys("{file: c, reason: reworded}, {rule: syntax, file: b, reason: why}, {rule: syntax, file: a, reason: why}"))
 }

@@ -66,10 +66,12 @@ func (c *Config) parse(file *manifest.File) error {
 	}
 	m := &mistakes{object: c.object}
 	for _, misreading := range c.object.Misreadings() {
-		m.found = append(m.found, c.object.MisreadingFinding(finding.Rule{}, misreading, fmt.Sprintf("%q is written twice, or is not read as text", misreading.Written), ""))
+		message := fmt.Sprintf("%q is written twice, or is not read as text", misreading.Written)
+		m.found = append(m.found, c.object.MisreadingFinding(finding.Rule{}, misreading, message, ""))
 	}
 	if version, _ := c.object.Value["version"].(int64); version > formatVersion {
-		m.at(manifest.Keys("version"), fmt.Sprintf("format version %d needs a newer crdgate; this one reads version %d", version, formatVersion))
+		message := fmt.Sprintf("format version %d needs a newer crdgate; this one reads version %d", version, formatVersion)
+		m.at(manifest.Keys("version"), message)
 	} else {
 		m.checkShape(c.object.Value, reflect.TypeFor[Config](), nil)
 	}
@@ -86,6 +88,10 @@ func (c *Config) parse(file *manifest.File) error {
 	}
 	c.validate(m)
 	return m.err()
+}
+
+var kindNames = map[reflect.Kind]string{
+	reflect.Slice: "a list", reflect.String: "text", reflect.Bool: "true or false", reflect.Int: "a number",
 }
 
 // checkShape names unknown keys and wrong types in the file's own terms, which the decoder does not.
@@ -118,10 +124,11 @@ func (m *mistakes) checkShape(value any, wanted reflect.Type, path manifest.Path
 				m.checkShape(item, fields[key], path.Key(key))
 			}
 		}
-	case kind == reflect.String && value != nil && !isMap && !isList, kind == reflect.Bool && isBool, kind == reflect.Int && isWhole:
+	case kind == reflect.String && value != nil && !isMap && !isList:
+	case kind == reflect.Bool && isBool:
+	case kind == reflect.Int && isWhole:
 	default:
-		names := map[reflect.Kind]string{reflect.Slice: "a list", reflect.String: "text", reflect.Bool: "true or false", reflect.Int: "a number"}
-		m.at(path, fmt.Sprintf("%s must be %s", strings.TrimPrefix(path.String(), "."), cmp.Or(names[kind], "a map")))
+		m.at(path, fmt.Sprintf("%s must be %s", strings.TrimPrefix(path.String(), "."), cmp.Or(kindNames[kind], "a map")))
 	}
 }
 

@@ -15,22 +15,29 @@ import (
 // Check returns a finding for each object that is not ready.
 func Check(objects []*manifest.Object) (findings []finding.Finding) {
 	for _, object := range objects {
-		reason, message, isReady := state(object)
-		if isReady {
-			continue
+		if reason, message, isReady := state(object); !isReady {
+			findings = append(findings, notReady(object, reason, message))
 		}
-		name, command := object.Name(), "kubectl describe "+suggest.Argument(object.ID())
-		if namespace := object.Text("metadata", "namespace"); namespace != "" {
-			name, command = namespace+"/"+name, command+" -n "+suggest.Argument(namespace)
-		}
-		found := object.Finding(rules.NotReady, manifest.Keys("status"), fmt.Sprintf("%s %s is not ready: %s: %s", object.Kind(), name, reason, message), "see "+command)
-		if reason == "DependencyNotReady" {
-			found.Rule, found.Rank, found.Hint = rules.WaitingOnDependency.Name, 1, "fix what it depends on first"
-		}
-		found.Excerpt = finding.Excerpt{}
-		findings = append(findings, found)
 	}
 	return findings
+}
+
+func notReady(object *manifest.Object, reason, detail string) finding.Finding {
+	name := object.Name()
+	hint := "see kubectl describe " + suggest.Argument(object.ID())
+	if namespace := object.Text("metadata", "namespace"); namespace != "" {
+		name = namespace + "/" + name
+		hint += " -n " + suggest.Argument(namespace)
+	}
+	message := fmt.Sprintf("%s %s is not ready: %s: %s", object.Kind(), name, cmp.Or(reason, "no reason"), detail)
+	found := object.Finding(rules.NotReady, manifest.Keys("status"), message, hint).Because(reason)
+	if reason == "DependencyNotReady" {
+		found.Rule = rules.WaitingOnDependency.Name
+		found.Rank = 1
+		found.Hint = "fix what it depends on first"
+	}
+	found.Excerpt = finding.Excerpt{}
+	return found
 }
 
 func state(object *manifest.Object) (reason, message string, isReady bool) {
@@ -49,7 +56,7 @@ func state(object *manifest.Object) (reason, message string, isReady bool) {
 	}
 	condition := &manifest.Object{Value: conditions[index].(map[string]any)}
 	if condition.Text("status") != "True" {
-		return cmp.Or(condition.Text("reason"), "no reason"), cmp.Or(condition.Text("message"), "no message"), false
+		return condition.Text("reason"), cmp.Or(condition.Text("message"), "no message"), false
 	}
 	written, _ := manifest.Keys("metadata", "generation").Get(object.Value)
 	generation, _ := written.(int64)

@@ -32,11 +32,10 @@ func writeJSON(w io.Writer, r Report) error {
 	for i, f := range r.Findings {
 		findings[i] = jsonFinding{Finding: f, Key: f.Key().String()}
 	}
-	return JSON(w, jsonReport{
-		Findings: findings,
-		Summary:  jsonSummary{Counts: r.Counts, Skipped: len(r.Skipped), Errors: r.Count(finding.Error), Warnings: r.Count(finding.Warning)},
-		Skipped:  r.Skipped, Notes: r.Notes, Failures: r.Failures,
-	})
+	summary := jsonSummary{
+		Counts: r.Counts, Skipped: len(r.Skipped), Errors: r.Count(finding.Error), Warnings: r.Count(finding.Warning),
+	}
+	return JSON(w, jsonReport{Findings: findings, Summary: summary, Skipped: r.Skipped, Notes: r.Notes, Failures: r.Failures})
 }
 
 // JSON writes one value in the layout that all of crdgate's JSON has.

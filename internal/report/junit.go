@@ -44,7 +44,10 @@ type junitProblem struct {
 }
 
 func writeJUnit(w io.Writer, r Report) error {
-	suite := junitSuite{junitCounts: junitCounts{Name: "crdgate", Errors: len(r.Failures)}, Output: strings.Join(closingLines(r.Result), "\n")}
+	suite := junitSuite{
+		junitCounts: junitCounts{Name: "crdgate", Errors: len(r.Failures)},
+		Output:      strings.Join(closingLines(r.Result), "\n"),
+	}
 	for _, f := range r.Findings {
 		file := Printable(r.repositoryPath(f.File))
 		test := junitCase{Name: fmt.Sprintf("%s at %s:%d:%d", f.Rule, file, f.Line, f.Column), Class: file, File: file}
@@ -57,7 +60,8 @@ func writeJUnit(w io.Writer, r Report) error {
 		suite.Cases = append(suite.Cases, test)
 	}
 	for _, failure := range r.Failures {
-		suite.Cases = append(suite.Cases, junitCase{Name: Printable(failure), Class: "crdgate", Error: &junitProblem{Message: Printable(failure)}})
+		text := Printable(failure)
+		suite.Cases = append(suite.Cases, junitCase{Name: text, Class: "crdgate", Error: &junitProblem{Message: text}})
 	}
 	// Some CI systems take a report without tests for a broken one.
 	if len(suite.Cases) == 0 {

@@ -33,7 +33,9 @@ type Report struct {
 // Format writes a report.
 type Format func(io.Writer, Report) error
 
-var formats = map[string]Format{"text": writeText, "json": writeJSON, "github": writeGitHub, "sarif": writeSARIF, "junit": writeJUnit}
+var formats = map[string]Format{
+	"text": writeText, "json": writeJSON, "github": writeGitHub, "sarif": writeSARIF, "junit": writeJUnit,
+}
 
 // FormatNames lists the formats.
 func FormatNames() []string {
@@ -52,7 +54,8 @@ func FormatNamed(name string) (Format, error) {
 func (r Report) repositoryPath(file string) string {
 	workspace, workspaceErr := filepath.Abs(r.Workspace)
 	absolute, fileErr := filepath.Abs(file)
-	if relative, err := filepath.Rel(workspace, absolute); errors.Join(workspaceErr, fileErr, err) == nil && filepath.IsLocal(relative) {
+	relative, err := filepath.Rel(workspace, absolute)
+	if errors.Join(workspaceErr, fileErr, err) == nil && filepath.IsLocal(relative) {
 		file = relative
 	}
 	return filepath.ToSlash(file)
@@ -111,7 +114,8 @@ func Summary(result finding.Result) string {
 	if result.Files > 0 {
 		summary += " in " + Count(result.Files, "file")
 	}
-	summary = fmt.Sprintf("checked %s: %s, %s", summary, Count(result.Count(finding.Error), "error"), Count(result.Count(finding.Warning), "warning"))
+	errorCount, warningCount := result.Count(finding.Error), result.Count(finding.Warning)
+	summary = fmt.Sprintf("checked %s: %s, %s", summary, Count(errorCount, "error"), Count(warningCount, "warning"))
 	for _, part := range []struct {
 		count int
 		label string

@@ -20,7 +20,8 @@ const hostile = "::a\n::error::forged\r%0A,b=\x1b[31m\u202e##[error]</failure><i
 
 func hostileReport() report.Report {
 	f := rule.InFile(hostile, hostile, hostile)
-	f.Excerpt, f.Example = finding.Excerpt{Marked: hostile}, "a: 1\n"+hostile
+	f.Excerpt = finding.Excerpt{Marked: hostile}
+	f.Example = "a: 1\n" + hostile
 	return report.Report{Version: "test", Result: finding.Result{
 		Findings: []finding.Finding{f, rule.InFile("b.yaml", "mild", "hint").AsWarning()},
 		Skipped:  []finding.Skip{{File: hostile, Reason: hostile, Command: hostile}},
@@ -75,13 +76,44 @@ func TestSARIF(t *testing.T) {
 		require.NoError(t, parsed.Validate())
 		return parsed.Runs[0]
 	}
-	run, moved := parse(hostileReport()), hostileReport()
-	moved.Findings[0].Line, moved.Findings[0].Message = 99, "reworded"
+	run := parse(hostileReport())
+	moved := hostileReport()
+	moved.Findings[0].Line = 99
+	moved.Findings[0].Message = "reworded"
 	assert.Equal(t, run.Results[0].PartialFingerprints, parse(moved).Results[0].PartialFingerprints)
 	assert.NotEqual(t, run.Results[0].PartialFingerprints, run.Results[1].PartialFingerprints)
 	assert.Contains(t, *run.Tool.Driver.Rules[run.Results[0].RuleIndex].Help.Text, rule.Reason)
 	assert.False(t, *run.Invocations[0].ExecutionSuccessful)
 	assert.Contains(t, write(t, "sarif", report.Report{}), `"results": []`)
+}
+
+func TestSARIFFingerprints(t *testing.T) {
+	fingerprints := func(findings ...finding.Finding) (all []map[string]string) {
+		parsed, err := sarif.FromString(write(t, "sarif", report.Report{Result: finding.Result{Findings: findings}}))
+		require.NoError(t, err)
+		for _, result := range parsed.Runs[0].Results {
+			all = append(all, result.PartialFingerprints)
+		}
+		return all
+	}
+	f := finding.Finding{
+		Rule: "syntax", Severity: finding.Error, File: "a.yaml", Object: "Kind/a", Path: ".spec[0]",
+		Subject: "Kind a", Field: ".spec[name=a]",
+	}
+	twice := fingerprints(f, f)
+	assert.Equal(t, map[string]string{
+		"crdgate/v1": "2b8bfef787241db7f8e18f506946f60f9a79d00f995a96a097567b26f593f520",
+		"crdgate/v2": "55fa45e9565f22ca640c421a4dc6a61457fe05dd0fbb327501dda726eab751b5",
+	}, twice[0], "users have stored these")
+	assert.NotEqual(t, twice[0]["crdgate/v1"], twice[1]["crdgate/v1"])
+	assert.NotEqual(t, twice[0]["crdgate/v2"], twice[1]["crdgate/v2"])
+
+	moved := f
+	moved.File = "renamed.yaml"
+	moved.Path = ".spec[1]"
+	both := fingerprints(f.Because("another"), moved)
+	assert.NotEqual(t, twice[0]["crdgate/v2"], both[0]["crdgate/v2"])
+	assert.Equal(t, twice[0]["crdgate/v2"], both[1]["crdgate/v2"])
 }
 
 func TestJUnit(t *testing.T) {

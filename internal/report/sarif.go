@@ -11,6 +11,7 @@ import (
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
@@ -27,39 +28,73 @@ func sarifMessage(text string) *sarif.Message {
 func writeSARIF(w io.Writer, r Report) error {
 	driver := sarif.NewToolComponent().WithName("crdgate").WithVersion(r.Version)
 	for _, rule := range rules.All() {
-		driver.AddRule(sarif.NewReportingDescriptor().WithID(rule.Name).
-			WithShortDescription(sarif.NewMultiformatMessageString().WithText(rule.Summary)).
-			WithFullDescription(sarif.NewMultiformatMessageString().WithText(rule.Reason)).
-			WithHelp(sarif.NewMultiformatMessageString().WithText(rule.Summary + " " + rule.Reason).WithMarkdown(rule.Summary + "\n\n" + rule.Reason)).
-			WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(string(rule.Severity))))
+		driver.AddRule(sarifRule(rule))
 	}
 	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver)).WithColumnKind("unicodeCodePoints")
-	names, occurrences := rules.AllNames(), map[string]int{}
+	names := rules.AllNames()
+	byPlace, byKey := occurrences{}, occurrences{}
 	for _, f := range r.Findings {
 		file := r.repositoryPath(f.File)
-		region := sarif.NewRegion().WithStartLine(1)
-		if isLineOfFile(f) {
-			region.WithStartLine(f.Line).WithStartColumn(f.Column)
+		// Code scanning stores these, so what goes into a version of the fingerprint must not change.
+		fingerprints := map[string]string{
+			"crdgate/v1": byPlace.fingerprint(fmt.Sprintf("%q %q %q %q", f.Rule, file, f.Object, f.Path)),
+			"crdgate/v2": byKey.fingerprint(f.Key().String() + ":"),
 		}
-		address := url.URL{Path: file}
-		if filepath.IsAbs(file) {
-			address.Scheme = "file"
-		}
-		// The fingerprint leaves out the line and the wording, so that it outlives edits and upgrades.
-		identity := fmt.Sprintf("%q %q %q %q", f.Rule, file, f.Object, f.Path)
-		occurrences[identity]++
-		run.Results = append(run.Results, sarif.NewResult().WithRuleID(f.Rule).WithRuleIndex(slices.Index(names, f.Rule)).
-			WithLevel(string(f.Severity)).WithMessage(sarifMessage(details(f))).
-			WithPartialFingerprints(map[string]string{"crdgate/v1": fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, identity, occurrences[identity])))}).
-			AddLocation(sarif.NewLocation().WithPhysicalLocation(sarif.NewPhysicalLocation().
-				WithArtifactLocation(sarif.NewArtifactLocation().WithURI(address.String())).WithRegion(region))))
+		run.Results = append(run.Results, sarif.NewResult().
+			WithRuleID(f.Rule).
+			WithRuleIndex(slices.Index(names, f.Rule)).
+			WithLevel(string(f.Severity)).
+			WithMessage(sarifMessage(details(f))).
+			WithPartialFingerprints(fingerprints).
+			AddLocation(sarifLocation(file, f)))
 	}
-	invocation := sarif.NewInvocation().WithExecutionSuccessful(len(r.Failures) == 0)
-	for _, failure := range r.Failures {
-		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel("error").WithMessage(sarifMessage(Printable(failure))))
+	run.WithInvocations([]*sarif.Invocation{sarifInvocation(r.Result)})
+	return JSON(w, sarif.NewReport().AddRun(run))
+}
+
+// occurrences counts the findings of each identity, so that equal ones get different fingerprints.
+type occurrences map[string]int
+
+func (o occurrences) fingerprint(identity string) string {
+	o[identity]++
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s%d", identity, o[identity])))
+}
+
+func sarifRule(rule finding.Rule) *sarif.ReportingDescriptor {
+	help := sarif.NewMultiformatMessageString().
+		WithText(rule.Summary + " " + rule.Reason).
+		WithMarkdown(rule.Summary + "\n\n" + rule.Reason)
+	return sarif.NewReportingDescriptor().
+		WithID(rule.Name).
+		WithShortDescription(sarif.NewMultiformatMessageString().WithText(rule.Summary)).
+		WithFullDescription(sarif.NewMultiformatMessageString().WithText(rule.Reason)).
+		WithHelp(help).
+		WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(string(rule.Severity)))
+}
+
+func sarifLocation(file string, f finding.Finding) *sarif.Location {
+	region := sarif.NewRegion().WithStartLine(1)
+	if isLineOfFile(f) {
+		region.WithStartLine(f.Line).WithStartColumn(f.Column)
 	}
-	for _, line := range slices.Compact(closingLines(r.Result)) {
-		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel("note").WithMessage(sarifMessage(line)))
+	address := url.URL{Path: file}
+	if filepath.IsAbs(file) {
+		address.Scheme = "file"
 	}
-	return JSON(w, sarif.NewReport().AddRun(run.WithInvocations([]*sarif.Invocation{invocation})))
+	artifact := sarif.NewArtifactLocation().WithURI(address.String())
+	return sarif.NewLocation().WithPhysicalLocation(sarif.NewPhysicalLocation().WithArtifactLocation(artifact).WithRegion(region))
+}
+
+func sarifInvocation(result finding.Result) *sarif.Invocation {
+	invocation := sarif.NewInvocation().WithExecutionSuccessful(len(result.Failures) == 0)
+	notify := func(level, text string) {
+		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel(level).WithMessage(sarifMessage(text)))
+	}
+	for _, failure := range result.Failures {
+		notify("error", Printable(failure))
+	}
+	for _, line := range slices.Compact(closingLines(result)) {
+		notify("note", line)
+	}
+	return invocation
 }

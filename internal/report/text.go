@@ -85,7 +85,8 @@ func closingLines(result finding.Result) (lines []string) {
 		for group < len(skips) && skips[group].Command == skips[0].Command && skips[group].Reason == skips[0].Reason {
 			group++
 		}
-		lines, skips = append(lines, Printable(skipLine(skips[:group]))), skips[group:]
+		lines = append(lines, Printable(skipLine(skips[:group])))
+		skips = skips[group:]
 	}
 	for _, note := range result.Notes {
 		line := string(note.Kind) + ": "
