@@ -20,7 +20,8 @@ func (r *run) annotationsFor(k *kind, manifest *apiextensionsv1.CustomResourceDe
 	}
 	if _, known := k.versions[storage]; !known {
 		if first, marked := k.firstClaim(); marked {
-			r.problems.add(first.at, fmt.Sprintf("the storage version of %s (%q) decides its annotations, but is not among the packages; add it to paths", manifest.Name, storage))
+			r.problems.add(first.at, fmt.Sprintf("the storage version of %s (%q) decides its annotations, "+
+				"but is not among the packages; add it to paths", manifest.Name, storage))
 		}
 		return nil, false
 	}
@@ -29,20 +30,21 @@ func (r *run) annotationsFor(k *kind, manifest *apiextensionsv1.CustomResourceDe
 		resolved := r.resolve(k, name, manifest)
 		for _, path := range slices.Sorted(maps.Keys(resolved)) {
 			other := resolved[path]
-			prefix := fmt.Sprintf("warning: %s %s gives %s the source %q, but the storage version %s decides", manifest.Spec.Names.Kind, name, path, other.Source, storage)
+			prefix := fmt.Sprintf("warning: %s %s gives %s the source %q, but the storage version %s decides",
+				manifest.Spec.Names.Kind, name, path, other.field.Source, storage)
 			if stored, marked := decided[path]; !marked {
 				r.warnings.add(other.at, prefix+", and gives it none")
-			} else if stored.Source != other.Source {
-				r.warnings.add(other.at, fmt.Sprintf("%s, and gives it %q at %s", prefix, stored.Source, relative(stored.at)))
+			} else if stored.field.Source != other.field.Source {
+				r.warnings.add(other.at, fmt.Sprintf("%s, and gives it %q at %s", prefix, stored.field.Source, relative(stored.at)))
 			}
 		}
 	}
 	var fields []options.Field
 	for _, path := range slices.Sorted(maps.Keys(decided)) {
-		if _, err := options.Annotations([]options.Field{decided[path].Field}, r.format); err != nil {
+		if _, err := options.Annotations([]options.Field{decided[path].field}, r.format); err != nil {
 			r.problems.add(decided[path].at, err.Error())
 		} else {
-			fields = append(fields, decided[path].Field)
+			fields = append(fields, decided[path].field)
 		}
 	}
 	annotations, err := options.Annotations(fields, r.format)
@@ -64,24 +66,25 @@ func (r *run) resolve(k *kind, name string, manifest *apiextensionsv1.CustomReso
 	}
 	winners, previous := map[string]claim{}, map[string]claim{}
 	for _, c := range claims {
-		target, err := options.Target(schema, c.Path)
+		target, err := options.Target(schema, c.field.Path)
 		if err == nil && c.handWritten != nil {
-			err = options.Resolve(schema, c.Path)
+			err = options.Resolve(schema, c.field.Path)
 		}
 		if err != nil {
 			r.problems.add(c.at, fmt.Sprintf("in %s %s, %v", manifest.Spec.Names.Kind, name, err))
 			continue
 		}
-		c.Path = target
+		c.field.Path = target
 		path := target.String()
 		switch winner, contested := winners[path]; {
 		case !contested:
 			winners[path] = c
-		case previous[path].depth == c.depth && previous[path].Source != c.Source:
+		case previous[path].depth == c.depth && previous[path].field.Source != c.field.Source:
 			r.problems.add(c.at, fmt.Sprintf("%s has two sources at the same level: %q here, and %q at %s; remove one",
-				path, c.Source, previous[path].Source, relative(previous[path].at)))
-		case winner.handWritten != nil && winner.Source != c.Source:
-			r.warnings.add(c.at, fmt.Sprintf("warning: the annotation at %s gives %s the source %q, and overrides this marker", relative(winner.at), path, winner.Source))
+				path, c.field.Source, previous[path].field.Source, relative(previous[path].at)))
+		case winner.handWritten != nil && winner.field.Source != c.field.Source:
+			r.warnings.add(c.at, fmt.Sprintf("warning: the annotation at %s gives %s the source %q, and overrides this marker",
+				relative(winner.at), path, winner.field.Source))
 		}
 		previous[path] = c
 	}

@@ -17,11 +17,11 @@ import (
 
 // marker is one well-formed +cozystack:options comment.
 type marker struct {
-	markers.Options
-	path    options.Path
-	pkg     *loader.Package
-	comment *ast.Comment
-	at      position
+	arguments markers.Options
+	path      options.Path
+	pkg       *loader.Package
+	comment   *ast.Comment
+	at        position
 	// typeName is the declaration that it sits on or in, once controller-tools has attached it.
 	typeName string
 	// reached is set once the schema of some kind has led to it.
@@ -115,18 +115,19 @@ func (r *run) parseMarker(m *marker) error {
 	if err != nil {
 		return fmt.Errorf("malformed marker %q: %w; write %s", text, err, markerUsage)
 	}
-	m.Options = value.(markers.Options)
+	m.arguments = value.(markers.Options)
 	given := map[string]int{}
 	for _, match := range argumentName.FindAllStringSubmatch(text, -1) {
-		if given[match[1]]++; given[match[1]] > 1 {
+		given[match[1]]++
+		if given[match[1]] > 1 {
 			return fmt.Errorf("%s is given twice; write one marker for each field", match[1])
 		}
 	}
-	if err := options.CheckSource(m.Source, r.Sources...); err != nil {
+	if err := options.CheckSource(m.arguments.Source, r.settings.Sources...); err != nil {
 		return err
 	}
 	if given["path"] > 0 {
-		m.path, err = options.ParsePath(m.Path)
+		m.path, err = options.ParsePath(m.arguments.Path)
 	}
 	return err
 }
@@ -138,7 +139,9 @@ func followsCode(pkg *loader.Package, file *ast.File, comment *ast.Comment) (fol
 		if _, isComment := node.(*ast.CommentGroup); node == nil || isComment {
 			return false
 		}
-		follows = follows || lineStart <= node.Pos() && node.Pos() < comment.Pos() || lineStart < node.End() && node.End() <= comment.Pos()
+		startsOnLine := lineStart <= node.Pos() && node.Pos() < comment.Pos()
+		endsOnLine := lineStart < node.End() && node.End() <= comment.Pos()
+		follows = follows || startsOnLine || endsOnLine
 		return !follows && node.Pos() < comment.Pos() && lineStart < node.End()
 	})
 	return follows

@@ -23,7 +23,8 @@ type diagnostics []diagnostic
 
 // add keeps the first message for a place: a marker on a shared type is wrong once, not once a kind.
 func (d *diagnostics) add(at position, message string) {
-	if !slices.ContainsFunc(*d, func(known diagnostic) bool { return known.at == at && (at.IsValid() || known.message == message) }) {
+	repeats := func(known diagnostic) bool { return known.at == at && (at.IsValid() || known.message == message) }
+	if !slices.ContainsFunc(*d, repeats) {
 		*d = append(*d, diagnostic{at, message})
 	}
 }

@@ -81,7 +81,7 @@ func (g Generator) Generate(ctx *genall.GenerationContext) error {
 	if !shared {
 		staged = &output.Staged{Rule: ctx.OutputRule, Batch: &atomicfile.Batch{}}
 	}
-	r := &run{Generator: g, ctx: ctx, format: format, output: staged}
+	r := &run{settings: g, ctx: ctx, format: format, output: staged}
 	r.annotate()
 	for _, warning := range r.warnings.lines() {
 		fmt.Fprintln(os.Stderr, warning)
@@ -97,7 +97,7 @@ func (g Generator) Generate(ctx *genall.GenerationContext) error {
 
 // run is the state of one Generate.
 type run struct {
-	Generator
+	settings           Generator
 	ctx                *genall.GenerationContext
 	format             options.Format
 	output             *output.Staged
@@ -115,15 +115,16 @@ func (r *run) annotate() {
 	if len(r.problems) > 0 || r.packagesFailed() {
 		return
 	}
-	if len(found) > 0 || handWritten || r.Manifests != "" {
-		if r.kinds = r.traceKinds(found); r.packagesFailed() {
+	if len(found) > 0 || handWritten || r.settings.Manifests != "" {
+		r.kinds = r.traceKinds(found)
+		if r.packagesFailed() {
 			return
 		}
 	}
 	for _, item := range generated {
 		r.stage(item)
 	}
-	if r.Manifests != "" {
+	if r.settings.Manifests != "" {
 		r.annotateManifests()
 	}
 }
@@ -145,7 +146,8 @@ func (r *run) packages() []*loader.Package {
 	seen := map[*loader.Package]bool{}
 	for pending := slices.Clone(r.ctx.Roots); len(pending) > 0; pending = pending[1:] {
 		if pkg := pending[0]; !seen[pkg] {
-			seen[pkg], all = true, append(all, pkg)
+			seen[pkg] = true
+			all = append(all, pkg)
 			for _, imported := range pkg.Imports() {
 				pending = append(pending, imported)
 			}

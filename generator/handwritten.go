@@ -15,7 +15,7 @@ type annotation struct{ key, value string }
 // keepHandWritten leaves what a person wrote in the form that they chose, since a console may read only that one.
 func (r *run) keepHandWritten(generated map[string]string, claims []claim) map[string]string {
 	written := map[string]string{}
-	onlyByHand := r.Format == ""
+	onlyByHand := r.settings.Format == ""
 	for _, c := range claims {
 		if c.handWritten == nil {
 			onlyByHand = false
@@ -45,13 +45,13 @@ func (t tracer) handWrittenClaims(root crd.TypeIdent) (claims []claim) {
 			at := t.annotationComment(root, key, text)
 			fields, err := options.Parse(map[string]string{key: text})
 			if err != nil {
-				t.problems.add(at, strings.ReplaceAll(err.Error(), "\n", "; "))
+				t.run.problems.add(at, strings.ReplaceAll(err.Error(), "\n", "; "))
 			}
 			for _, field := range fields {
-				if err := options.CheckSource(field.Source, t.Sources...); err != nil {
-					t.problems.add(at, err.Error())
+				if err := options.CheckSource(field.Source, t.run.settings.Sources...); err != nil {
+					t.run.problems.add(at, err.Error())
 				}
-				claims = append(claims, claim{Field: field, at: at, handWritten: &annotation{key, text}})
+				claims = append(claims, claim{field: field, at: at, handWritten: &annotation{key, text}})
 			}
 		}
 	}
@@ -65,7 +65,8 @@ func (t tracer) annotationComment(root crd.TypeIdent, key, text string) position
 	for _, group := range info.RawFile.Comments {
 		for _, comment := range group.List {
 			if comment.Pos() < info.RawSpec.Pos() && mentionsAnnotation(comment.Text) && strings.Contains(comment.Text, key) {
-				if withKey = comment.Pos(); strings.Contains(comment.Text, key+"="+text) {
+				withKey = comment.Pos()
+				if strings.Contains(comment.Text, key+"="+text) {
 					withText = withKey
 				}
 			}

@@ -28,7 +28,8 @@ func (r *run) annotateManifests() {
 		data, pending := r.output.Batch.Pending(input.Name)
 		if !pending {
 			var err error
-			if data, err = input.Bytes(); err != nil {
+			data, err = input.Bytes()
+			if err != nil {
 				r.problems.addError(source.Unreadable(input.Name, err))
 			}
 		}
@@ -38,8 +39,9 @@ func (r *run) annotateManifests() {
 	}
 	for _, groupKind := range r.kinds.sorted() {
 		if first, marked := r.kinds[groupKind].firstClaim(); marked && !r.kinds[groupKind].annotated {
-			r.problems.add(position{}, fmt.Sprintf("%s: %s has markers, but no manifest under %s; generate its CRD first, or narrow paths",
-				relative(first.at), groupKind, r.Manifests))
+			r.problems.add(position{}, fmt.Sprintf("%s: %s has markers, but no manifest under %s; "+
+				"generate its CRD first, or narrow paths",
+				relative(first.at), groupKind, r.settings.Manifests))
 		}
 	}
 }
@@ -49,7 +51,7 @@ func (k kinds) sorted() []schema.GroupKind {
 }
 
 func (r *run) manifestSources() []source.File {
-	folder := filepath.Clean(r.Manifests)
+	folder := filepath.Clean(r.settings.Manifests)
 	if folder == "-" {
 		folder = "./-"
 	}
@@ -87,7 +89,9 @@ func (r *run) annotateFile(name string, data []byte) (edited []byte, changed boo
 			continue
 		}
 		k.annotated = true
-		if _, marked := k.firstClaim(); !marked && !slices.ContainsFunc(slices.Collect(maps.Keys(object.Annotations())), options.IsKey) {
+		_, marked := k.firstClaim()
+		hasOptions := slices.ContainsFunc(slices.Collect(maps.Keys(object.Annotations())), options.IsKey)
+		if !marked && !hasOptions {
 			continue
 		}
 		if crd, err := decode.Defaulted(object); err != nil {
@@ -112,9 +116,11 @@ func (r *run) reportUnreadable(file *edit.File) {
 			k := r.kinds[groupKind]
 			_, marked := k.firstClaim()
 			namesKind := regexp.MustCompile(`kind"?\s*:\s*["']?` + regexp.QuoteMeta(groupKind.Kind) + `\b`)
-			if (marked || strings.Contains(text, "options.cozystack.io/")) && strings.Contains(text, groupKind.Group) && namesKind.MatchString(text) {
+			needsEditing := marked || strings.Contains(text, "options.cozystack.io/")
+			if needsEditing && strings.Contains(text, groupKind.Group) && namesKind.MatchString(text) {
 				k.annotated = true
-				r.problems.addError(fmt.Errorf("the CRD of %s cannot be edited safely: %w; if it is a template, keep the CRD in a plain file that the template includes", groupKind, unreadable))
+				r.problems.addError(fmt.Errorf("the CRD of %s cannot be edited safely: %w; "+
+					"if it is a template, keep the CRD in a plain file that the template includes", groupKind, unreadable))
 			}
 		}
 	}

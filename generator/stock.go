@@ -31,10 +31,10 @@ func (g *generatedFiles) Open(_ *loader.Package, name string) (io.WriteCloser, e
 
 func (r *run) runStock() generatedFiles {
 	var files generatedFiles
-	if r.crd != nil {
+	if r.settings.crd != nil {
 		ctx := *r.ctx
 		ctx.OutputRule = &files
-		r.problems.addError(r.crd.Generate(&ctx))
+		r.problems.addError(r.settings.crd.Generate(&ctx))
 	}
 	return files
 }
@@ -44,7 +44,7 @@ var versionStamp = regexp.MustCompile(`(?m)^    controller-gen\.kubebuilder\.io/
 
 func (r *run) stage(file *generatedFile) {
 	data := file.Bytes()
-	if omitted := r.crd.OmitToolVersion; omitted == nil || !*omitted {
+	if omitted := r.settings.crd.OmitToolVersion; omitted == nil || !*omitted {
 		if at := versionStamp.FindSubmatchIndex(data); at != nil {
 			data = slices.Concat(data[:at[2]], []byte(buildinfo.ControllerTools()), data[at[3]:])
 		}

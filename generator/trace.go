@@ -22,7 +22,7 @@ import (
 
 // claim is a marker as one kind sees it.
 type claim struct {
-	options.Field
+	field options.Field
 	// depth counts the declarations between the kind and the marker. The smallest wins.
 	depth int
 	at    position
@@ -75,7 +75,7 @@ func (p probe) ApplyToSchema(_ *crdmarkers.SchemaContext, node *apiextensionsv1.
 }
 
 type tracer struct {
-	*run
+	run     *run
 	parser  *crd.Parser
 	markers []*marker
 }
@@ -83,9 +83,11 @@ type tracer struct {
 // traceKinds finds the path from each kind to each marker.
 func (r *run) traceKinds(found []*marker) kinds {
 	// The stock generator has already refused what its own options do not allow.
-	parser := &crd.Parser{Collector: r.ctx.Collector, Checker: r.ctx.Checker, AllowDangerousTypes: true, IgnoreUnexportedFields: true}
-	if r.crd != nil {
-		parser.IgnoreUnexportedFields = r.crd.IgnoreUnexportedFields != nil && *r.crd.IgnoreUnexportedFields
+	parser := &crd.Parser{
+		Collector: r.ctx.Collector, Checker: r.ctx.Checker, AllowDangerousTypes: true, IgnoreUnexportedFields: true,
+	}
+	if r.settings.crd != nil {
+		parser.IgnoreUnexportedFields = r.settings.crd.IgnoreUnexportedFields != nil && *r.settings.crd.IgnoreUnexportedFields
 	}
 	crd.AddKnownTypes(parser)
 	for _, root := range r.ctx.Roots {
@@ -99,10 +101,12 @@ func (r *run) traceKinds(found []*marker) kinds {
 	t.plantProbes()
 	traced := kinds{}
 	var roots []crd.TypeIdent
+	byID := func(a, b *loader.Package) int { return cmp.Compare(a.ID, b.ID) }
 	for _, groupKind := range groupKinds {
 		traced[groupKind] = &kind{versions: map[string]version{}}
-		for _, pkg := range slices.SortedFunc(maps.Keys(parser.GroupVersions), func(a, b *loader.Package) int { return cmp.Compare(a.ID, b.ID) }) {
-			ident, groupVersion := crd.TypeIdent{Package: pkg, Name: groupKind.Kind}, parser.GroupVersions[pkg]
+		for _, pkg := range slices.SortedFunc(maps.Keys(parser.GroupVersions), byID) {
+			ident := crd.TypeIdent{Package: pkg, Name: groupKind.Kind}
+			groupVersion := parser.GroupVersions[pkg]
 			if groupVersion.Group == groupKind.Group && parser.Types[ident] != nil {
 				roots = append(roots, ident)
 				traced[groupKind].versions[groupVersion.Version] = t.traceVersion(ident)
@@ -121,7 +125,7 @@ func (t tracer) plantProbes() {
 		}
 		planted[m.pkg] = true
 		t.parser.NeedPackage(m.pkg)
-		t.problems.addError(ctmarkers.EachType(t.ctx.Collector, m.pkg, func(info *ctmarkers.TypeInfo) {
+		t.run.problems.addError(ctmarkers.EachType(t.run.ctx.Collector, m.pkg, func(info *ctmarkers.TypeInfo) {
 			info.Markers = t.withProbes(m.pkg, info.Name, info.RawSpec, info.Markers)
 			for i, field := range info.Fields {
 				info.Fields[i].Markers = t.withProbes(m.pkg, info.Name, field.RawField, field.Markers)
@@ -134,7 +138,9 @@ func (t tracer) plantProbes() {
 }
 
 // withProbes matches the markers that controller-tools attached to a node with the comments just above it.
-func (t tracer) withProbes(pkg *loader.Package, typeName string, node ast.Node, values ctmarkers.MarkerValues) ctmarkers.MarkerValues {
+func (t tracer) withProbes(
+	pkg *loader.Package, typeName string, node ast.Node, values ctmarkers.MarkerValues,
+) ctmarkers.MarkerValues {
 	unmatched := len(values[markers.OptionsName])
 	if unmatched == 0 {
 		return values
@@ -143,7 +149,8 @@ func (t tracer) withProbes(pkg *loader.Package, typeName string, node ast.Node, 
 	for i, m := range slices.Backward(t.markers) {
 		above := m.pkg == pkg && m.comment.Pos() < node.Pos() && pkg.Fset.File(m.comment.Pos()) == pkg.Fset.File(node.Pos())
 		if above && unmatched > 0 {
-			m.typeName, unmatched = typeName, unmatched-1
+			m.typeName = typeName
+			unmatched--
 			values[probePrefix] = append(values[probePrefix], probe(i))
 		}
 	}
@@ -159,25 +166,31 @@ func (t tracer) traceVersion(root crd.TypeIdent) version {
 		t.parser.NeedSchemaFor(root)
 		traced.claims = append(traced.claims, t.follow(root.Package, t.parser.Schemata[root], nil, 0, []crd.TypeIdent{root})...)
 	}
-	slices.SortStableFunc(traced.claims, func(a, b claim) int { return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.at.Line, b.at.Line)) })
+	slices.SortStableFunc(traced.claims, func(a, b claim) int {
+		return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(a.at.Line, b.at.Line))
+	})
 	return traced
 }
 
 // follow walks a schema before flattening, where each reference is still one declaration deeper.
-func (t tracer) follow(pkg *loader.Package, node crdschema.Schema, path options.Path, depth int, enclosing []crd.TypeIdent) (claims []claim) {
+func (t tracer) follow(
+	pkg *loader.Package, node crdschema.Schema, path options.Path, depth int, enclosing []crd.TypeIdent,
+) (claims []claim) {
 	for _, rule := range node.XValidations {
 		if number, isProbe := strings.CutPrefix(rule.Rule, probePrefix); isProbe {
 			index, _ := strconv.Atoi(number)
 			m := t.markers[index]
 			m.reached = true
-			claims = append(claims, claim{Field: options.Field{Path: slices.Concat(path, m.path), Source: m.Source}, depth: depth, at: m.at})
+			field := options.Field{Path: slices.Concat(path, m.path), Source: m.arguments.Source}
+			claims = append(claims, claim{field: field, depth: depth, at: m.at})
 		}
 	}
 	descend := func(child crdschema.Schema, steps ...options.Step) {
 		claims = append(claims, t.follow(pkg, child, slices.Concat(path, steps), depth+1, enclosing)...)
 	}
 	if target, found := t.referenced(pkg, node); found && !slices.Contains(enclosing, target) {
-		claims = append(claims, t.follow(target.Package, t.parser.Schemata[target], path, depth+1, append(slices.Clip(enclosing), target))...)
+		within := append(slices.Clip(enclosing), target)
+		claims = append(claims, t.follow(target.Package, t.parser.Schemata[target], path, depth+1, within)...)
 	}
 	for _, inlined := range node.AllOf {
 		descend(inlined)
@@ -204,7 +217,7 @@ func (t tracer) referenced(from *loader.Package, node crdschema.Schema) (crd.Typ
 		target.Package = from.Imports()[pkgPath]
 	}
 	if target.Package == nil { // An alias can name a type in a package that is not imported directly.
-		for _, pkg := range t.packages() {
+		for _, pkg := range t.run.packages() {
 			if loader.NonVendorPath(pkg.PkgPath) == pkgPath {
 				target.Package = pkg
 			}

@@ -21,12 +21,13 @@ func (t tracer) reportUnreached(roots []crd.TypeIdent) {
 		switch {
 		case m.reached:
 		case m.typeName == "":
-			t.problems.add(m.at, "controller-tools ignores a marker here; put it directly above a struct field or a type declaration")
+			t.run.problems.add(m.at, "controller-tools ignores a marker here; "+
+				"put it directly above a struct field or a type declaration")
 		case used[m.pkg.Types.Path()+"."+m.typeName]:
-			t.problems.add(m.at, fmt.Sprintf("controller-tools ignores this marker in %s: it is on an alias or a skipped field, "+
+			t.run.problems.add(m.at, fmt.Sprintf("controller-tools ignores this marker in %s: it is on an alias or a skipped field, "+
 				"or inside a schemaless or self-marshalling type; mark the field that uses it instead", m.typeName))
-		case slices.Contains(t.ctx.Roots, m.pkg):
-			t.warnings.add(m.at, fmt.Sprintf("warning: no CRD uses %s, so this marker has no effect", m.typeName))
+		case slices.Contains(t.run.ctx.Roots, m.pkg):
+			t.run.warnings.add(m.at, fmt.Sprintf("warning: no CRD uses %s, so this marker has no effect", m.typeName))
 		}
 	}
 }
@@ -63,6 +64,7 @@ func (u usedTypes) addName(name *types.TypeName) (isNew bool) {
 		return false
 	}
 	key := name.Pkg().Path() + "." + name.Name()
-	isNew, u[key] = !u[key], true
+	isNew = !u[key]
+	u[key] = true
 	return isNew
 }

@@ -81,7 +81,8 @@ func (b bench) validate() {
 		rounds int
 	}{{b.corpus, 5}, {b.small, 21}} {
 		costs := measure(each.rounds, crdgate("validate", each.folder), b.peer("kubectl-validate", 1, "--version", "1.30", each.folder))
-		fmt.Printf("validate %s: crdgate %s; kubectl-validate %s; %.1f times its speed\n", each.folder, costs[0], costs[1], costs[1].seconds/costs[0].seconds)
+		fmt.Printf("validate %s: crdgate %s; kubectl-validate %s; %.1f times its speed\n",
+			each.folder, costs[0], costs[1], costs[1].seconds/costs[0].seconds)
 	}
 }
 
@@ -92,8 +93,10 @@ func (b bench) scale() {
 			b.add(filepath.Join("ten", fmt.Sprint(i), name), text)
 		}
 	})
-	costs := measure(5, crdgate("validate", b.corpus), crdgate("validate", filepath.Join(b.scratch, "ten")), crdgate("validate", filepath.Join(b.scratch, "one.yaml")))
-	fmt.Printf("ten times the corpus: %s; %.1f times the time, %.2f times the memory\n", costs[1], costs[1].seconds/costs[0].seconds, costs[1].mebibytes/costs[0].mebibytes)
+	tenfold, oneFile := filepath.Join(b.scratch, "ten"), filepath.Join(b.scratch, "one.yaml")
+	costs := measure(5, crdgate("validate", b.corpus), crdgate("validate", tenfold), crdgate("validate", oneFile))
+	fmt.Printf("ten times the corpus: %s; %.1f times the time, %.2f times the memory\n",
+		costs[1], costs[1].seconds/costs[0].seconds, costs[1].mebibytes/costs[0].mebibytes)
 	fmt.Printf("the corpus as one file: %s; %.1f cores busy\n", costs[2], costs[2].cpuSeconds/costs[2].seconds)
 }
 
@@ -101,7 +104,8 @@ func (b bench) generate() {
 	for _, packages := range []string{"./testdata/example/api/...", "k8s.io/api/batch/v1"} {
 		words := []string{"crd", "paths=" + packages, "output:crd:dir=" + filepath.Join(b.scratch, "crds")}
 		costs := measure(11, command{append([]string{"bin/crdgate-gen"}, words...), 0}, b.peer("controller-gen", 0, words...))
-		fmt.Printf("generate %s: crdgate-gen %s; controller-gen %s; %.2f times its time\n", packages, costs[0], costs[1], costs[0].seconds/costs[1].seconds)
+		fmt.Printf("generate %s: crdgate-gen %s; controller-gen %s; %.2f times its time\n",
+			packages, costs[0], costs[1], costs[0].seconds/costs[1].seconds)
 	}
 }
 
@@ -126,12 +130,14 @@ func (b bench) diff() {
 func (b bench) chart() {
 	seen := 0
 	b.corpusFiles(func(_, crd string) {
-		if seen++; seen%10 == 0 {
+		seen++
+		if seen%10 == 0 {
 			b.add(fmt.Sprintf("chart/definitions/%d.yaml", seen), crd)
 		}
 	})
 	b.add("chart/Chart.yaml", "{apiVersion: v2, name: bench, version: 0.1.0}")
-	b.add("chart/templates/crds.yaml", "{{- range $path, $_ := .Files.Glob \"definitions/*\" }}\n---\n{{ $.Files.Get $path }}\n{{- end }}\n")
+	b.add("chart/templates/crds.yaml",
+		"{{- range $path, $_ := .Files.Glob \"definitions/*\" }}\n---\n{{ $.Files.Get $path }}\n{{- end }}\n")
 	for i := range 40 {
 		b.add(fmt.Sprintf("chart/templates/%d.yaml", i), fmt.Sprintf(`{{- $old := lookup "v1" "Secret" .Release.Namespace "login-%d" }}
 apiVersion: v1

@@ -2,6 +2,7 @@ package generate
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"sigs.k8s.io/controller-tools/pkg/applyconfiguration"
@@ -26,15 +27,18 @@ func generate(runtime *genall.Runtime) error {
 		// This one writes through gengo and not through an output rule, so it waits for the commit.
 		if stock, writesItself := (*each).(applyconfiguration.Generator); writesItself {
 			stock.OmitToolVersion = new(true) // Its header then names controller-gen, not this program.
-			*each, direct = stock, append(direct, each)
+			*each = stock
+			direct = append(direct, each)
 			continue
 		}
 		rule := &output.Staged{Rule: runtime.OutputRules.ForGenerator(each), Batch: &batch}
-		rules.ByGenerator[each], outputs, staged = rule, append(outputs, rule), append(staged, each)
+		rules.ByGenerator[each] = rule
+		outputs = append(outputs, rule)
+		staged = append(staged, each)
 	}
 	runtime.OutputRules = rules
-	if runtime.Generators = staged; len(staged) > 0 && runtime.Run() {
-		return errors.New("not all generators ran successfully; no file was written")
+	if err := runOnly(runtime, staged); err != nil {
+		return fmt.Errorf("%w; no file was written", err)
 	}
 	if err := batch.Commit(); err != nil {
 		return err
@@ -44,7 +48,16 @@ func generate(runtime *genall.Runtime) error {
 			return err
 		}
 	}
-	if runtime.Generators = direct; len(direct) > 0 && runtime.Run() {
+	return runOnly(runtime, direct)
+}
+
+func runOnly(runtime *genall.Runtime, generators genall.Generators) error {
+	if len(generators) == 0 {
+		return nil
+	}
+	runtime.Generators = generators
+	failed := runtime.Run()
+	if failed {
 		return errors.New("not all generators ran successfully")
 	}
 	return nil

@@ -14,7 +14,9 @@ var withoutSeparators = strings.NewReplacer("-", "", "_", "")
 func Nearest(word string, candidates []string) (string, bool) {
 	fold := func(s string) string { return strings.ToLower(withoutSeparators.Replace(s)) }
 	typed := fold(word)
-	best, bestDistance, completion := "", min(max(1, len(typed)/3), 3)+1, ""
+	best := ""
+	bestDistance := min(max(1, len(typed)/3), 3) + 1
+	completion := ""
 	for _, candidate := range slices.Sorted(slices.Values(candidates)) {
 		folded := fold(candidate)
 		if len(typed) >= 3 && strings.HasPrefix(folded, typed) && (completion == "" || len(candidate) < len(completion)) {

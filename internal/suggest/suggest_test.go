@@ -10,7 +10,9 @@ import (
 
 func TestNearest(t *testing.T) {
 	candidates := []string{"type", "maxLength", "description", "default", "id"}
-	for word, want := range map[string]string{"tpye": "type", "max_length": "maxLength", "desc": "description", "dfeaults": "default", "colour": "", "": ""} {
+	for word, want := range map[string]string{
+		"tpye": "type", "max_length": "maxLength", "desc": "description", "dfeaults": "default", "colour": "", "": "",
+	} {
 		got, _ := suggest.Nearest(word, candidates)
 		assert.Equal(t, want, got, word)
 	}

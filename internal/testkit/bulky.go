@@ -27,15 +27,17 @@ var BulkyCharts = []BulkyChart{
 // Write creates the chart, and returns its folder.
 func (b BulkyChart) Write(t *testing.T) string {
 	t.Helper()
-	random, bulk := NewRandom(0), make([]byte, b.Kibibytes<<10)
+	random := NewRandom(0)
+	bulk := make([]byte, b.Kibibytes<<10)
 	for i := range bulk {
 		bulk[i] = byte(random.Uint32())
 	}
+	configMap := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: bulk}\ndata:\n  bulk: "
 	folder := t.TempDir()
 	for name, text := range map[string]string{
 		"Chart.yaml":            "{apiVersion: v2, name: bulky, version: 0.1.0}",
 		"charts/sub/Chart.yaml": "{apiVersion: v2, name: sub, version: 0.1.0}",
-		b.File:                  "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: bulk}\ndata:\n  bulk: " + base64.StdEncoding.EncodeToString(bulk) + "\n",
+		b.File:                  configMap + base64.StdEncoding.EncodeToString(bulk) + "\n",
 	} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o755))
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o644))

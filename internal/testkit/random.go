@@ -48,7 +48,8 @@ func (r *Random) OneIn(n int) bool {
 func (r *Random) Damage(text string) string {
 	for range 1 + r.IntN(3) {
 		at := r.IntN(len(text) + 1)
-		piece := Pick(r, "", "", " ", "  ", "\n", "\n  ", ": ", ":", "- ", "-", "#", " #", "'", `"`, `\`, "|", "|-", ">", ">-", "{", "}", "[", "]", ",",
+		piece := Pick(r, "", "", " ", "  ", "\n", "\n  ", ": ", ":", "- ", "-", "#", " #", "'", `"`, `\`,
+			"|", "|-", ">", ">-", "{", "}", "[", "]", ",",
 			"&a ", "*a", "<<: ", "? ", "!", "\t", "\r\n", "---", "...", "y", "~", "0", "1e3", "0x1F", ".5", "é", "\u2028", "\xff")
 		text = text[:at] + piece + text[min(at+r.IntN(3), len(text)):]
 	}
@@ -91,7 +92,8 @@ func (r *Random) field(depth int) map[string]any {
 	case choice == 4:
 		schema = map[string]any{"type": "string", "enum": []any{"on", "b", "c"}, "default": "b"}
 	case choice == 5:
-		schema = map[string]any{"x-kubernetes-int-or-string": true, "anyOf": []any{map[string]any{"type": "integer"}, map[string]any{"type": "string"}}}
+		branches := []any{map[string]any{"type": "integer"}, map[string]any{"type": "string"}}
+		schema = map[string]any{"x-kubernetes-int-or-string": true, "anyOf": branches}
 	default:
 		schema = map[string]any{"type": "string", "pattern": Pick(r, "^[a-z]+$", "^a.*"), "maxLength": int64(1 + r.IntN(20))}
 	}

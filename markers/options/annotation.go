@@ -143,7 +143,8 @@ func Parse(annotations map[string]string) ([]Field, error) {
 			case seen && first.Source != field.Source:
 				errs = append(errs, fmt.Errorf("%s has source %q here, but %q in %s", path, field.Source, first.Source, FieldsKey))
 			default:
-				byPath[path], listed[path] = field, true
+				byPath[path] = field
+				listed[path] = true
 			}
 		}
 		for _, err := range errs {
@@ -165,7 +166,8 @@ func (e *AnnotationError) Unwrap() error { return e.Err }
 
 func parseAnnotation(key, value string) (fields []Field, errs []error) {
 	add := func(path Path, source string, err error) {
-		if err = cmp.Or(err, CheckSource(source)); err != nil {
+		err = cmp.Or(err, CheckSource(source))
+		if err != nil {
 			errs = append(errs, err)
 		} else {
 			fields = append(fields, Field{Path: path, Source: source})

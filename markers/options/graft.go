@@ -30,7 +30,8 @@ func Graft(crd *apiextensionsv1.CustomResourceDefinition) (map[string]any, error
 		if err := Resolve(schema, field.Path); err != nil {
 			return nil, fmt.Errorf("%s: %w", crd.Name, err)
 		}
-		if err := unstructured.SetNestedField(grafted, field.Source, append(schemaKeys(field.Path), SchemaKey, "source")...); err != nil {
+		keys := append(schemaKeys(field.Path), SchemaKey, "source")
+		if err := unstructured.SetNestedField(grafted, field.Source, keys...); err != nil {
 			return nil, fmt.Errorf("%s: %w", crd.Name, err)
 		}
 	}

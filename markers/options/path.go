@@ -64,7 +64,8 @@ func ParsePath(text string) (Path, error) {
 		case name != "":
 			path = append(path, Step{Name: name})
 		case strings.HasPrefix(rest, "*"):
-			path, rest = append(path, Step{Kind: Values}), rest[1:]
+			path = append(path, Step{Kind: Values})
+			rest = rest[1:]
 		case i > 0 || rest == "":
 			return nil, fmt.Errorf("path %q has an empty property name", text)
 		}
@@ -72,7 +73,8 @@ func ParsePath(text string) (Path, error) {
 			path = append(path, Step{Kind: Items})
 		}
 		if rest != "" {
-			return nil, fmt.Errorf("path %q has a stray %q: write [] for items, .* for map values, or escape it with a backslash", text, rest)
+			return nil, fmt.Errorf("path %q has a stray %q: write [] for items, .* for map values, or escape it with a backslash",
+				text, rest)
 		}
 	}
 	return path, nil
@@ -83,7 +85,8 @@ func cutName(segment string) (name, rest string, err error) {
 	var out []byte
 	for i := 0; i < len(segment); i++ {
 		if segment[i] == '\\' {
-			if i++; i == len(segment) || strings.IndexByte(escapable, segment[i]) < 0 {
+			i++
+			if i == len(segment) || strings.IndexByte(escapable, segment[i]) < 0 {
 				return "", "", fmt.Errorf("a backslash may only precede one of %s", escapable)
 			}
 		} else if strings.IndexByte(escapable, segment[i]) >= 0 {
@@ -102,7 +105,8 @@ func splitUnescaped(text string, separator byte) []string {
 		case '\\':
 			i++
 		case separator:
-			parts, start = append(parts, text[start:i]), i+1
+			parts = append(parts, text[start:i])
+			start = i + 1
 		}
 	}
 	return append(parts, text[start:])

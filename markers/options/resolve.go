@@ -41,7 +41,8 @@ func Target(schema *apiextensionsv1.JSONSchemaProps, path Path) (Path, error) {
 		if !isCollection {
 			break
 		}
-		schema, target = descend(schema, step), append(target, step)
+		schema = descend(schema, step)
+		target = append(target, step)
 	}
 	if schema.Type != "string" {
 		return nil, fmt.Errorf("%s is %s, not a string%s", describe(target), describeType(schema), listFields(schema))

@@ -19,8 +19,9 @@ import (
 
 // Move is one key that became part of an annotation.
 type Move struct {
-	CRD string
-	options.Field
+	CRD    string
+	Path   options.Path
+	Source string
 }
 
 // File returns a file's new content. If any key cannot be moved without loss, it returns one error for each.
@@ -36,7 +37,8 @@ func File(name string, data []byte, format options.Format) ([]byte, []Move, erro
 		if object.IsCRD() {
 			m := migration{file: file, object: object, format: format}
 			moved, err := m.run()
-			moves, refusals = append(moves, moved...), append(append(refusals, m.refusals...), err)
+			moves = append(moves, moved...)
+			refusals = append(append(refusals, m.refusals...), err)
 		}
 	}
 	if err := errors.Join(refusals...); err != nil {
@@ -62,7 +64,7 @@ type migration struct {
 
 // key is one x-cozystack-options that the annotations can hold.
 type key struct {
-	options.Field
+	field   options.Field
 	at      manifest.Path
 	version int
 }
@@ -77,7 +79,8 @@ func (m *migration) run() (moves []Move, err error) {
 	if len(written) == 0 {
 		return nil, err
 	}
-	if m.crd, err = decode.Defaulted(m.object); err != nil {
+	m.crd, err = decode.Defaulted(m.object)
+	if err != nil {
 		return nil, err
 	}
 	var keys []key
@@ -98,16 +101,18 @@ func (m *migration) run() (moves []Move, err error) {
 			if inStorage != (k.version == storage) {
 				continue
 			}
-			switch i := slices.IndexFunc(fields, func(f options.Field) bool { return slices.Equal(f.Path, k.Path) }); {
-			case i >= 0 && fields[i].Source != k.Source:
-				m.refuse(k.at, fmt.Errorf("%s has the source %q here, but %q in the annotations or the storage version", k.Path, k.Source, fields[i].Source))
+			switch i := slices.IndexFunc(fields, func(f options.Field) bool { return slices.Equal(f.Path, k.field.Path) }); {
+			case i >= 0 && fields[i].Source != k.field.Source:
+				m.refuse(k.at, fmt.Errorf("%s has the source %q here, but %q in the annotations or the storage version",
+					k.field.Path, k.field.Source, fields[i].Source))
 			case i < 0 && !inStorage:
-				m.refuse(k.at, fmt.Errorf("%s is a dropdown only outside the storage version, which annotations cannot say", k.Path))
+				m.refuse(k.at, fmt.Errorf("%s is a dropdown only outside the storage version, which annotations cannot say",
+					k.field.Path))
 			case i < 0:
-				fields = append(fields, k.Field)
+				fields = append(fields, k.field)
 			}
 			m.file.Remove(m.object, k.at)
-			moves = append(moves, Move{m.crd.Name, k.Field})
+			moves = append(moves, Move{CRD: m.crd.Name, Path: k.field.Path, Source: k.field.Source})
 		}
 	}
 	if len(m.refusals) > 0 || len(keys) == 0 {
@@ -171,23 +176,23 @@ func (m *migration) readKey(at manifest.Path) (key, error) {
 	if len(at) <= root || !at.Within(manifest.SchemaPath(at[2].Index)) {
 		return key{}, errors.New("this key is not in a version's schema")
 	}
-	k := key{Field: options.Field{Source: source}, at: at, version: at[2].Index}
+	k := key{field: options.Field{Source: source}, at: at, version: at[2].Index}
 	for steps := at.Parent()[root:]; len(steps) > 0; steps = steps[1:] {
 		switch keyword := steps[0].Key; {
 		case keyword == "items":
-			k.Path = append(k.Path, options.Step{Kind: options.Items})
+			k.field.Path = append(k.field.Path, options.Step{Kind: options.Items})
 		case keyword == "additionalProperties":
-			k.Path = append(k.Path, options.Step{Kind: options.Values})
+			k.field.Path = append(k.field.Path, options.Step{Kind: options.Values})
 		case keyword == "properties" && len(steps) > 1:
 			steps = steps[1:]
-			k.Path = append(k.Path, options.Step{Name: steps[0].Key})
+			k.field.Path = append(k.field.Path, options.Step{Name: steps[0].Key})
 		default:
 			return key{}, fmt.Errorf("a path in an annotation cannot lead through %q", keyword)
 		}
 	}
-	if err := options.Resolve(crdschema.Of(m.crd.Spec.Versions[k.version]), k.Path); err != nil {
+	if err := options.Resolve(crdschema.Of(m.crd.Spec.Versions[k.version]), k.field.Path); err != nil {
 		return key{}, fmt.Errorf("an annotation names only strings: %w", err)
 	}
-	_, err := options.Annotations([]options.Field{k.Field}, m.format)
+	_, err := options.Annotations([]options.Field{k.field}, m.format)
 	return k, err
 }

@@ -18,7 +18,8 @@ import (
 
 func TestGraftAfterMigrateGivesTheOriginalSchema(t *testing.T) {
 	testkit.Seeds(t, 300, func(t *testing.T, r *testkit.Random) {
-		spec, keys := r.Schema(4), 0
+		spec := r.Schema(4)
+		keys := 0
 		testkit.EachSchema(spec, func(node map[string]any) {
 			if node["type"] == "string" && !r.OneIn(3) {
 				node[options.SchemaKey] = map[string]any{"source": testkit.Pick(r, "plan", "a.b", "123", "no")}
@@ -54,11 +55,13 @@ spec:
   versions:
   - name: v1
     storage: true
-    schema: {openAPIV3Schema: {properties: {spec: {properties: {` + strings.ReplaceAll(properties, "KEY", options.SchemaKey) + "}}}}}\n"
+    schema: {openAPIV3Schema: {properties: {spec: {properties: {` +
+		strings.ReplaceAll(properties, "KEY", options.SchemaKey) + "}}}}}\n"
 }
 
 func TestRefusesWhatAnAnnotationCannotHold(t *testing.T) {
-	otherVersion := "  - name: v2\n    schema: {openAPIV3Schema: {properties: {spec: {properties: {b: {type: string, x-cozystack-options: {source: x}}}}}}}\n"
+	otherVersion := "  - name: v2\n    schema: {openAPIV3Schema: {properties: {spec: {properties: " +
+		"{b: {type: string, x-cozystack-options: {source: x}}}}}}}\n"
 	for text, want := range map[string]string{
 		withSpec("a: {type: string, KEY: {source: x, filter: y}}"):                      "only {source: NAME}",
 		withSpec("a: {type: string, KEY: {source: X}}"):                                 "not a DNS subdomain",
