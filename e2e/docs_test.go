@@ -3,7 +3,6 @@ package e2e
 import (
 	"flag"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -18,22 +17,16 @@ import (
 var (
 	update       = flag.Bool("update", false, "rewrite the output that the docs show")
 	consoleBlock = regexp.MustCompile("(?s)```console\n\\$ crdgate (.*?)\n.*?```")
+	subcommand   = regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`)
 	link         = regexp.MustCompile(`\]\(([^)#:]+)[)#]`)
 )
-
-func crdgate(arguments ...string) string {
-	command := exec.Command(filepath.Join(binaries, "crdgate"), arguments...)
-	command.Dir = testkit.Path()
-	output, _ := command.CombinedOutput() // Most examples show a failing check.
-	return string(output)
-}
 
 func TestDocsShowRealOutput(t *testing.T) {
 	for _, page := range append(testkit.Glob(t, "docs/*.md"), testkit.Glob(t, "*.md")...) {
 		written := testkit.Read(t, page)
 		fresh := consoleBlock.ReplaceAllStringFunc(written, func(block string) string {
 			arguments := consoleBlock.FindStringSubmatch(block)[1]
-			return "```console\n$ crdgate " + arguments + "\n" + crdgate(strings.Fields(arguments)...) + "```"
+			return "```console\n$ crdgate " + arguments + "\n" + run(t, "crdgate", strings.Fields(arguments)...) + "```"
 		})
 		if *update {
 			require.NoError(t, os.WriteFile(page, []byte(fresh), 0o644))
@@ -58,19 +51,28 @@ func TestDocsShowWorkingSamples(t *testing.T) {
 	for _, page := range []string{"README.md", "docs/configuration.md"} {
 		file := filepath.Join(t.TempDir(), "config.yaml")
 		require.NoError(t, os.WriteFile(file, []byte(firstBlock(t, page, "yaml")), 0o644))
-		assert.Contains(t, crdgate("validate", "--config", file, "testdata/example/crds"), "checked 4 CRDs")
+		assert.Contains(t, run(t, "crdgate", "validate", "--config", file, "testdata/example/crds"), "checked 4 CRDs")
 	}
 }
 
 func TestEveryHelpHasExamples(t *testing.T) {
-	subcommand := regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`)
-	for pending := [][]string{nil}; len(pending) > 0; pending = pending[1:] {
-		help := crdgate(append(pending[0], "--help")...)
-		assert.Contains(t, help, "Examples:\n", pending[0])
-		for _, match := range subcommand.FindAllStringSubmatch(help, -1) {
-			if match[1] != "help" {
-				pending = append(pending, append(pending[0][:len(pending[0]):len(pending[0])], match[1]))
-			}
+	for command, page := range helpPages(t) {
+		if command != "crdgate help" {
+			assert.Contains(t, page, "Examples:\n", command)
 		}
 	}
+}
+
+// helpPages returns the help of every command of crdgate, by names such as "crdgate options list".
+func helpPages(t *testing.T) map[string]string {
+	pages := map[string]string{}
+	for pending := []string{"crdgate"}; len(pending) > 0; pending = pending[1:] {
+		command := pending[0]
+		words := strings.Fields(command + " --help")
+		pages[command] = run(t, words[0], words[1:]...)
+		for _, match := range subcommand.FindAllStringSubmatch(pages[command], -1) {
+			pending = append(pending, command+" "+match[1])
+		}
+	}
+	return pages
 }

@@ -4,10 +4,10 @@ package e2e
 import (
 	"errors"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,40 +16,27 @@ import (
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
-// binaries holds both programs, and the stock controller-gen to compare with.
-var binaries string
-
-func TestMain(m *testing.M) {
-	var err error
-	if binaries, err = os.MkdirTemp("", "crdgate-e2e"); err != nil {
-		log.Fatal(err)
-	}
-	build := exec.Command("go", "build", "-o", binaries, "./cmd/...", "sigs.k8s.io/controller-tools/cmd/controller-gen")
-	build.Dir = testkit.Path()
-	if output, err := build.CombinedOutput(); err != nil {
-		log.Fatalf("%v\n%s", err, output)
-	}
-	status := m.Run()
-	if err := os.RemoveAll(binaries); err != nil {
-		log.Print(err)
-	}
-	os.Exit(status)
-}
-
 func TestGate(t *testing.T)      { runScripts(t, "cli") }
 func TestGenerator(t *testing.T) { runScripts(t, "gen") }
 func TestProject(t *testing.T)   { runScripts(t, "project") }
 
 func runScripts(t *testing.T, folder string) {
-	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join("testdata", folder), Setup: setup, RequireExplicitExec: true,
+	testscript.Run(t, scriptParams(t, folder))
+}
+
+func scriptParams(t *testing.T, folder string) testscript.Params {
+	binaries := programs(t)
+	return testscript.Params{
+		Dir:                 filepath.Join("testdata", folder),
+		Setup:               func(env *testscript.Env) error { return setup(env, binaries) },
+		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": status, "module": module, "replace": replace, "checkout": checkout,
 		},
-	})
+	}
 }
 
-func setup(env *testscript.Env) error {
+func setup(env *testscript.Env, binaries string) error {
 	env.Setenv("PATH", binaries+string(os.PathListSeparator)+env.Getenv("PATH"))
 	env.Setenv("REPO", testkit.Path())
 	env.Setenv("CRDS", testkit.Path("testdata", "crds"))
@@ -108,7 +95,7 @@ func checkout(ts *testscript.TestScript, _ bool, arguments []string) {
 	ts.Check(err)
 	ts.Check(os.MkdirAll(ts.MkAbs(arguments[0]), 0o755))
 	for _, entry := range entries {
-		if name := entry.Name(); name != ".git" && name != ".tools" && name != "bin" && name != "dist" {
+		if name := entry.Name(); !slices.Contains(notSource, name) {
 			ts.Check(ts.Exec("cp", "-R", testkit.Path(name), arguments[0]))
 		}
 	}
