@@ -144,7 +144,8 @@ func isCRDField(name string) bool {
 }
 
 var crdOpenAPI = sync.OnceValue(func() string {
-	document, err := live.client.Get().AbsPath("/openapi/v3/apis/apiextensions.k8s.io/v1").SetHeader("Accept", "application/json").DoRaw(context.Background())
+	request := live.client.Get().AbsPath("/openapi/v3/apis/apiextensions.k8s.io/v1").SetHeader("Accept", "application/json")
+	document, err := request.DoRaw(context.Background())
 	if err != nil {
 		panic(err)
 	}

@@ -68,24 +68,39 @@ func (c *cluster) start() (err error) {
 	if err := c.writeCredentials(ports[2]); err != nil {
 		return err
 	}
-	etcd, peer := "http://127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1]
-	if err := c.run("etcd", "--data-dir="+c.path("etcd"), "--unsafe-no-fsync", "--listen-client-urls="+etcd, "--advertise-client-urls="+etcd,
-		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer); err != nil {
+	etcd := "http://127.0.0.1:" + ports[0]
+	if err := c.runEtcd(etcd, "http://127.0.0.1:"+ports[1]); err != nil {
 		return err
 	}
-	// Without admission webhooks and endpoint reconciling, the server dials nothing but etcd.
-	if err := c.run("kube-apiserver", "--etcd-servers="+etcd, "--cert-dir="+c.folder, "--secure-port="+ports[2],
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/24",
+	if err := c.runAPIServer(etcd, ports[2]); err != nil {
+		return err
+	}
+	return c.waitUntilReady()
+}
+
+func (c *cluster) runEtcd(clientURL, peerURL string) error {
+	return c.run("etcd", "--data-dir="+c.path("etcd"), "--unsafe-no-fsync",
+		"--listen-client-urls="+clientURL, "--advertise-client-urls="+clientURL,
+		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL)
+}
+
+// Without admission webhooks and endpoint reconciling, the server dials nothing but etcd.
+func (c *cluster) runAPIServer(etcdURL, port string) error {
+	return c.run("kube-apiserver", "--etcd-servers="+etcdURL, "--cert-dir="+c.folder, "--secure-port="+port,
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
+		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/24",
 		"--token-auth-file="+c.path("tokens"), "--authorization-mode=RBAC", "--service-account-issuer=https://localhost",
 		"--service-account-key-file="+c.path("key"), "--service-account-signing-key-file="+c.path("key"),
-		"--disable-admission-plugins=ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook"); err != nil {
-		return err
-	}
+		"--disable-admission-plugins=ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
+}
+
+func (c *cluster) waitUntilReady() error {
 	var last error
-	if wait.PollUntilContextTimeout(context.Background(), 200*time.Millisecond, 2*time.Minute, false, func(ctx context.Context) (bool, error) {
+	connects := func(ctx context.Context) (bool, error) {
 		last = c.connect(ctx)
 		return last == nil, nil
-	}) != nil {
+	}
+	if wait.PollUntilContextTimeout(context.Background(), 200*time.Millisecond, 2*time.Minute, false, connects) != nil {
 		output, _ := os.ReadFile(c.path("kube-apiserver.log"))
 		return fmt.Errorf("the server is not ready: %w\n%s", last, output[max(len(output)-2000, 0):])
 	}
@@ -109,6 +124,7 @@ func (c *cluster) writeCredentials(port string) error {
 	if err != nil {
 		return err
 	}
+	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
 	token := rand.Text()
 	kubeconfig := fmt.Sprintf(`current-context: test
 contexts: [{name: test, context: {cluster: test, user: test}}]
@@ -116,7 +132,7 @@ clusters: [{name: test, cluster: {server: "https://127.0.0.1:%s", certificate-au
 users: [{name: test, user: {token: %q}}]
 `, port, c.path("apiserver.crt"), token)
 	return errors.Join(
-		os.WriteFile(c.path("key"), pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}), 0o600),
+		os.WriteFile(c.path("key"), keyPEM, 0o600),
 		os.WriteFile(c.path("tokens"), []byte(token+",test,test,system:masters\n"), 0o600),
 		os.WriteFile(c.path("kubeconfig"), []byte(kubeconfig), 0o600))
 }
@@ -130,7 +146,8 @@ func (c *cluster) run(program string, arguments ...string) error {
 		return err
 	}
 	// The shell ends the program when its input closes, which also happens if the tests crash.
-	command := exec.Command("sh", append([]string{"-c", `"$@" & read _; kill -KILL $!; wait`, "sh", filepath.Join(c.assets, program)}, arguments...)...)
+	supervisor := []string{"-c", `"$@" & read _; kill -KILL $!; wait`, "sh", filepath.Join(c.assets, program)}
+	command := exec.Command("sh", append(supervisor, arguments...)...)
 	command.Stdout, command.Stderr = output, output
 	input, err := command.StdinPipe()
 	if err == nil {

@@ -40,7 +40,10 @@ func TestSampleCRDs(t *testing.T) {
 func TestMutatedCRDs(t *testing.T) {
 	keywords, rules := parse(t, plausibleKeywords), parse(t, plausibleRules)["rules"].([]any)
 	var valid []map[string]any
-	for _, pattern := range []string{"testdata/crds/ok-*", "testdata/example/crds/*", "testdata/resources/crd.yaml", "testdata/crds/ver-selectable-*", "testdata/crds/ca-bundle-*"} {
+	for _, pattern := range []string{
+		"testdata/crds/ok-*", "testdata/example/crds/*", "testdata/resources/crd.yaml",
+		"testdata/crds/ver-selectable-*", "testdata/crds/ca-bundle-*",
+	} {
 		for _, path := range testkit.Glob(t, pattern) {
 			valid = append(valid, parse(t, testkit.Read(t, path)))
 		}
@@ -123,7 +126,8 @@ func TestNameConflicts(t *testing.T) {
 
 // No object of this kind is created, so the server never calls the webhook, which is on loopback anyway.
 func TestPlaceholderCABundle(t *testing.T) {
-	manifestText := strings.ReplaceAll(testkit.Read(t, testkit.Path("testdata/crds/ca-bundle-placeholder.yaml")), "example.com", "ca.example.com")
+	sample := testkit.Read(t, testkit.Path("testdata/crds/ca-bundle-placeholder.yaml"))
+	manifestText := strings.ReplaceAll(sample, "example.com", "ca.example.com")
 	_, findings := rules.CRD(testkit.Object(t, manifestText), live.options)
 	// It is left in place: before 1.31, such a CRD never finishes being deleted.
 	_, err := apply(t, crdsPath, parse(t, manifestText), false)

@@ -51,8 +51,9 @@ func compareChange(t *testing.T, oldText, newText string) (held int) {
 	definition, _ := rules.Replacement(rules.BestReading(testkit.Object(t, oldText)), testkit.Object(t, newText), live.options)
 	require.Equal(t, err != nil, definition.Refused, "%v", err)
 	for f, was := range before {
+		differs := func() bool { return !reflect.DeepEqual(was, replay(t, old, f)) }
 		// The server takes a moment to serve the new schema.
-		eventually(t, fmt.Sprintf("the new CRD refuses or alters\n%s%s", f.Example, newText), func() bool { return !reflect.DeepEqual(was, replay(t, old, f)) })
+		eventually(t, fmt.Sprintf("the new CRD refuses or alters\n%s%s", f.Example, newText), differs)
 		held++
 	}
 	return held

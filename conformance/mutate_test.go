@@ -28,7 +28,8 @@ func pathsIn(value any, path manifest.Path) (paths []manifest.Path) {
 }
 
 func anyValue(r *testkit.Random) any {
-	return testkit.Pick[any](r, nil, true, false, int64(0), int64(7), int64(-1), int64(1)<<40, 1.5, "", "a", "7", "Upper_Case", "string",
+	return testkit.Pick[any](r, nil, true, false, int64(0), int64(7), int64(-1), int64(1)<<40, 1.5,
+		"", "a", "7", "Upper_Case", "string",
 		[]any{}, []any{"a"}, []any{"a", "a"}, []any{nil}, map[string]any{}, map[string]any{"type": "string"})
 }
 
@@ -46,7 +47,8 @@ func mutate(r *testkit.Random, object map[string]any) {
 	items, _ := value.([]any)
 	switch choice := r.IntN(5); {
 	case choice < 2 && isMap:
-		entries[testkit.Pick(r, "x-vendor", "min", "Type", "const")] = testkit.Pick[any](r, "a", int64(1), map[string]any{"type": "string"})
+		key := testkit.Pick(r, "x-vendor", "min", "Type", "const")
+		entries[key] = testkit.Pick[any](r, "a", int64(1), map[string]any{"type": "string"})
 	case choice < 2 && len(items) > 0:
 		path.Set(object, append(items, runtime.DeepCopyJSONValue(items[0])))
 	case choice == 2:

@@ -26,7 +26,9 @@ func TestResources(t *testing.T) {
 		resource := parse(t, manifestText)
 		want, why := serverVerdict(t, collectionOf(crd, resource), resource)
 		findings := kind.Check(testkit.Object(t, manifestText))
-		isRefused := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Severity == finding.Error && f.Rule != "dropped-key" })
+		isRefused := slices.ContainsFunc(findings, func(f finding.Finding) bool {
+			return f.Severity == finding.Error && f.Rule != "dropped-key"
+		})
 		assert.Equal(t, want, gateVerdict(findings, isRefused), "%s\nserver: %s\ncrdgate: %+v", manifestText, why, findings)
 		return want
 	}
