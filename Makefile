@@ -1,7 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build generate verify test lint conformance bench dist test-dist
+.PHONY: build generate verify test test-race lint conformance bench dist test-dist
 
 build:
 	go build -o bin/ ./cmd/...
@@ -14,6 +14,11 @@ verify:
 
 test:
 	go test -timeout 30m ./...
+
+# Only the packages that run goroutines or share state, because a race build compiles every dependency again.
+CONCURRENT := ./internal/source/... ./internal/cluster/... ./internal/pipeline/... ./internal/apiserver/kube/... ./validate/...
+test-race:
+	go test -race -timeout 30m $(CONCURRENT)
 
 lint: $(GOLANGCI_LINT)
 	go vet -tags conformance,dist ./...
