@@ -11,8 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	gatecluster "github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/gate"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
@@ -118,7 +119,7 @@ func TestNameConflicts(t *testing.T) {
 			manifest.Keys("spec", "names").Set(second, claimed)
 			manifest.Keys("metadata", "name").Set(second, "gadgets.example.com")
 			sources := []source.File{source.FromBytes("a", []byte(encode(t, first))), source.FromBytes("b", []byte(encode(t, second)))}
-			findings := gate.Validate(sources, gate.Options{Options: live.options}).Findings
+			findings := plain.Files{Sources: sources}.Deploy(gatecluster.New(live.options)).Result.Findings
 			assert.Equal(t, install(t, second) == "False", finding.HasError(findings))
 		})
 	}

@@ -15,9 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/cozystack/crdgate/internal/chart"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/source"
+	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
@@ -29,7 +28,8 @@ type release struct {
 
 func newRelease(t *testing.T, name string) release {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
-	_, err := apply(t, "/api/v1/namespaces", map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": name}}, false)
+	namespace := map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": name}}
+	_, err := apply(t, "/api/v1/namespaces", namespace, false)
 	require.NoError(t, err)
 	return release{t, name}
 }
@@ -46,24 +46,42 @@ func (r release) helm(arguments ...string) (string, error) {
 }
 
 func (r release) check(path, upgradeFrom string) finding.Result {
-	options := chart.Options{Options: live.options, Release: r.name, Namespace: r.name, UpgradeFrom: upgradeFrom, Pool: source.NewPool()}
-	result := chart.Check(chart.Location{Path: path, Named: true}, options)
+	step := pipeline.Charts{Paths: []string{path}, Release: r.name, Namespace: r.name, UpgradeFrom: upgradeFrom}
+	result, err := pipeline.Run(pipeline.Plan{Options: live.options, Steps: []pipeline.Step{step}})
+	require.NoError(r.t, err)
 	require.Empty(r.t, result.Failures)
 	return result
 }
 
-// agree requires that Helm fails where crdgate gives an error, and succeeds where it gives no
-// reason for doubt. Those reasons are a race, a refused adoption, and a missing prerequisite.
+// unknownKind matches Helm's failures for a kind or a group that the server does not serve.
+const unknownKind = "no matches for kind|could not find the requested resource"
+
+// agree requires that Helm does what crdgate's result foretells. Only a race may go either way.
 func (r release) agree(result finding.Result, helmErr error) {
-	fails := slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {
-		racesInFolder := f.Rule == "crd-ordering" && strings.Contains(f.File, "/crds/")
-		return f.Severity == finding.Error && f.Rule != "crd-deleted" && f.Example == "" && !racesInFolder
-	})
-	mayFail := slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {
-		return slices.Contains([]string{"crd-ordering", "crd-ownership", "crd-not-installed"}, f.Rule) && !strings.HasPrefix(f.Message, "on a fresh cluster")
-	}) || slices.ContainsFunc(result.Notes, func(note finding.Note) bool { return note.Kind == finding.Prerequisite })
-	if fails || !mayFail {
-		assert.Equal(r.t, fails, helmErr != nil, "helm: %v\ncrdgate: %+v", helmErr, result)
+	has := func(matches func(finding.Finding) bool) bool { return slices.ContainsFunc(result.Findings, matches) }
+	says := func(text string) bool {
+		return has(func(f finding.Finding) bool { return strings.Contains(f.Message, text) })
+	}
+	isRace := func(f finding.Finding) bool {
+		return f.Rule == "crd-ordering" && (strings.Contains(f.File, "/crds/") || strings.Contains(f.Message, "races"))
+	}
+	// Helm reports success when it deletes data, and when it applies a CRD that breaks its users.
+	stopsHelm := func(f finding.Finding) bool {
+		return f.Severity == finding.Error && f.Rule != "crd-deleted" && f.Example == "" && !isRace(f)
+	}
+	isPrerequisite := func(note finding.Note) bool { return note.Kind == finding.Prerequisite }
+	outcome := fmt.Sprint(helmErr)
+	switch {
+	case has(stopsHelm):
+		assert.Error(r.t, helmErr, "crdgate: %+v", result)
+	case says("refuses to adopt"):
+		assert.Contains(r.t, outcome, "cannot be imported into the current release")
+	case says("fails unless the cluster has it") || slices.ContainsFunc(result.Notes, isPrerequisite):
+		assert.Regexp(r.t, unknownKind, outcome, "crdgate: %+v", result)
+	case has(isRace):
+		assert.Regexp(r.t, "^<nil>$|"+unknownKind, outcome)
+	default:
+		assert.NoError(r.t, helmErr, "crdgate: %+v", result)
 	}
 }
 
@@ -73,7 +91,8 @@ func TestHelmInstall(t *testing.T) {
 			r := newRelease(t, filepath.Base(path))
 			result := r.check(path, "")
 			_, err := r.helm("install", r.name, path)
-			if r.agree(result, err); err != nil {
+			r.agree(result, err)
+			if err != nil {
 				return
 			}
 			installed, err := r.helm("get", "manifest", r.name)

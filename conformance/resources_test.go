@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/testkit"
@@ -21,11 +22,11 @@ func TestResources(t *testing.T) {
 	install(t, crd)
 	definition, _ := rules.CRD(testkit.Object(t, read("crd.yaml")), live.options)
 	require.False(t, definition.Refused)
-	kind := rules.NewKind(definition.CRD, live.options)
+	kind := apiserver.KindOf(definition.CRD, live.options.Version)
 	compare := func(manifestText string) verdict {
 		resource := parse(t, manifestText)
 		want, why := serverVerdict(t, collectionOf(crd, resource), resource)
-		findings := kind.Check(testkit.Object(t, manifestText))
+		findings := rules.Resource(testkit.Object(t, manifestText), kind, apiserver.Request{}, live.options)
 		isRefused := slices.ContainsFunc(findings, func(f finding.Finding) bool {
 			return f.Severity == finding.Error && f.Rule != "dropped-key"
 		})

@@ -28,7 +28,8 @@ spec:
 `
 
 func ExampleFiles() {
-	result, err := validate.Files([]validate.File{{Name: "widgets.yaml", Data: []byte(widgets)}}, validate.Options{KubeVersion: "1.34"})
+	files := []validate.File{{Name: "widgets.yaml", Data: []byte(widgets)}}
+	result, err := validate.Files(files, validate.Options{KubeVersion: "1.34"})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -9,7 +9,8 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
-	"github.com/cozystack/crdgate/internal/gate"
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
@@ -63,6 +64,16 @@ type Result struct {
 	CRDs, Resources int
 	// Unchecked counts the objects whose CRD is not among the files, if Options.Resources is set.
 	Unchecked int
+	// Notes say in words what was left unchecked, where that may be a surprise.
+	Notes []string
+	// Skipped lists the input that was left out on purpose.
+	Skipped []Skip
+}
+
+// Skip is a file, or a part of one, that was not checked.
+type Skip struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
 }
 
 // HasErrors reports whether any finding is an [Error].
@@ -82,15 +93,22 @@ func Files(files []File, options Options) (Result, error) {
 	for _, file := range files {
 		sources = append(sources, source.FromBytes(file.Name, file.Data))
 	}
-	checked := gate.Validate(sources, gate.Options{Options: rules.Options{Version: version, Sources: options.Sources}, Resources: options.Resources})
+	empty := cluster.New(rules.Options{Version: version, Sources: options.Sources})
+	checked := plain.Files{Sources: sources, Resources: options.Resources}.Deploy(empty).Result.Sorted()
 	result := Result{CRDs: checked.CRDs, Resources: checked.Resources, Unchecked: checked.Unchecked}
+	for _, skip := range checked.Skipped {
+		result.Skipped = append(result.Skipped, Skip{File: skip.File, Reason: skip.Reason})
+	}
+	for _, note := range checked.Notes {
+		result.Notes = append(result.Notes, note.Message)
+	}
 	for _, f := range checked.Findings {
 		result.Findings = append(result.Findings, Finding{
 			Rule: f.Rule, Severity: Severity(f.Severity), File: f.File, Line: f.Line, Column: f.Column,
 			Object: f.Object, Path: f.Path, Message: f.Message, Hint: f.Hint,
 		})
 	}
-	for _, failure := range slices.Sorted(slices.Values(checked.Failures)) {
+	for _, failure := range checked.Failures {
 		err = errors.Join(err, errors.New(failure))
 	}
 	return result, err

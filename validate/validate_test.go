@@ -53,3 +53,17 @@ func TestConcurrentCallsKeepTheirOwnVersions(t *testing.T) {
 	}
 	calls.Wait()
 }
+
+func TestResultTellsWhatWasLeftOut(t *testing.T) {
+	result, err := validate.Files([]validate.File{
+		{Name: "crd.yaml", Data: []byte(testkit.Read(t, testkit.Path("testdata", "resources", "crd.yaml")))},
+		{Name: "other.yaml", Data: []byte("{apiVersion: resources.example.com/v1, kind: Other, metadata: {name: a}}")},
+		{Name: "broken.yaml", Data: []byte("apiVersion: elsewhere.example/v1\nkind: [")},
+	}, validate.Options{Resources: true})
+	require.NoError(t, err)
+	assert.Equal(t, 1, result.Unchecked)
+	require.Len(t, result.Notes, 1)
+	assert.Contains(t, result.Notes[0], "Other.resources.example.com")
+	require.Len(t, result.Skipped, 1)
+	assert.Equal(t, "broken.yaml", result.Skipped[0].File)
+}

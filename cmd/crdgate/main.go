@@ -11,7 +11,7 @@ import (
 func main() {
 	// The server's code makes much garbage and keeps little, so the collector would run all the time.
 	// This is never touched, and takes no memory; unlike a memory limit, it does no harm on large input.
-	ballast := make([]byte, 48<<20)
+	ballast := make([]byte, 64<<20)
 	status := cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	runtime.KeepAlive(ballast)
 	os.Exit(status)

@@ -37,16 +37,6 @@ type Endpoint struct {
 	strategy rest.RESTCreateUpdateStrategy
 }
 
-// Outcome is the server's answer to a write.
-type Outcome struct {
-	Errors   field.ErrorList
-	Warnings []string
-	// Stored is the object as it reads back, without its metadata's system fields.
-	Stored map[string]any
-	// Pruned are the paths that it lost to its own version's schema, and PrunedInStorage to the storage version's.
-	Pruned, PrunedInStorage []string
-}
-
 // NewEndpoint serves a version of a CRD that CreateCRD accepts.
 func NewEndpoint(crd *CRD, version string, release kube.Version) (*Endpoint, error) {
 	internal, errs := prepareCreate(crd)
@@ -81,7 +71,9 @@ func NewEndpoint(crd *CRD, version string, release kube.Version) (*Endpoint, err
 	return endpoint, nil
 }
 
-func schemasOf(crd *apiextensions.CustomResourceDefinition, version string) (*apiextensions.JSONSchemaProps, *structuralschema.Structural, error) {
+func schemasOf(
+	crd *apiextensions.CustomResourceDefinition, version string,
+) (*apiextensions.JSONSchemaProps, *structuralschema.Structural, error) {
 	written, err := apiextensions.GetSchemaForVersion(crd, version)
 	if err != nil {
 		return nil, nil, err
@@ -191,6 +183,7 @@ func (e *Endpoint) store(object *unstructured.Unstructured, warnings []string) O
 func coerce(object map[string]any, version *structuralschema.Structural) (pruned []string, err *field.Error) {
 	pruned = pruning.PruneWithOptions(object, version, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, version)
-	err, unknown := objectmeta.CoerceWithOptions(nil, object, version, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	options := objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true}
+	err, unknown := objectmeta.CoerceWithOptions(nil, object, version, false, options)
 	return append(pruned, unknown...), err
 }

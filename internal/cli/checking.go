@@ -14,30 +14,30 @@ import (
 	"github.com/cozystack/crdgate/internal/buildinfo"
 	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/report"
-	"github.com/cozystack/crdgate/internal/rules"
-	"github.com/cozystack/crdgate/internal/source"
 )
 
 // checking is what all commands that report findings share.
 type checking struct {
-	*app
-	output, configFile, kubeVersion           string
-	sources                                   []string
-	strict, allowEmpty, resources, allowAlpha bool
+	app                           *app
+	output, configFile            string
+	strict, allowEmpty, resources bool
 
-	config   *config.Config
-	options  rules.Options
-	finder   source.Finder
-	excluded []finding.Skip
+	config *config.Config
+	// plan has what the flags and the configuration say. The command adds the steps.
+	plan pipeline.Plan
 	// nothing says what was looked for, in case none is found.
 	nothing string
 	// ran names the commands of a full run, after which unused ignores are reported.
 	ran []string
 }
 
-// checkingCommand adds the shared flags to a command, and reports what run returns.
-func (a *app) checkingCommand(command *cobra.Command, run func(c *checking, arguments []string) (finding.Result, error)) *checking {
+// checker does the work of one command.
+type checker func(c *checking, arguments []string) (finding.Result, error)
+
+// checkingCommand adds the shared flags to a command, and reports what check returns.
+func (a *app) checkingCommand(command *cobra.Command, check checker) *checking {
 	c := &checking{app: a, nothing: "no CRD"}
 	flags := command.Flags()
 	flags.StringVarP(&c.output, "output", "o", "text", "report format: "+strings.Join(report.FormatNames(), ", "))
@@ -53,7 +53,7 @@ func (a *app) checkingCommand(command *cobra.Command, run func(c *checking, argu
 		if err := c.prepare(flags); err != nil {
 			return err
 		}
-		result, err := run(c, arguments)
+		result, err := check(c, arguments)
 		if err != nil {
 			return err
 		}
@@ -64,8 +64,10 @@ func (a *app) checkingCommand(command *cobra.Command, run func(c *checking, argu
 
 // addServerFlags adds the flags of the commands that ask the server's code.
 func (c *checking) addServerFlags(command *cobra.Command) *checking {
-	command.Flags().StringVar(&c.kubeVersion, "kube-version", "", fmt.Sprintf("Kubernetes release to judge as, %s to %s (default %[2]s)", kube.Oldest, kube.Newest))
-	command.Flags().StringSliceVar(&c.sources, "sources", nil, "the only option sources that annotations may name")
+	flags := command.Flags()
+	usage := fmt.Sprintf("Kubernetes release to judge as, %s to %s (default %[2]s)", kube.Oldest, kube.Newest)
+	flags.StringVar(&c.plan.KubeVersion, "kube-version", "", usage)
+	flags.StringSliceVar(&c.plan.Options.Sources, "sources", nil, "the only option sources that annotations may name")
 	var versions []string
 	for version := kube.Oldest; version <= kube.Newest; version++ {
 		versions = append(versions, version.String())
@@ -80,7 +82,7 @@ func (c *checking) addResourcesFlag(command *cobra.Command) *checking {
 }
 
 func (c *checking) addAlphaFlag(command *cobra.Command) {
-	command.Flags().BoolVar(&c.allowAlpha, "allow-alpha", false, "report breaking changes to alpha versions as warnings")
+	command.Flags().BoolVar(&c.plan.AllowAlpha, "allow-alpha", false, "report breaking changes to alpha versions as warnings")
 }
 
 func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
@@ -92,14 +94,18 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	if err != nil {
 		return err
 	}
-	unlessGiven(flags, "kube-version", &c.kubeVersion, c.config.KubeVersion)
-	unlessGiven(flags, "sources", &c.sources, c.config.Sources)
+	unlessGiven(flags, "kube-version", &c.plan.KubeVersion, c.config.KubeVersion)
+	unlessGiven(flags, "sources", &c.plan.Options.Sources, c.config.Sources)
 	unlessGiven(flags, "strict", &c.strict, c.config.Strict)
 	unlessGiven(flags, "resources", &c.resources, c.config.Resources)
-	unlessGiven(flags, "allow-alpha", &c.allowAlpha, c.config.Diff.AllowAlpha)
-	c.finder = source.Finder{Stdin: c.stdin, Exclude: c.exclude}
-	c.options.Sources = c.sources
-	c.options.Version, err = kube.ParseVersion(c.kubeVersion)
+	unlessGiven(flags, "allow-alpha", &c.plan.AllowAlpha, c.config.Diff.AllowAlpha)
+	c.plan.Stdin = c.app.stdin
+	c.plan.Excludes = c.config.Excludes
+	c.plan.ExcludedBy = config.FileName
+	if isTerminal(c.app.stderr) {
+		c.plan.Progress = c.showProgress
+	}
+	c.plan.Options.Version, err = kube.ParseVersion(c.plan.KubeVersion)
 	return err
 }
 
@@ -109,43 +115,40 @@ func unlessGiven[T any](flags *pflag.FlagSet, name string, setting *T, configure
 	}
 }
 
-func (c *checking) exclude(path string) bool {
-	if !c.config.Excludes(path) {
-		return false
+func (c *checking) showProgress(done, total int) {
+	const clearLine = "\r\x1b[K"
+	if done == total {
+		fmt.Fprintf(c.app.stderr, clearLine)
+		return
 	}
-	if info, err := os.Stat(path); err == nil && (info.IsDir() || source.IsManifestName(path) || strings.HasSuffix(path, ".tgz")) {
-		c.excluded = append(c.excluded, finding.Skip{File: path, Reason: "excluded by " + config.FileName})
-	}
-	return true
+	fmt.Fprintf(c.app.stderr, clearLine+"checked %d of %d", done, total)
 }
 
-// find returns the sources under the paths, and a result that holds the unreadable ones.
-func (c *checking) find(paths []string) ([]source.File, finding.Result) {
-	var result finding.Result
-	sources, errs := c.finder.Find(paths)
-	for _, err := range errs {
-		result.Fail(err)
-	}
-	return sources, result
+func (c *checking) run(steps ...pipeline.Step) (finding.Result, error) {
+	c.plan.Steps = steps
+	return pipeline.Run(c.plan)
 }
 
 func (c *checking) finish(format report.Format, result finding.Result) error {
 	if result.CRDs+result.Charts+result.Objects+len(result.Findings)+len(result.Failures) == 0 && !c.allowEmpty {
 		result.Failures = []string{"found " + c.nothing + " to check; pass --allow-empty if that is expected"}
 	}
-	result.Skipped = append(result.Skipped, c.excluded...)
-	r := report.Report{
-		Result: report.Sorted(c.config.Apply(result, c.ran)), Strict: c.strict, Version: buildinfo.Version(),
-		Colour: isTerminal(c.stdout) && os.Getenv("NO_COLOR") == "", Workspace: os.Getenv("GITHUB_WORKSPACE"),
-	}
-	if r.Count(finding.Error) > 0 || c.strict && len(r.Findings) > 0 {
-		c.status = statusFailed
+	result = c.config.Apply(result, c.ran).Sorted()
+	if result.Count(finding.Error) > 0 || c.strict && len(result.Findings) > 0 {
+		c.app.status = statusFailed
 	}
 	var failures []error
-	for _, failure := range r.Failures {
+	for _, failure := range result.Failures {
 		failures = append(failures, errors.New(failure))
 	}
-	if err := format(c.stdout, r); err != nil {
+	r := report.Report{
+		Result:    result,
+		Strict:    c.strict,
+		Version:   buildinfo.Version(),
+		Colour:    isTerminal(c.app.stdout) && os.Getenv("NO_COLOR") == "",
+		Workspace: os.Getenv("GITHUB_WORKSPACE"),
+	}
+	if err := format(c.app.stdout, r); err != nil {
 		failures = append(failures, fmt.Errorf("cannot write the report: %w", err))
 	}
 	if path := os.Getenv("GITHUB_STEP_SUMMARY"); path != "" && c.output == "github" {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"strings"
 
@@ -31,6 +32,8 @@ type app struct {
 
 // Main runs crdgate with the arguments after the program's name, and returns its exit status.
 func Main(arguments []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	// Helm logs each symbolic link and each unusual value to the process's standard error.
+	slog.SetDefault(slog.New(slog.DiscardHandler))
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, arguments...))
@@ -55,8 +58,10 @@ Exit status: 0 no errors; 1 errors (with --strict, warnings too); 2 could not ch
 	root.SetFlagErrorFunc(usageError)
 	root.Version = buildinfo.Version()
 	root.SetVersionTemplate(versionText())
-	root.AddCommand(a.checkCommand(), a.validateCommand(), a.chartCommand(), a.diffCommand(), a.readyCommand(), a.optionsCommand(), a.rulesCommand(),
-		a.versionCommand(), a.completionCommand(root))
+	root.AddCommand(
+		a.checkCommand(), a.validateCommand(), a.chartCommand(), a.diffCommand(), a.readyCommand(),
+		a.optionsCommand(), a.rulesCommand(), a.versionCommand(), a.completionCommand(root),
+	)
 	return root
 }
 

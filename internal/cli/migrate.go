@@ -48,8 +48,8 @@ func (a *app) migrate(paths []string, format options.Format, dryRun bool) error 
 	var batch atomicfile.Batch
 	var out strings.Builder
 	moved := 0
-	for _, crd := range slices.CompactFunc(crds, func(a, b foundCRD) bool { return a.ref.Source == b.ref.Source }) {
-		input := crd.ref.Source
+	for _, crd := range slices.CompactFunc(crds, func(a, b foundCRD) bool { return a.file == b.file }) {
+		input := crd.file
 		if !input.OnDisk() {
 			return fmt.Errorf("migrate edits files in place, and %s is not one", input.Name)
 		}
@@ -64,7 +64,8 @@ func (a *app) migrate(paths []string, format options.Format, dryRun bool) error 
 			batch.Add(input.Name, edited)
 			moved += len(moves)
 			for _, move := range moves {
-				out.WriteString(report.Printable(fmt.Sprintf("%s: %s: %s:%s", input.Name, move.CRD, move.Path, move.Source)) + "\n")
+				line := fmt.Sprintf("%s: %s: %s:%s", input.Name, move.CRD, move.Path, move.Source)
+				out.WriteString(report.Printable(line) + "\n")
 			}
 		}
 	}

@@ -30,17 +30,17 @@ func (a *app) optionsCommand() *cobra.Command {
 // foundCRD is a CRD that the options commands work on.
 type foundCRD struct {
 	*manifest.Object
-	ref source.Ref
+	file *source.File
 }
 
 // readCRDs returns the CRDs in input order. Files that do not parse come back as mistakes, and
 // inputs that cannot be read as the error.
 func (a *app) readCRDs(paths []string) (crds []foundCRD, mistakes []error, err error) {
 	sources, errs := source.Finder{Stdin: a.stdin}.Find(paths)
-	crds, result := source.Collect(source.Scan{}, sources, func(object *manifest.Object, ref source.Ref) (foundCRD, bool) {
-		return foundCRD{object, ref}, object.IsCRD()
+	crds, result := source.Collect(source.Scan{}, sources, func(object *manifest.Object, file *source.File) (foundCRD, bool) {
+		return foundCRD{object, file}, object.IsCRD()
 	})
-	result = report.Sorted(result)
+	result = result.Sorted()
 	for _, skip := range result.Skipped {
 		if skip.MentionsCRD || skip.Command == "" {
 			a.complain(fmt.Errorf("skipped %s (%s)", skip.File, skip.Reason))
@@ -95,7 +95,8 @@ func (a *app) listCommand() *cobra.Command {
 				a.fail(fmt.Errorf("%s: %s: %w", crd.FileName(), crd.Name(), err))
 			}
 			if migrate.IsDue(crd.Object) {
-				a.complain(fmt.Errorf("%s has %s in its schema, which is not listed; run: crdgate options migrate %s", crd.Name(), options.SchemaKey, suggest.Argument(crd.FileName())))
+				a.complain(fmt.Errorf("%s has %s in its schema, which is not listed; run: crdgate options migrate %s",
+					crd.Name(), options.SchemaKey, suggest.Argument(crd.FileName())))
 			}
 			for _, field := range fields {
 				listed = append(listed, listedOption{crd.Name(), field.Path.String(), field.Source, crd.FileName()})

@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/ready"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 func (a *app) readyCommand() *cobra.Command {
@@ -21,24 +18,9 @@ func (a *app) readyCommand() *cobra.Command {
 	}
 	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
 		c.nothing = "no object"
-		sources, result := c.find(paths)
-		for _, input := range sources {
-			file, err := input.Read()
-			if err != nil {
-				result.Fail(err)
-				continue
-			}
-			objects, unreadable := file.Objects()
-			for _, err := range unreadable {
-				result.Fail(err)
-			}
-			// An empty file is what a failed kubectl leaves, even if other files are fine.
-			if len(sources) > 1 && len(file.Documents()) == 0 && !c.allowEmpty {
-				result.Fail(fmt.Errorf("%s is empty", file.Name))
-			}
-			objects = slices.DeleteFunc(objects, func(object *manifest.Object) bool { return object.Kind() == "" })
-			result.Add(finding.Result{Findings: ready.Check(objects), Counts: finding.Counts{Files: 1, Objects: len(objects)}})
-		}
+		files, errs := source.Finder{Stdin: a.stdin}.Find(paths)
+		result := ready.CheckFiles(files, c.allowEmpty)
+		result.Fail(errs...)
 		return result, nil
 	})
 	return command

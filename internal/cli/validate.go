@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/gate"
+	"github.com/cozystack/crdgate/internal/pipeline"
 )
 
 func (a *app) validateCommand() *cobra.Command {
@@ -20,13 +20,7 @@ A PATH is a YAML or JSON file, a folder to search, or - for standard input.`,
 		Args: needPaths,
 	}
 	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
-		return c.validate(paths), nil
+		return c.run(pipeline.Files{Paths: paths, Resources: c.resources})
 	}).addServerFlags(command).addResourcesFlag(command)
 	return command
-}
-
-func (c *checking) validate(paths []string) finding.Result {
-	sources, result := c.find(paths)
-	result.Add(gate.Validate(sources, gate.Options{Options: c.options, Resources: c.resources}))
-	return result
 }

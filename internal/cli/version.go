@@ -11,7 +11,8 @@ import (
 
 func versionText() string {
 	return fmt.Sprintf("crdgate %s\nKubernetes %s (apiextensions-apiserver %s; judges as %s to %[2]s)\nHelm %[5]s\n",
-		buildinfo.Version(), kube.Newest, buildinfo.Linked("k8s.io/apiextensions-apiserver"), kube.Oldest, buildinfo.Linked("helm.sh/helm/v4"))
+		buildinfo.Version(), kube.Newest, buildinfo.Linked("k8s.io/apiextensions-apiserver"),
+		kube.Oldest, buildinfo.Linked("helm.sh/helm/v4"))
 }
 
 func (a *app) versionCommand() *cobra.Command {

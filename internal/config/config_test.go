@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	// For their rules.
-	_ "github.com/cozystack/crdgate/internal/chart"
 	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/testkit"

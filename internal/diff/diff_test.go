@@ -19,8 +19,8 @@ import (
 	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/rules"
-	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
@@ -29,9 +29,10 @@ var options = diff.Options{Options: rules.Options{Version: kube.Newest}}
 func TestSamplePairs(t *testing.T) {
 	for _, folder := range testkit.Glob(t, "testdata/diff/*") {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
-			sources, errs := source.Finder{}.Find([]string{folder + "/old.yaml", folder + "/new.yaml"})
-			require.Empty(t, errs)
-			findings := diff.Compare(diff.Sides{Old: sources[:1], New: sources[1:]}, options).Findings
+			change := pipeline.Changes{Old: folder + "/old.yaml", Paths: []string{folder + "/new.yaml"}}
+			result, err := pipeline.Run(pipeline.Plan{Options: options.Options, Steps: []pipeline.Step{change}})
+			require.NoError(t, err)
+			findings := result.Findings
 			testkit.AssertWanted(t, folder, findings)
 			for _, f := range findings {
 				refused := f.Rule == "update-refused" || f.Rule == "invalid-default"

@@ -79,11 +79,14 @@ func HasError(findings []Finding) bool {
 // Sorted orders findings by place and drops repeats, such as one key reached through several aliases.
 func Sorted(findings []Finding) []Finding {
 	byMistake := func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Rank, b.Rank), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
-			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(
+			cmp.Compare(a.Rank, b.Rank),
+			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
+			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Message, b.Message),
+		)
 	}
 	slices.SortFunc(findings, func(a, b Finding) int {
-		return cmp.Or(byMistake(a, b), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Hint, b.Hint))
+		return cmp.Or(byMistake(a, b), cmp.Compare(a.Unit, b.Unit), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Hint, b.Hint))
 	})
 	return slices.CompactFunc(findings, func(a, b Finding) bool { return byMistake(a, b) == 0 })
 }

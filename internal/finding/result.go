@@ -1,5 +1,10 @@
 package finding
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Result is all that a command learnt.
 type Result struct {
 	Findings []Finding
@@ -30,6 +35,8 @@ type Skip struct {
 	Command string `json:"command,omitempty"`
 	// MentionsCRD makes a report name the file even in a long list.
 	MentionsCRD bool `json:"-"`
+	// IsTemplate is set for a Helm template, which is checked when its chart is.
+	IsTemplate bool `json:"-"`
 }
 
 // NoteKind sorts notes for programs that read the JSON report.
@@ -69,9 +76,21 @@ func (r *Result) Report(findings ...Finding) {
 	r.Findings = append(r.Findings, findings...)
 }
 
-// Fail records an input that could not be checked.
-func (r *Result) Fail(err error) {
-	r.Failures = append(r.Failures, err.Error())
+// Skip records an input that is left out on purpose.
+func (r *Result) Skip(skip Skip) {
+	r.Skipped = append(r.Skipped, skip)
+}
+
+// Note records a fact for the summary. The file may be "".
+func (r *Result) Note(kind NoteKind, file, message string) {
+	r.Notes = append(r.Notes, Note{Kind: kind, File: file, Message: message})
+}
+
+// Fail records inputs that could not be checked.
+func (r *Result) Fail(errs ...error) {
+	for _, err := range errs {
+		r.Failures = append(r.Failures, err.Error())
+	}
 }
 
 // Count returns how many findings have a severity.
@@ -83,4 +102,32 @@ func (r *Result) Count(severity Severity) int {
 		}
 	}
 	return count
+}
+
+// Max returns the larger of each count.
+func (c Counts) Max(other Counts) Counts {
+	return Counts{
+		Files:     max(c.Files, other.Files),
+		CRDs:      max(c.CRDs, other.CRDs),
+		Resources: max(c.Resources, other.Resources),
+		Unchecked: max(c.Unchecked, other.Unchecked),
+		Charts:    max(c.Charts, other.Charts),
+		Objects:   max(c.Objects, other.Objects),
+		Ignored:   max(c.Ignored, other.Ignored),
+	}
+}
+
+// Sorted puts all parts of a result in an order that is the same on every run.
+func (r Result) Sorted() Result {
+	r.Findings = Sorted(r.Findings)
+	slices.SortFunc(r.Skipped, func(a, b Skip) int {
+		return cmp.Or(cmp.Compare(a.Command, b.Command), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
+	})
+	r.Skipped = slices.CompactFunc(r.Skipped, func(a, b Skip) bool { return a.File == b.File })
+	slices.SortFunc(r.Notes, func(a, b Note) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message))
+	})
+	r.Notes = slices.Compact(r.Notes)
+	r.Failures = slices.Compact(slices.Sorted(slices.Values(r.Failures)))
+	return r
 }

@@ -90,6 +90,14 @@ func (o *Object) subject() string {
 // FileName returns the name of the file that holds the object.
 func (o *Object) FileName() string { return o.Document.File.Name }
 
+// Where names the object's file in a message, as REVISION:FILE if it is from a revision.
+func (o *Object) Where() string {
+	if revision := o.Document.File.Revision; revision != "" {
+		return revision + ":" + o.FileName()
+	}
+	return o.FileName()
+}
+
 // Annotations returns the annotations that are strings.
 func (o *Object) Annotations() map[string]string {
 	written, _ := Keys("metadata", "annotations").Get(o.Value)

@@ -61,21 +61,6 @@ func (r Report) repositoryPath(file string) string {
 	return filepath.ToSlash(file)
 }
 
-// Sorted puts all parts of a result in an order that is the same on every run.
-func Sorted(result finding.Result) finding.Result {
-	result.Findings = finding.Sorted(result.Findings)
-	slices.SortFunc(result.Skipped, func(a, b finding.Skip) int {
-		return cmp.Or(cmp.Compare(a.Command, b.Command), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
-	})
-	result.Skipped = slices.CompactFunc(result.Skipped, func(a, b finding.Skip) bool { return a.File == b.File })
-	slices.SortFunc(result.Notes, func(a, b finding.Note) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message))
-	})
-	result.Notes = slices.Compact(result.Notes)
-	result.Failures = slices.Compact(slices.Sorted(slices.Values(result.Failures)))
-	return result
-}
-
 // Printable escapes line breaks, terminal escapes and other invisible characters, and the marks
 // with which a CI runner finds its commands in a log.
 func Printable(text string) string {

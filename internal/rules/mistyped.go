@@ -13,7 +13,8 @@ import (
 // Mistyped reports an object that is plainly meant for one of the known kinds, but whose apiVersion or kind does not say so.
 func Mistyped(object *manifest.Object, known []schema.GroupKind) []finding.Finding {
 	refuse := func(key, problem, hint string) []finding.Finding {
-		return []finding.Finding{object.Finding(invalidResourceRule, manifest.Keys(key), problem+"; kubectl cannot apply this resource", hint)}
+		message := problem + "; kubectl cannot apply this resource"
+		return []finding.Finding{object.Finding(invalidResourceRule, manifest.Keys(key), message, hint)}
 	}
 	if object.Name() == "" {
 		return nil

@@ -54,9 +54,8 @@ type Names struct {
 
 type owner struct{ crd, file string }
 
-// Take records a CRD's claims. If another CRD has one of them, it returns a function that words
-// the finding, so that the caller needs the CRD's object only then.
-func (n *Names) Take(claims []Claim, file string) (conflict func(*manifest.Object) finding.Finding) {
+// Take records the claims of a CRD, and reports the first one that another CRD has.
+func (n *Names) Take(crd *manifest.Object, claims []Claim) (conflicts []finding.Finding) {
 	if n.owners == nil {
 		n.owners = map[ClaimedName]owner{}
 	}
@@ -64,14 +63,13 @@ func (n *Names) Take(claims []Claim, file string) (conflict func(*manifest.Objec
 		first, taken := n.owners[claim.Name]
 		switch {
 		case !taken:
-			n.owners[claim.Name] = owner{claim.CRD, file}
-		case first.crd != claim.CRD && conflict == nil:
-			conflict = func(object *manifest.Object) finding.Finding {
-				return object.Finding(nameConflictRule, claim.Path,
-					fmt.Sprintf("%s in %s also claims %q; whichever is applied second is never established", first.crd, first.file, claim.Name.name),
-					fmt.Sprintf("change the %s of one of them", strings.TrimSuffix(claim.Path.LastKey(), "s")))
-			}
+			n.owners[claim.Name] = owner{claim.CRD, crd.Where()}
+		case first.crd != claim.CRD && conflicts == nil:
+			message := fmt.Sprintf("%s in %s also claims %q; whichever is applied second is never established",
+				first.crd, first.file, claim.Name.name)
+			hint := fmt.Sprintf("change the %s of one of them", strings.TrimSuffix(claim.Path.LastKey(), "s"))
+			conflicts = append(conflicts, crd.Finding(nameConflictRule, claim.Path, message, hint).Because(first.crd))
 		}
 	}
-	return conflict
+	return conflicts
 }

@@ -7,31 +7,36 @@ var (
 	CRDOwnership = finding.Rule{
 		Name: "crd-ownership", Severity: finding.Warning, Command: "chart",
 		Summary: "A template gives a CRD that is already there by another way, or gives it twice.",
-		Reason: "Plain Helm refuses to adopt an object that the release does not own, such as one from `crds/`; Flux and `--take-ownership` adopt it. " +
+		Reason: "Plain Helm refuses to adopt an object that the release does not own, such as one from `crds/`; " +
+			"Flux and `--take-ownership` adopt it. " +
 			"Helm 3 refuses a CRD that is rendered twice.",
 	}
 	CRDNotInstalled = finding.Rule{
 		Name: "crd-not-installed", Severity: finding.Warning, Command: "chart",
 		Summary: "A chart holds a CRD that Helm passes over.",
-		Reason: "It is in a disabled subchart, in `crds/` with an extension that Helm does not read, matched by `.helmignore`, or marked with Helm 2's `crd-install` hook. " +
+		Reason: "It is in a disabled subchart, in `crds/` with an extension that Helm does not read, matched by `.helmignore`, " +
+			"or marked with Helm 2's `crd-install` hook. " +
 			"A CRD template that a value turns off is not reported.",
 	}
 	SkippedOnInstall = finding.Rule{
 		Name: "skipped-on-install", Severity: finding.Warning, Command: "chart",
 		Summary: "An object is rendered only once a `lookup` or a Capabilities test succeeds.",
 		Reason: "It is missing from the first render, and Flux does not render a healthy release again. " +
-			"Not reported: hooks, an object that a template only preserves, a change of content such as a reused password, and tests for built-in or platform APIs.",
+			"Not reported: hooks, an object that a template only preserves, a change of content such as a reused password, " +
+			"and tests for built-in or platform APIs.",
 	}
 	CRDOrdering = finding.Rule{
 		Name: "crd-ordering", Severity: finding.Error, Command: "chart",
 		Summary: "A resource, or a `lookup`, needs a CRD that the same release brings too late.",
-		Reason: "Helm maps every document to a kind before it applies any, so the release fails with nothing applied, on every retry. " +
+		Reason: "Helm maps every document to a kind before it applies any, so the release fails with nothing applied, " +
+			"on every retry. " +
 			"It is a warning where the two race, and with `--upgrade-from` where only a fresh install would fail.",
 	}
 	MissingPrerequisite = finding.Rule{
 		Name: "missing-prerequisite", Severity: finding.Error, Command: "chart",
-		Summary: "With `--installed`, a chart uses a kind that neither it nor the cluster has; or it writes one of its own kinds in another case.",
-		Reason:  "Without that flag, other unknown kinds are only listed in the summary.",
+		Summary: "With `--installed`, a chart uses a kind that neither it nor the cluster has; " +
+			"or it writes one of its own kinds in another case.",
+		Reason: "Without that flag, other unknown kinds are only listed in the summary.",
 	}
 	ChartRender = finding.Rule{
 		Name: "chart-render", Severity: finding.Error, Command: "chart",
@@ -41,7 +46,8 @@ var (
 	ReleaseTooLarge = finding.Rule{
 		Name: "release-too-large", Severity: finding.Error, Command: "chart",
 		Summary: "A release does not fit the 1 MiB Secret in which Helm stores it.",
-		Reason:  "The Secret holds the chart's own files and templates and all that was rendered, compressed. A subchart's files, its `crds/` included, do not count.",
+		Reason: "The Secret holds the chart's own files and templates and all that was rendered, compressed. " +
+			"A subchart's files, its `crds/` included, do not count.",
 	}
 	CRDDeleted = finding.Rule{
 		Name: "crd-deleted", Severity: finding.Error, Command: "chart",

@@ -5,12 +5,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
-	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/suggest"
@@ -20,7 +18,8 @@ var (
 	invalidResourceRule = finding.Rule{
 		Name: "invalid-resource", Severity: finding.Error,
 		Summary: "A custom resource does not pass its CRD's schema, list types or CEL rules, or has invalid metadata.",
-		Reason:  "It is judged as the create that server-side apply makes, so a null in a field that is not nullable is refused. Admission webhooks and policies are not run.",
+		Reason: "It is judged as the create that server-side apply makes, so a null in a field that is not nullable is refused. " +
+			"Admission webhooks and policies are not run.",
 	}
 	unservedRule = finding.Rule{
 		Name: "version-not-served", Severity: finding.Error,
@@ -34,70 +33,47 @@ var (
 	}
 )
 
-// Kind checks the custom resources of one accepted CRD. It is safe for concurrent use.
-type Kind struct {
-	CRD       *apiserver.CRD
-	options   Options
-	endpoints map[string]func() (*apiserver.Endpoint, error)
-}
-
-// NewKind is cheap: a version is compiled when its first resource arrives.
-func NewKind(crd *apiserver.CRD, options Options) *Kind {
-	kind := &Kind{CRD: crd, options: options, endpoints: map[string]func() (*apiserver.Endpoint, error){}}
-	for _, version := range crdschema.Served(crd) {
-		kind.endpoints[version] = sync.OnceValues(func() (*apiserver.Endpoint, error) { return apiserver.NewEndpoint(crd, version, options.Version) })
-	}
-	return kind
-}
-
-// Endpoint returns what serves a version.
-func (k *Kind) Endpoint(version string) (*apiserver.Endpoint, error) {
-	endpoint, served := k.endpoints[version]
-	if !served {
-		return nil, fmt.Errorf("%s does not serve version %q", k.CRD.Name, version)
-	}
-	return endpoint()
-}
-
-// Check judges a resource as a server-side apply that creates it.
-func (k *Kind) Check(object *manifest.Object) []finding.Finding {
-	p := newPass(object, "resource", k.options)
-	version := object.GVK().Version
-	endpoint, err := k.Endpoint(version)
+// Resource judges a server-side apply of any object but a CRD. It fills in the request's version and object.
+func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Request, options Options) []finding.Finding {
+	p := newPass(object, "resource", options)
+	request.Version = object.GVK().Version
+	patch, err := kind.Patch(request.Version)
 	if err != nil {
-		p.refuse(unservedRule, manifest.Keys("apiVersion"), err.Error(), suggest.Choices(version, "served versions", crdschema.Served(k.CRD)))
+		hint := suggest.Choices(request.Version, "served versions", kind.Versions())
+		p.refuse(unservedRule, manifest.Keys("apiVersion"), err.Error(), hint)
 		return p.findings
 	}
 	p.checkMisreadings()
 	p.checkApplyMetadata()
-	p.checkPatch(endpoint.Patch, p.adviseOnKey)
-	outcome := endpoint.Create(p.value)
+	p.checkPatch(patch, p.adviseOnKey)
+	request.Object = p.value
+	outcome := kind.Apply(request)
 	p.reportResourceErrors(outcome.Errors)
-	for _, pruned := range outcome.Pruned {
-		path := manifest.ParseFieldPath(pruned, p.value)
-		p.report(droppedKeyRule, path, fmt.Sprintf("%q is not declared in the CRD's schema; the API server drops it without a warning", path.LastKey()),
-			`remove it, declare it, or give its parent "x-kubernetes-preserve-unknown-fields: true"`)
-	}
-	p.reportPrunedInStorage(k.CRD, outcome.PrunedInStorage)
+	p.reportPruned(outcome)
 	for _, warning := range outcome.Warnings {
 		at, _, _ := strings.Cut(warning, ": ")
-		p.report(serverWarningRule, manifest.ParseFieldPath(at, p.value), "the API server warns: "+warning, "correct what the warning names")
+		p.reportServerWarning(manifest.ParseFieldPath(at, p.value), warning, "correct what the warning names")
 	}
-	if status := manifest.Keys("status"); endpoint.HasStatus && !isEmpty(p.get(status)) && !p.refused {
-		p.report(statusIgnoredRule, status, "the API server ignores status in an apply, because the CRD has the status subresource", "remove it")
+	if status := manifest.Keys("status"); outcome.IgnoresStatus && !isEmpty(p.get(status)) && !p.refused {
+		const message = "the API server ignores status in an apply, because the CRD has the status subresource"
+		p.report(statusIgnoredRule, status, message, "remove it")
 	}
 	size := apiserver.JSONSize(object.Value)
 	p.checkSize(size, size, "move the bulk of the data out of the resource")
 	return p.findings
 }
 
-func (p *pass) reportPrunedInStorage(crd *apiserver.CRD, pruned []string) {
-	for _, each := range pruned {
+func (p *pass) reportPruned(outcome apiserver.Outcome) {
+	const dropped = "%q is not declared in %s; the API server drops it without a warning"
+	for _, pruned := range outcome.Pruned {
+		path := manifest.ParseFieldPath(pruned, p.value)
+		p.report(droppedKeyRule, path, fmt.Sprintf(dropped, path.LastKey(), "the CRD's schema"),
+			`remove it, declare it, or give its parent "x-kubernetes-preserve-unknown-fields: true"`)
+	}
+	for _, pruned := range outcome.PrunedInStorage {
 		// A default of the served version is lost too, but nobody wrote it here.
-		if path := manifest.ParseFieldPath(each, p.value); p.has(path) {
-			storage, _ := crdschema.Storage(crd)
-			p.report(droppedKeyRule, path,
-				fmt.Sprintf("%q is not declared in the storage version %s; the API server drops it without a warning", path.LastKey(), crd.Spec.Versions[storage].Name),
+		if path := manifest.ParseFieldPath(pruned, p.value); p.has(path) {
+			p.report(droppedKeyRule, path, fmt.Sprintf(dropped, path.LastKey(), "the storage version "+outcome.StorageVersion),
 				"declare it in the storage version too, or give the CRD a conversion webhook")
 		}
 	}
@@ -138,7 +114,8 @@ func (p *pass) reportResourceErrors(errs field.ErrorList) {
 		if err.Field == "metadata.name" && p.object.Text("metadata", "generateName") != "" {
 			hint = "give it a name; apply cannot use generateName"
 		}
-		p.report(invalidResourceRule, err.path, fmt.Sprintf("the API server refuses this resource: %s: %s", dotted(err.path), errorBody(err.Error)), hint)
+		message := fmt.Sprintf("the API server refuses this resource: %s: %s", dotted(err.path), errorBody(err.Error))
+		p.report(invalidResourceRule, err.path, message, hint, p.errorCause(err))
 		if err.Type == field.ErrorTypeTypeInvalid || err.Type == field.ErrorTypeNotSupported || branchFailure.MatchString(err.Detail) {
 			p.explain(err.path)
 		}

@@ -12,7 +12,8 @@ var (
 	UnusedIgnore = finding.Rule{
 		Name: "unused-ignore", Severity: finding.Warning,
 		Summary: "An `ignore` entry of `.crdgate.yaml` matches nothing in a run of `crdgate check`.",
-		Reason:  "It would hide the next real mistake of its kind. An entry for a rule of `diff`, `chart` or `ready` is judged only if that ran.",
+		Reason: "It would hide the next real mistake of its kind. " +
+			"An entry for a rule of `diff`, `chart` or `ready` is judged only if that ran.",
 	}
 	NotReady = finding.Rule{
 		Name: "not-ready", Severity: finding.Error, Command: "ready",

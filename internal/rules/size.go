@@ -80,3 +80,8 @@ func (p *pass) clientSideAnnotationsSize(request int) int {
 	}
 	return size
 }
+
+// IsAboutClientSideApply reports whether a finding holds only for client-side kubectl apply.
+func IsAboutClientSideApply(f finding.Finding) bool {
+	return f.Rule == clientSideSizeRule.Name
+}

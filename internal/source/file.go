@@ -106,9 +106,10 @@ func (s File) text() (*manifest.File, error) {
 func (s File) skip(file *manifest.File) (skip finding.Skip, skipped bool) {
 	switch {
 	case s.kustomization != "":
-		skip = finding.Skip{Reason: "a kustomize patch", Command: "kubectl kustomize " + suggest.Argument(s.kustomization) + " | crdgate validate -"}
+		command := "kubectl kustomize " + suggest.Argument(s.kustomization) + " | crdgate validate -"
+		skip = finding.Skip{Reason: "a kustomize patch", Command: command}
 	case s.chart != "" && strings.Contains(file.Text, "{{") && (s.inTemplates || !parses(file)):
-		skip = finding.Skip{Reason: "a Helm template", Command: "crdgate chart " + suggest.Argument(s.chart)}
+		skip = finding.Skip{Reason: "a Helm template", Command: "crdgate chart " + suggest.Argument(s.chart), IsTemplate: true}
 	default:
 		return skip, false
 	}

@@ -1,4 +1,5 @@
-// Package source finds the manifests under a set of paths, and reads them on all cores.
+// Package source is a tree of files: the disk, standard input or, beneath it, a git revision.
+// It finds the manifests under a set of paths, and reads them on all cores.
 package source
 
 import (
@@ -10,7 +11,7 @@ import (
 	"strings"
 )
 
-// Finder turns paths into sources.
+// Finder is the Tree of the disk.
 type Finder struct {
 	// Stdin is read for the path "-".
 	Stdin io.Reader
@@ -29,8 +30,9 @@ func (f Finder) Find(paths []string) ([]File, []error) {
 	if slices.Contains(paths, "-") {
 		sources = append(sources, fromStream("<stdin>", func() (io.ReadCloser, error) { return io.NopCloser(f.Stdin), nil }))
 	}
-	places := newPlaces()
-	errs := f.Walk(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" }), func(path string, info fs.FileInfo, named bool) bool {
+	layout := newLayout()
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" })
+	errs := f.Walk(paths, func(path string, info fs.FileInfo, named bool) bool {
 		switch {
 		case info.IsDir():
 		case named && !info.Mode().IsRegular():
@@ -39,13 +41,13 @@ func (f Finder) Find(paths []string) ([]File, []error) {
 			sources = append(sources, fromFile(path, info.Size(), named))
 		}
 		if !info.IsDir() {
-			places.noteKustomization(path)
+			layout.noteKustomization(path)
 		}
 		return true
 	})
 	for i := range sources {
 		if sources[i].OnDisk() {
-			places.describe(&sources[i])
+			layout.describe(&sources[i])
 		}
 	}
 	return sources, errs

@@ -1,0 +1,32 @@
+package cluster
+
+import "github.com/cozystack/crdgate/internal/manifest"
+
+// bootstrap stores what an API server makes by itself when it starts.
+func (c *Cluster) bootstrap() {
+	for _, name := range []string{"default", "kube-node-lease", "kube-public", "kube-system"} {
+		c.EnsureNamespace(name)
+	}
+	c.Put(Write{Namespace: "default", Object: &manifest.Object{Value: map[string]any{
+		"apiVersion": "v1",
+		"kind":       "Service",
+		"metadata":   map[string]any{"name": "kubernetes"},
+		"spec": map[string]any{
+			"type":      "ClusterIP",
+			"clusterIP": "10.96.0.1",
+			"ports":     []any{map[string]any{"name": "https", "port": int64(443)}},
+		},
+	}}})
+}
+
+// EnsureNamespace stores a Namespace that no file defines, unless it is there.
+func (c *Cluster) EnsureNamespace(name string) {
+	namespace := &manifest.Object{Value: map[string]any{
+		"apiVersion": "v1",
+		"kind":       "Namespace",
+		"metadata":   map[string]any{"name": name, "labels": map[string]any{"kubernetes.io/metadata.name": name}},
+	}}
+	if c.Get(c.Identify(namespace, "")) == nil {
+		c.Put(Write{Object: namespace})
+	}
+}

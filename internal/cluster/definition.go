@@ -1,0 +1,66 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/apiserver/decode"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+)
+
+// Definition is a CRD with the server's verdict on it. That is slow to work out and does not depend on
+// what a cluster holds, so callers make it once, on any core, and apply it to as many forks as they like.
+type Definition struct {
+	Object *manifest.Object
+	// CRD is decoded and defaulted, or nil if that failed.
+	CRD *apiserver.CRD
+	// Kind is nil if the server refuses the CRD.
+	Kind     apiserver.Kind
+	Findings []finding.Finding
+}
+
+// Define judges a CRD as a create.
+func Define(object *manifest.Object, options rules.Options) *Definition {
+	verdict, findings := rules.CRD(object, options)
+	definition := &Definition{Object: object, CRD: verdict.CRD, Findings: findings}
+	if !verdict.Refused {
+		definition.Kind = apiserver.KindOf(verdict.CRD, options.Version)
+	}
+	return definition
+}
+
+// AssumeDefined takes a CRD that a cluster is said to have as it is. With an error, the definition has no Kind.
+func AssumeDefined(object *manifest.Object, options rules.Options) (*Definition, error) {
+	crd, err := decode.Defaulted(object)
+	if err != nil {
+		return &Definition{Object: object}, err
+	}
+	return &Definition{Object: object, CRD: crd, Kind: apiserver.KindOf(crd, options.Version)}, nil
+}
+
+// Defines returns the kind that the CRD is written for, whether or not the server takes it.
+func (d *Definition) Defines() schema.GroupKind {
+	return schema.GroupKind{Group: d.Object.Text("spec", "group"), Kind: d.Object.Text("spec", "names", "kind")}
+}
+
+// Versions returns those that the CRD is written to serve.
+func (d *Definition) Versions() (versions []string) {
+	written, _ := manifest.Keys("spec", "versions").Get(d.Object.Value)
+	entries, _ := written.([]any)
+	for _, entry := range entries {
+		if version, _ := entry.(map[string]any); version["served"] == true {
+			versions = append(versions, fmt.Sprint(version["name"]))
+		}
+	}
+	return versions
+}
+
+// Serves reports whether the CRD is written to serve a kind in a version. A nil definition serves none.
+func (d *Definition) Serves(kind schema.GroupVersionKind) bool {
+	return d != nil && d.Defines() == kind.GroupKind() && slices.Contains(d.Versions(), kind.Version)
+}

@@ -1,0 +1,54 @@
+// Package plain deploys files as kubectl apply --server-side does.
+package plain
+
+import (
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
+)
+
+// Files is the unit of a set of manifests.
+type Files struct {
+	Sources []source.File
+	// Resources makes it judge more than the CRDs.
+	Resources bool
+	// AllowAlpha makes a breaking change to an alpha version a warning.
+	AllowAlpha bool
+	// Elsewhere are old files that were not part of the unit. A CRD that is new to it may have moved in from them.
+	Elsewhere []source.File
+}
+
+// Name implements deploy.Unit.
+func (Files) Name() string {
+	return "the files"
+}
+
+// Deploy checks each object on its own. As an upgrade, it reports only what the change brings.
+func (f Files) Deploy(c *cluster.Cluster) deploy.Outcome {
+	if old := c.Record(f.Name()); old.Revision > 0 {
+		return deploy.Outcome{Result: f.upgrade(c, old)}
+	}
+	return deploy.Outcome{Result: f.install(c)}
+}
+
+// Assume takes the files as the old side of a change.
+func (f Files) Assume(c *cluster.Cluster) (finding.Result, error) {
+	crds, scanned := readCRDs(f.Sources)
+	c.Remember(f.Name(), crds)
+	result := finding.Result{Failures: scanned.Failures}
+	for _, unreadable := range scanned.Findings {
+		unreadable.Rule = rules.UndecidedChange.Name
+		unreadable.Message = "the old side cannot be compared: " + unreadable.Message
+		result.Report(unreadable.AsWarning())
+	}
+	return result, nil
+}
+
+func readCRDs(files []source.File) ([]*manifest.Object, finding.Result) {
+	return source.Collect(source.Scan{}, files, func(object *manifest.Object, _ *source.File) (*manifest.Object, bool) {
+		return object, object.IsCRD()
+	})
+}

@@ -1,0 +1,120 @@
+package plain
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/diff"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/parallel"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
+)
+
+// upgrade pairs the old and new CRDs by name, and reports what the new ones introduce.
+func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result {
+	options := diff.Options{Options: c.Options(), AllowAlpha: f.AllowAlpha}
+	old := byName(record.Objects)
+	elsewhere := sync.OnceValue(func() map[string][]*manifest.Object {
+		crds, _ := readCRDs(f.Elsewhere) // They are not inputs, so what is wrong with them is no finding.
+		return byName(crds)
+	})
+	type compared struct {
+		name     string
+		findings []finding.Finding
+	}
+	compare := func(crd *manifest.Object, _ *source.File) (compared, bool) {
+		if !crd.IsCRD() {
+			return compared{}, false
+		}
+		copies := old[crd.Name()]
+		if len(copies) == 0 {
+			copies = elsewhere()[crd.Name()]
+		}
+		return compared{crd.Name(), compareWithCopies(copies, crd, options)}, true
+	}
+	changes, result := source.Collect(source.Scan{}, f.Sources, compare)
+	unread := unreadFiles(f.Sources, result)
+	present := map[string]bool{}
+	for _, change := range changes {
+		present[change.name] = true
+		result.Report(change.findings...)
+	}
+	result.CRDs = len(present)
+	for _, name := range slices.Sorted(maps.Keys(old)) {
+		if present[name] {
+			continue
+		}
+		result.CRDs++
+		if err := parallel.Guard(name, func() { result.Report(removal(old[name][0], unread, options)) }); err != nil {
+			result.Fail(err)
+		}
+	}
+	return result
+}
+
+func byName(crds []*manifest.Object) map[string][]*manifest.Object {
+	copies := map[string][]*manifest.Object{}
+	for _, crd := range crds {
+		copies[crd.Name()] = append(copies[crd.Name()], crd)
+	}
+	return copies
+}
+
+// compareWithCopies picks, where a repository holds one CRD several times, the old copy whose path is most alike.
+func compareWithCopies(copies []*manifest.Object, updated *manifest.Object, options diff.Options) []finding.Finding {
+	isUnchanged := func(old *manifest.Object) bool {
+		isSameText := len(old.Root)+len(updated.Root) == 0 && old.Document.Text == updated.Document.Text
+		return isSameText || reflect.DeepEqual(old.Value, updated.Value)
+	}
+	if len(copies) == 0 || slices.ContainsFunc(copies, isUnchanged) {
+		return nil
+	}
+	likeness := func(old *manifest.Object) int {
+		return source.SharedTail(old.FileName(), updated.FileName(), filepath.Base)
+	}
+	closest := slices.MaxFunc(copies, func(a, b *manifest.Object) int { return cmp.Compare(likeness(a), likeness(b)) })
+	return diff.CRD(closest, updated, options)
+}
+
+// unreadFiles returns the new files in which a CRD may be hiding: those that do not parse, and templates.
+func unreadFiles(files []source.File, scanned finding.Result) []*manifest.File {
+	unparsed := map[string]bool{}
+	for _, found := range scanned.Findings {
+		unparsed[found.File] = true
+	}
+	skipped := map[string]bool{}
+	for _, skip := range scanned.Skipped {
+		skipped[skip.File] = skip.MentionsCRD
+	}
+	var unread []*manifest.File
+	for _, file := range files {
+		if !unparsed[file.Name] && (!skipped[file.Name] || file.IsPatch()) {
+			continue
+		}
+		if content, err := file.Read(); err == nil {
+			unread = append(unread, content)
+		}
+	}
+	return unread
+}
+
+func removal(old *manifest.Object, unread []*manifest.File, options diff.Options) finding.Finding {
+	name := manifest.Keys("metadata", "name")
+	for _, file := range unread {
+		if strings.Contains(file.Text, old.Name()) {
+			return old.Finding(rules.UndecidedChange, name,
+				fmt.Sprintf("%s now seems to be in %s, which cannot be read as it is", old.Name(), file.Name),
+				"correct that file or, if it is a template, compare with crdgate chart --upgrade-from")
+		}
+	}
+	return diff.Removal(old, options)
+}

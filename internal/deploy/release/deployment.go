@@ -1,0 +1,247 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/diff"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/helm"
+	"github.com/cozystack/crdgate/internal/rules"
+)
+
+// deployment is one helm install or helm upgrade.
+type deployment struct {
+	release *Release
+	// previous is the record of the revision that is installed, if any.
+	previous cluster.Record
+	// sameChart is set for the upgrade that is tried straight after an install.
+	sameChart bool
+	// before is the cluster at the time of the render, and cluster changes as objects are applied.
+	before, cluster *cluster.Cluster
+	rendering       *helm.Rendering
+	result          finding.Result
+	// judged says, of each resource that is no CRD, whether the cluster had a kind to judge it by.
+	judged map[cluster.ID]bool
+}
+
+func (r *Release) newDeployment(c *cluster.Cluster) *deployment {
+	return &deployment{
+		release:   r,
+		previous:  c.Record(r.recordName()),
+		cluster:   c,
+		rendering: &helm.Rendering{},
+		judged:    map[cluster.ID]bool{},
+	}
+}
+
+func (d *deployment) isUpgrade() bool {
+	return d.previous.Revision > 0
+}
+
+func (d *deployment) verb() string {
+	if d.isUpgrade() {
+		return "upgrade"
+	}
+	return "install"
+}
+
+// check runs the deployment, and for an install also asks what will happen later.
+func (d *deployment) check() finding.Result {
+	chart := d.release.chart
+	if err := d.run(); err != nil {
+		d.result.Report(chart.Failure(err, d.rendering))
+	} else if !d.isUpgrade() {
+		d.result.Report(chart.CheckSize(d.rendering)...)
+		d.result.Add(chart.HeldBack(d.rendering, d.cluster))
+		d.checkNextUpgrade()
+	}
+	d.result.Report(chart.CheckIgnoredFiles()...)
+	d.result.Charts = 1
+	d.result.CRDs = len(d.shippedCRDs())
+	for _, judged := range d.judged {
+		if judged {
+			d.result.Resources++
+		} else {
+			d.result.Unchecked++
+		}
+	}
+	return d.result
+}
+
+// run returns an error if the templates do not render. The findings of crds/ are there even then.
+func (d *deployment) run() (err error) {
+	r := d.release
+	r.define(r.crdsFolder, d.cluster.Options())
+	if !d.isUpgrade() {
+		if !d.cluster.IsComplete() {
+			d.cluster.EnsureNamespace(r.settings.Namespace)
+		}
+		d.installFolder()
+	}
+	d.before = d.cluster.Fork()
+	d.rendering, err = r.chart.Render(helm.Request{
+		Release:   r.settings.Name,
+		Namespace: r.settings.Namespace,
+		Revision:  d.previous.Revision + 1,
+		Cluster:   d.before,
+	})
+	if err != nil {
+		return err
+	}
+	r.define(d.rendering.Objects, d.cluster.Options())
+	d.apply()
+	if d.isUpgrade() {
+		d.deleteLeftovers()
+		d.checkFolderChanges()
+	}
+	var tracked []*manifest.Object
+	for _, object := range d.rendering.Manifest() {
+		tracked = append(tracked, object.Object)
+	}
+	d.cluster.Remember(r.recordName(), tracked)
+	return nil
+}
+
+// installFolder applies crds/. Helm waits for those CRDs only after the last file.
+func (d *deployment) installFolder() {
+	d.result.Report(d.release.folderProblems...)
+	for _, object := range d.release.crdsFolder {
+		if object.IsCRD() {
+			d.result.Report(d.definitionOf(object).Findings...)
+		} else if d.mapKind(object, d.cluster) {
+			d.judge(object, d.cluster.DryRun(d.write(object)))
+		}
+	}
+	for _, object := range d.release.crdsFolder {
+		d.cluster.Put(d.write(object))
+	}
+}
+
+// apply takes a render in Helm's order: the whole manifest is mapped to kinds first, and then come
+// the pre hooks, the manifest, and the post hooks, each hook being mapped when its turn comes.
+func (d *deployment) apply() {
+	d.result.Report(d.rendering.Problems()...)
+	d.reportRenderedCRDs()
+	d.checkLookups()
+	pre, post := helmrelease.HookPreInstall, helmrelease.HookPostInstall
+	if d.isUpgrade() {
+		pre, post = helmrelease.HookPreUpgrade, helmrelease.HookPostUpgrade
+	}
+	var crds, resources []*helm.Object
+	for _, object := range d.rendering.Manifest() {
+		if object.IsCRD() {
+			crds = append(crds, object)
+		} else if d.mapKind(object, d.before) {
+			resources = append(resources, object)
+		}
+	}
+	d.checkOwnership(crds)
+	d.runHooks(pre)
+	for _, object := range slices.Concat(crds, resources) {
+		d.applyObject(object)
+	}
+	d.runHooks(post)
+	d.checkOtherHooks(pre, post, helmrelease.HookPreInstall, helmrelease.HookPostInstall)
+}
+
+func (d *deployment) reportRenderedCRDs() {
+	for _, object := range d.rendering.Objects {
+		if !object.IsCRD() {
+			continue
+		}
+		d.result.Report(d.definitionOf(object).Findings...)
+		if object.Role == helm.InUnknownHook {
+			hook := object.Annotations()[helmrelease.HookAnnotation]
+			message := fmt.Sprintf("Helm does not know the hook %q, and skips this CRD without a word", hook)
+			d.report(object, rules.CRDNotInstalled, message, "remove the annotation, and move the CRD to crds/")
+		}
+	}
+}
+
+func (d *deployment) runHooks(event helmrelease.HookEvent) {
+	hooks := slices.DeleteFunc(slices.Clone(d.rendering.Objects), func(object *helm.Object) bool { return !object.RunsAt(event) })
+	slices.SortStableFunc(hooks, func(a, b *helm.Object) int {
+		return cmp.Or(cmp.Compare(a.Hook.Weight, b.Hook.Weight), cmp.Compare(a.Hook.Name, b.Hook.Name))
+	})
+	for _, hook := range hooks {
+		if hook.IsCRD() || d.mapKind(hook, d.cluster) {
+			d.checkRace(hook, event)
+			d.applyObject(hook)
+		}
+	}
+}
+
+// checkOtherHooks checks test and delete hooks, which run later, against the CRDs that are there by then.
+func (d *deployment) checkOtherHooks(covered ...helmrelease.HookEvent) {
+	for _, object := range d.rendering.Objects {
+		if object.Hook != nil && !slices.ContainsFunc(covered, object.RunsAt) {
+			d.judge(object, d.cluster.DryRun(d.write(object)))
+		}
+	}
+}
+
+func (d *deployment) write(object *helm.Object) cluster.Write {
+	return cluster.Write{
+		Object:     object.Object,
+		Namespace:  d.release.settings.Namespace,
+		Origin:     cluster.Origin{Unit: d.release.recordName(), Tracked: object.Role == helm.InManifest},
+		Definition: d.definitionOf(object),
+	}
+}
+
+func (d *deployment) identify(object *manifest.Object) cluster.ID {
+	return d.cluster.Identify(object, d.release.settings.Namespace)
+}
+
+// definitionOf returns nil for an object that is no CRD.
+func (d *deployment) definitionOf(object *helm.Object) *cluster.Definition {
+	return d.release.definitions[object.Object]
+}
+
+// shippedCRDs returns the CRDs of the templates, and then those of crds/.
+func (d *deployment) shippedCRDs() []*helm.Object {
+	all := slices.Concat(d.rendering.Objects, d.release.crdsFolder)
+	return slices.DeleteFunc(all, func(object *helm.Object) bool { return d.definitionOf(object) == nil })
+}
+
+func (d *deployment) applyObject(object *helm.Object) {
+	if id := d.identify(object.Object); object.IsCRD() && d.before.Get(id) != nil {
+		d.result.Report(d.compare(d.before.Get(id).Definition, d.definitionOf(object))...)
+	}
+	d.judge(object, d.cluster.Apply(d.write(object)))
+}
+
+// compare returns what is wrong with replacing one CRD by another.
+func (d *deployment) compare(old, updated *cluster.Definition) []finding.Finding {
+	if old == updated || old.Kind == nil || updated.Kind == nil {
+		return nil
+	}
+	options := diff.Options{Options: d.cluster.Options(), AllowAlpha: d.release.settings.AllowAlpha}
+	return diff.CRD(old.Object, updated.Object, options)
+}
+
+// judge reports the cluster's answer to an object.
+func (d *deployment) judge(object *helm.Object, answer cluster.Answer) {
+	if !answer.Judged {
+		return
+	}
+	if d.isUpgrade() && finding.HasError(answer.Findings) {
+		d.blameStaleFolder(object, answer.Findings)
+	}
+	d.result.Report(answer.Findings...)
+	d.judged[d.identify(object.Object)] = true
+}
+
+func (d *deployment) report(object *helm.Object, rule finding.Rule, message, hint string) {
+	d.result.Report(atKind(object.Object, rule, message, hint))
+}
+
+func (d *deployment) note(kind finding.NoteKind, message string) {
+	d.result.Note(kind, d.release.place.Name, message)
+}

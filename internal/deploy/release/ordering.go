@@ -1,0 +1,158 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/render/helm"
+	"github.com/cozystack/crdgate/internal/rules"
+)
+
+const (
+	orderingFixes = "move the CRD to crds/, or to a separate CRD chart that is installed first " +
+		"(keep it with helm.sh/resource-policy: keep one release ahead)"
+	applyFolderHint = "apply crds/ with kubectl apply --server-side first, set spec.upgrade.crds: CreateReplace under Flux, " +
+		"or move the CRD to a chart of its own"
+)
+
+// mapKind reports whether Helm finds an object's kind in a cluster, or can be assumed to.
+func (d *deployment) mapKind(object *helm.Object, c *cluster.Cluster) bool {
+	kind := object.GVK()
+	present := c.Definition(kind.GroupKind())
+	if present.Serves(kind) {
+		return true
+	}
+	if late := d.shipped(kind); late != nil {
+		message, hint := d.tooLate(object, late)
+		d.report(object, rules.CRDOrdering, message, hint)
+		return false
+	}
+	if cluster.IsBuiltIn(kind.Group) && present == nil {
+		if !cluster.IsStable(kind.Version) {
+			const message = "%s %s, a built-in API that is off by default or removed"
+			d.note(finding.Prerequisite, fmt.Sprintf(message, kind.GroupVersion(), kind.Kind))
+		}
+		return true
+	}
+	if d.reportNearMiss(object, present) {
+		return false
+	}
+	return c.HasAggregated(kind.GroupVersion()) || d.requirePrerequisite(object)
+}
+
+// reportNearMiss covers a kind that the chart or the cluster has, in other versions or another case.
+func (d *deployment) reportNearMiss(object *helm.Object, present *cluster.Definition) bool {
+	var definitions []*cluster.Definition
+	for _, crd := range d.shippedCRDs() {
+		definitions = append(definitions, d.definitionOf(crd))
+	}
+	if present != nil {
+		definitions = append(definitions, present)
+	}
+	kind := object.GVK()
+	for _, definition := range definitions {
+		switch defined := definition.Defines(); {
+		case defined == kind.GroupKind():
+			d.result.Report(d.dryRunWith(definition, object)...)
+			return true
+		case defined.Group == kind.Group && strings.EqualFold(defined.Kind, kind.Kind):
+			message := fmt.Sprintf("%s has no kind %q, so the %s fails", kind.Group, kind.Kind, d.verb())
+			d.report(object, rules.MissingPrerequisite, message, "write kind: "+defined.Kind)
+			return true
+		}
+	}
+	return false
+}
+
+// dryRunWith judges an object as the cluster would if it had a CRD.
+func (d *deployment) dryRunWith(definition *cluster.Definition, object *helm.Object) []finding.Finding {
+	supposed := d.cluster.Fork()
+	supposed.Put(cluster.Write{Object: definition.Object, Definition: definition})
+	return supposed.DryRun(d.write(object)).Findings
+}
+
+// shipped returns the chart's own CRD that serves a kind.
+func (d *deployment) shipped(kind schema.GroupVersionKind) *helm.Object {
+	for _, crd := range d.shippedCRDs() {
+		if d.definitionOf(crd).Serves(kind) {
+			return crd
+		}
+	}
+	return nil
+}
+
+func (d *deployment) tooLate(object, crd *helm.Object) (message, hint string) {
+	needs := fmt.Sprintf("%s %s needs the CRD in %s", object.APIVersion(), object.Kind(), crd.Where())
+	switch {
+	case crd.Role == helm.InCRDsFolder && d.isUpgrade():
+		return needs + ", but Helm does not apply crds/ on an upgrade, so the upgrade fails on every retry", applyFolderHint
+	case crd.Role == helm.InCRDsFolder:
+		return needs + ", but Helm does not wait for one file of crds/ before it maps the next, so the install usually fails",
+			"move this resource to templates/"
+	case crd.Role == helm.InUnknownHook:
+		return needs + ", whose hook Helm skips, so the " + d.verb() + " fails on every retry",
+			"remove the hook annotation, and " + orderingFixes
+	case object.Role == helm.InHook:
+		return needs + ", which is applied after this hook; the " + d.verb() + " stops here, so no retry gets further", orderingFixes
+	}
+	return needs + ", which arrives in the same render; Helm maps every object before it applies any, so the " +
+		d.verb() + " fails with nothing applied and no retry helps", orderingFixes
+}
+
+// checkRace warns of a hook that follows its CRD at once: Helm waits for a hook, but not for the manifest.
+func (d *deployment) checkRace(hook *helm.Object, event helmrelease.HookEvent) {
+	kind := hook.GVK()
+	crd := d.cluster.CRD(kind.GroupKind())
+	if crd == nil || !crd.Origin.Tracked || d.before.Definition(kind.GroupKind()).Serves(kind) {
+		return
+	}
+	message := fmt.Sprintf("this %s hook races the CRD in %s, and fails if that is not established yet", event, crd.Written.Where())
+	d.result.Report(atKind(hook.Object, rules.CRDOrdering, message, orderingFixes).AsWarning())
+}
+
+// requirePrerequisite handles a kind that the release does not bring, and reports whether to go on with it.
+func (d *deployment) requirePrerequisite(object *helm.Object) bool {
+	needed := object.APIVersion() + " " + object.Kind()
+	passedOver, isInChart := d.release.chart.PassedOverCRD(object.GVK().GroupKind())
+	switch {
+	case d.cluster.IsComplete():
+		message := fmt.Sprintf("neither the chart nor the cluster has %s, so the %s fails", needed, d.verb())
+		d.report(object, rules.MissingPrerequisite, message, cmp.Or(passedOver, "install its CRD first, or add that to --installed"))
+	case isInChart:
+		const message = "the chart holds the CRD of %s but does not install it, so the %s fails unless the cluster has it"
+		d.report(object, rules.CRDNotInstalled, fmt.Sprintf(message, needed, d.verb()), passedOver)
+	default:
+		d.note(finding.Prerequisite, needed)
+		d.judged[d.identify(object.Object)] = false
+	}
+	return !d.cluster.IsComplete()
+}
+
+// checkLookups covers the lookups that a real cluster would refuse, because it does not serve their API.
+func (d *deployment) checkLookups() {
+	for _, lookup := range d.rendering.Missed {
+		api := lookup.Kind.GroupVersion()
+		if d.before.ServesGroup(api) {
+			continue
+		}
+		othersServeIt := slices.ContainsFunc(d.rendering.Objects, func(object *helm.Object) bool {
+			return object.GVK().GroupVersion() == api && d.shipped(object.GVK()) == nil
+		})
+		crd := d.shipped(lookup.Kind)
+		if crd == nil || othersServeIt {
+			d.note(finding.Prerequisite, api.String()+", for a lookup")
+			continue
+		}
+		message := fmt.Sprintf("%s fails while nothing serves %s, and the CRD in %s comes only after the render, so no retry helps",
+			lookup, api, crd.Where())
+		hint := "test .Capabilities.APIVersions.Has first, or " + orderingFixes
+		d.result.Report(d.release.chart.LookupFinding(lookup, rules.CRDOrdering, message, hint))
+	}
+}

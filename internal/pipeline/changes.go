@@ -1,0 +1,77 @@
+package pipeline
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/cozystack/crdgate/internal/deploy/plain"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
+)
+
+// Changes is the step that applies the manifests at some paths over their old versions.
+type Changes struct {
+	Paths []string
+	// Old is where the old versions are. If it is "", they are at the same paths of the base revision.
+	Old string
+	// Supplement is set when earlier steps have read the same files, so that only new findings count.
+	Supplement bool
+}
+
+func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
+	updated := plain.Files{AllowAlpha: r.plan.AllowAlpha}
+	var old plain.Files
+	var errs []error
+	paths := s.Paths
+	if s.Old != "" {
+		old.Sources, errs = r.disk.Find([]string{s.Old})
+	} else {
+		base, err := r.openBase(paths[0])
+		if err != nil {
+			return nil, finding.Result{}, err
+		}
+		var deletedErrs []error
+		old.Sources, errs = base.Find(paths)
+		old.Sources = slices.DeleteFunc(old.Sources, func(file source.File) bool { return r.isExcluded(file.Name) })
+		updated.Elsewhere, deletedErrs = base.Deleted()
+		errs = append(errs, deletedErrs...)
+		// A path that only the revision has is a removal, not a mistake.
+		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return isMissing(path) && base.Has(path) })
+	}
+	files, newErrs := r.disk.Find(paths)
+	updated.Sources = files
+	// With a side unread, everything would look added or removed.
+	if err := errors.Join(append(errs, newErrs...)...); err != nil {
+		return nil, finding.Result{}, err
+	}
+	return []trial{{start: r.cluster, unit: updated, previous: old, onlyUpgrade: true}}, finding.Result{}, nil
+}
+
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func (s Changes) merge(total *finding.Result, own finding.Result) {
+	if !s.Supplement {
+		total.Add(own)
+		return
+	}
+	// A chart's plain files are compared both as part of its release and as files.
+	said := map[finding.Key]bool{}
+	deleted := map[string]bool{}
+	for _, f := range total.Findings {
+		f.Unit = ""
+		said[f.Key()] = true
+		if f.Rule == rules.CRDDeleted.Name {
+			deleted[f.Subject] = true
+		}
+	}
+	total.Report(slices.DeleteFunc(own.Findings, func(f finding.Finding) bool {
+		return said[f.Key()] || f.Rule == rules.CRDRemoved.Name && deleted[f.Subject]
+	})...)
+	total.Failures = append(total.Failures, own.Failures...)
+}

@@ -1,0 +1,23 @@
+package pipeline
+
+import (
+	"github.com/cozystack/crdgate/internal/deploy/plain"
+	"github.com/cozystack/crdgate/internal/finding"
+)
+
+// Files is the step that checks the manifests at some paths as they are.
+type Files struct {
+	Paths []string
+	// Resources makes it judge more than the CRDs.
+	Resources bool
+}
+
+func (s Files) trials(r *run) (trials []trial, result finding.Result, err error) {
+	files, errs := r.disk.Find(s.Paths)
+	result.Fail(errs...)
+	return []trial{{start: r.cluster, unit: plain.Files{Sources: files, Resources: s.Resources}}}, result, nil
+}
+
+func (Files) merge(total *finding.Result, own finding.Result) {
+	total.Add(own)
+}

@@ -1,0 +1,144 @@
+// Package pipeline runs a plan on a tree, on all cores.
+//
+// Each step of a plan finds its units in the working tree, and the same units in the base tree if there is one.
+// Each pair is a trial, played on a fork of the cluster. The results are then merged, so that nothing is said twice.
+package pipeline
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/parallel"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
+	"github.com/cozystack/crdgate/internal/source/revision"
+)
+
+// Plan says what to check.
+type Plan struct {
+	Steps   []Step
+	Options rules.Options
+	// KubeVersion is Options.Version as the user wrote it, or "".
+	KubeVersion string
+	// AllowAlpha makes a breaking change to an alpha version a warning.
+	AllowAlpha bool
+	// Base is the git revision that steps compare with and upgrade from, or "".
+	Base string
+	// Stdin is read for the path "-".
+	Stdin io.Reader
+	// Excludes, if set, says which files and folders a search leaves out, and ExcludedBy names who says so.
+	Excludes   func(path string) bool
+	ExcludedBy string
+	// Progress, if set, is called after each of several trials, from one goroutine at a time.
+	Progress func(done, total int)
+}
+
+// Step is one part of a plan: Files, Changes or Charts.
+type Step interface {
+	// trials returns what to play, and a result with the inputs that cannot be. An error means that the step cannot start.
+	trials(*run) ([]trial, finding.Result, error)
+	// merge adds the step's own result to that of the steps before it.
+	merge(total *finding.Result, own finding.Result)
+}
+
+// run is the state of running one plan.
+type run struct {
+	plan Plan
+	// disk is the working tree, and base the revision once it has been opened.
+	disk    source.Finder
+	base    *revision.Tree
+	baseErr error
+	// cluster is what each trial starts from, unless its step says more.
+	cluster  *cluster.Cluster
+	excluded []finding.Skip
+}
+
+// Run returns an error only if no step could start. Otherwise such errors are among the result's failures.
+func Run(plan Plan) (total finding.Result, err error) {
+	r := &run{plan: plan, cluster: cluster.New(plan.Options)}
+	r.disk = source.Finder{Stdin: plan.Stdin, Exclude: r.exclude}
+	defer func() { total.Fail(r.close()...) }()
+
+	var trials []trial
+	var owners []int
+	var errs []error
+	results := make([]finding.Result, len(plan.Steps))
+	for i, step := range plan.Steps {
+		own, result, err := step.trials(r)
+		if err != nil {
+			errs = append(errs, err)
+			result.Fail(err)
+		}
+		results[i] = result
+		for _, each := range own {
+			trials = append(trials, each)
+			owners = append(owners, i)
+		}
+	}
+	if len(errs) == len(plan.Steps) {
+		return total, errors.Join(errs...)
+	}
+	for i, played := range r.play(trials) {
+		results[owners[i]].Add(played)
+	}
+	for i, step := range plan.Steps {
+		step.merge(&total, results[i])
+	}
+	total.Skipped = append(total.Skipped, r.excluded...)
+	return total, nil
+}
+
+func (r *run) play(trials []trial) []finding.Result {
+	var mutex sync.Mutex
+	done := 0
+	return parallel.Map(trials, func(t trial) (result finding.Result) {
+		if err := parallel.Guard(t.unit.Name(), func() { result = t.play() }); err != nil {
+			result.Fail(err)
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		done++
+		if r.plan.Progress != nil && len(trials) > 1 {
+			r.plan.Progress(done, len(trials))
+		}
+		return result
+	})
+}
+
+func (r *run) isExcluded(path string) bool {
+	return r.plan.Excludes != nil && r.plan.Excludes(path)
+}
+
+// exclude also accounts for what a search leaves out.
+func (r *run) exclude(path string) bool {
+	if !r.isExcluded(path) {
+		return false
+	}
+	if info, err := os.Stat(path); err == nil && (info.IsDir() || source.IsManifestName(path) || strings.HasSuffix(path, ".tgz")) {
+		r.excluded = append(r.excluded, finding.Skip{File: path, Reason: "excluded by " + r.plan.ExcludedBy})
+	}
+	return true
+}
+
+// openBase opens the base revision once, in the repository of the first path that asks.
+func (r *run) openBase(inside string) (*revision.Tree, error) {
+	if r.base == nil && r.baseErr == nil {
+		r.base, r.baseErr = revision.Open(r.plan.Base, inside)
+	}
+	return r.base, r.baseErr
+}
+
+func (r *run) close() []error {
+	if r.base == nil {
+		return nil
+	}
+	if err := r.base.Close(); err != nil {
+		return []error{err}
+	}
+	return nil
+}

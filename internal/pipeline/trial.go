@@ -1,0 +1,62 @@
+package pipeline
+
+import (
+	"fmt"
+
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/render/helm"
+	"github.com/cozystack/crdgate/internal/rules"
+)
+
+// trial is one unit played on forks of a cluster: installed afresh, upgraded from its previous revision, or both.
+type trial struct {
+	start *cluster.Cluster
+	unit  deploy.Unit
+	// previous is nil if there is nothing to upgrade from.
+	previous deploy.Unit
+	// onlyUpgrade leaves out the fresh install.
+	onlyUpgrade bool
+	// unreleased is set when previous is only an earlier commit. It need not install, and excuses no fresh install.
+	unreleased bool
+}
+
+func (t trial) play() finding.Result {
+	var fresh deploy.Outcome
+	if !t.onlyUpgrade {
+		fresh = t.unit.Deploy(t.start.Fork())
+	}
+	result := fresh.Result
+	if t.previous == nil || fresh.Unusable {
+		return result
+	}
+	installed := t.start.Fork()
+	unread, err := t.previous.Assume(installed)
+	switch {
+	case err != nil && t.unreleased:
+		result.Note(finding.Unchecked, t.unit.Name(), "its upgrade, because the old chart does not install: "+helm.OneLine(err))
+	case err != nil:
+		result.Fail(fmt.Errorf("cannot install %s, the chart to upgrade from: %w", t.previous.Name(), err))
+	default:
+		result = t.combine(result, t.unit.Deploy(installed).Result)
+		result.Add(unread)
+	}
+	return result
+}
+
+// combine lets the upgrade speak first. What stops only a fresh install of a released unit becomes a warning.
+func (t trial) combine(fresh, upgrade finding.Result) finding.Result {
+	fresh.Findings = finding.Without(fresh.Findings, upgrade.Findings)
+	for i, f := range fresh.Findings {
+		if !t.unreleased && f.Severity == finding.Error && (f.Rule == rules.CRDOrdering.Name || f.Rule == rules.ChartRender.Name) {
+			f.Message = "on a fresh cluster: " + f.Message
+			fresh.Findings[i] = f.AsWarning()
+		}
+	}
+	// Both deploy the same objects, which count once.
+	counts := fresh.Max(upgrade.Counts)
+	upgrade.Add(fresh)
+	upgrade.Counts = counts
+	return upgrade
+}

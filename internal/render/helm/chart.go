@@ -1,0 +1,158 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/helm/gotemplate"
+	"github.com/cozystack/crdgate/internal/source"
+)
+
+// Chart is a loaded chart. It is for one set of values, and one goroutine.
+type Chart struct {
+	// Place is the folder or archive.
+	Place source.Place
+	root  part
+
+	// These are set by Resolve.
+	values      map[string]any
+	kubeVersion *common.KubeVersion
+	// enabled and disabled are the chart and its subcharts.
+	enabled, disabled []part
+	// templates are by the names that Helm gives them.
+	templates map[string]templateFile
+
+	// These are shared among renders, so that each text is decoded once.
+	documents map[documentKey]*Document
+	outputs   map[documentKey][]*Document
+	// verbatim finds a document of the chart's plain files by its text.
+	verbatim      func() map[string]*manifest.Document
+	ignored       func() []chartFile
+	inValues      func() []*gotemplate.Template
+	valuesChecked bool
+}
+
+type templateFile struct {
+	file   chartFile
+	syntax *gotemplate.Template
+}
+
+// Load reads a chart's folder or archive.
+func Load(place source.Place) (*Chart, error) {
+	root, err := loader.Load(place.Path)
+	if err != nil {
+		return nil, errors.New(place.Reword(err.Error()))
+	}
+	c := &Chart{
+		Place:     place,
+		root:      part{chart: root, folder: place},
+		templates: map[string]templateFile{},
+		documents: map[documentKey]*Document{},
+		outputs:   map[documentKey][]*Document{},
+	}
+	if !place.IsFolder() {
+		c.root.folder = place.Join(root.Name())
+	}
+	c.verbatim = sync.OnceValue(c.indexPlainFiles)
+	c.ignored = sync.OnceValue(c.readIgnored)
+	c.inValues = sync.OnceValue(c.templatesInValues)
+	return c, nil
+}
+
+// Name returns the name in Chart.yaml.
+func (c *Chart) Name() string {
+	return c.root.chart.Name()
+}
+
+// IsLibrary reports whether the chart only holds helpers for others.
+func (c *Chart) IsLibrary() bool {
+	return c.root.chart.Metadata.Type == "library"
+}
+
+// Resolve does what helm install does before it renders. kubeVersion is as a server reports it, such as 1.34.2.
+func (c *Chart) Resolve(values map[string]any, kubeVersion string) (err error) {
+	c.values = values
+	if c.kubeVersion, err = common.ParseKubeVersion(kubeVersion); err != nil {
+		return err
+	}
+	root := c.root.chart
+	for _, dependency := range root.Metadata.Dependencies {
+		if !slices.ContainsFunc(root.Dependencies(), func(sub *helmchart.Chart) bool { return sub.Name() == dependency.Name }) {
+			return fmt.Errorf("%s is in Chart.yaml, but not in charts/; run helm dependency build", dependency.Name)
+		}
+	}
+	if wanted := root.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, c.kubeVersion.String()) {
+		return fmt.Errorf("the chart requires kubeVersion %s, and this is %s; set --kube-version", wanted, c.kubeVersion)
+	}
+	all := c.root.withSubcharts()
+	if err := chartutil.ProcessDependencies(root, values); err != nil {
+		return err
+	}
+	c.enabled = c.root.withSubcharts()
+	c.disabled = slices.DeleteFunc(all, func(p part) bool {
+		return slices.ContainsFunc(c.enabled, func(enabled part) bool { return enabled.folder == p.folder })
+	})
+	for _, p := range c.enabled {
+		for _, template := range p.chart.Templates {
+			name := path.Join(p.chart.ChartFullPath(), template.Name)
+			c.templates[name] = templateFile{file: p.file(template), syntax: gotemplate.New(name, string(template.Data))}
+		}
+	}
+	return nil
+}
+
+// Uses reports whether a template names one of these fields or functions. Values count too, since tpl may run them.
+func (c *Chart) Uses(names ...string) bool {
+	return slices.ContainsFunc(c.allSyntax(), func(template *gotemplate.Template) bool { return template.Uses(names...) })
+}
+
+func (c *Chart) allSyntax() []*gotemplate.Template {
+	return slices.Concat(c.templateSyntax(), c.inValues())
+}
+
+func (c *Chart) templateSyntax() (all []*gotemplate.Template) {
+	for _, name := range c.templateNames() {
+		all = append(all, c.templates[name].syntax)
+	}
+	return all
+}
+
+func (c *Chart) templateNames() []string {
+	return slices.Sorted(maps.Keys(c.templates))
+}
+
+func (c *Chart) templatesInValues() (found []*gotemplate.Template) {
+	var visit func(value any)
+	visit = func(value any) {
+		switch value := value.(type) {
+		case string:
+			if strings.Contains(value, "{{") {
+				found = append(found, gotemplate.New("values.yaml", value))
+			}
+		case []any:
+			for _, item := range value {
+				visit(item)
+			}
+		case map[string]any:
+			for _, item := range value {
+				visit(item)
+			}
+		}
+	}
+	visit(c.values)
+	for _, p := range c.enabled {
+		visit(p.chart.Values)
+	}
+	return found
+}

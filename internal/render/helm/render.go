@@ -1,0 +1,122 @@
+package helm
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/template"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/engine"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/finding"
+)
+
+// Request is what a render sees.
+type Request struct {
+	Release, Namespace string
+	// Revision is 1 for an install, and higher for an upgrade.
+	Revision int
+	Cluster  *cluster.Cluster
+}
+
+// Rendering is the output of a chart's templates.
+type Rendering struct {
+	Documents []*Document
+	Objects   []*Object
+	// Found and Missed are the lookups that were made.
+	Found, Missed []Lookup
+
+	request Request
+	notes   string
+}
+
+// Manifest returns the objects that Helm tracks.
+func (r *Rendering) Manifest() []*Object {
+	return slices.DeleteFunc(slices.Clone(r.Objects), func(object *Object) bool { return object.Role != InManifest })
+}
+
+// Problems says which documents Helm cannot read.
+func (r *Rendering) Problems() (problems []finding.Finding) {
+	for _, document := range r.Documents {
+		problems = append(problems, document.Problems...)
+	}
+	return problems
+}
+
+// LooksUp reports whether the output may depend on what the cluster stores.
+func (r *Rendering) LooksUp() bool {
+	return len(r.Found)+len(r.Missed) > 0
+}
+
+// Render runs the templates of a resolved chart. With an error, the rendering holds only the lookups.
+func (c *Chart) Render(request Request) (*Rendering, error) {
+	return c.render(request, nil)
+}
+
+// render takes a probe to make lookups and Capabilities tests succeed, or nil.
+func (c *Chart) render(request Request, p *probe) (*Rendering, error) {
+	r := &Rendering{request: request}
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.KubeVersion = *c.kubeVersion
+	capabilities.APIVersions = request.Cluster.APIVersions()
+	functions := template.FuncMap{
+		"lookup": func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+			return r.lookUp(Lookup{schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name}, p)
+		},
+	}
+	if p != nil {
+		capabilities.APIVersions = append(capabilities.APIVersions, p.testedOtherwise...)
+		maps.Copy(functions, p.functions())
+	}
+	release := common.ReleaseOptions{
+		Name:      request.Release,
+		Namespace: request.Namespace,
+		Revision:  request.Revision,
+		IsInstall: request.Revision == 1,
+		IsUpgrade: request.Revision > 1,
+	}
+	// The values are the same in each render, and only the first of a chart needs their schema checked.
+	values, err := commonutil.ToRenderValuesWithSchemaValidation(c.root.chart, c.values, release, capabilities, c.valuesChecked)
+	if err != nil {
+		return r, err
+	}
+	c.valuesChecked = true
+	outputs, err := engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), c.root.chart, values)
+	if err != nil {
+		return r, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(outputs)) {
+		if strings.HasSuffix(name, "NOTES.txt") {
+			r.notes += outputs[name]
+			continue
+		}
+		for _, document := range c.split(name, outputs[name]) {
+			r.Documents = append(r.Documents, document)
+			r.Objects = append(r.Objects, document.Objects...)
+		}
+	}
+	return r, nil
+}
+
+func (r *Rendering) lookUp(l Lookup, p *probe) (map[string]any, error) {
+	c := r.request.Cluster
+	found := l.in(c)
+	if len(found) > 0 {
+		r.Found = append(r.Found, l)
+	} else {
+		r.Missed = append(r.Missed, l)
+	}
+	if p != nil {
+		return l.answer(p.lookUp(l, found)), nil
+	}
+	if api := l.Kind.GroupVersion(); c.IsComplete() && len(found) == 0 && !c.ServesGroup(api) {
+		return nil, fmt.Errorf("the cluster does not serve %s", api)
+	}
+	return l.answer(found), nil
+}

@@ -1,0 +1,156 @@
+package revision
+
+import (
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cozystack/crdgate/internal/source"
+)
+
+// Find implements source.Tree.
+func (t *Tree) Find(paths []string) ([]source.File, []error) {
+	var roots []string
+	for _, each := range paths {
+		root, err := t.relative(each)
+		if err != nil {
+			return nil, []error{err}
+		}
+		roots = append(roots, root)
+	}
+	roots, err := t.withLinkTargets(roots)
+	if err != nil {
+		return nil, []error{err}
+	}
+	return t.manifestsAt(roots)
+}
+
+// Deleted returns the revision's manifests that the working tree no longer has, wherever they were.
+func (t *Tree) Deleted() ([]source.File, []error) {
+	listing, err := t.git("", "diff", "--name-only", "--no-renames", "--diff-filter=D", "-z", t.commit, "--")
+	if err != nil {
+		return nil, []error{err}
+	}
+	names := strings.Split(listing, "\x00")
+	return t.manifestsAt(slices.DeleteFunc(names, func(name string) bool { return !source.IsManifestName(name) }))
+}
+
+// withLinkTargets adds where links lead, so that a search finds those files under their own names.
+func (t *Tree) withLinkTargets(roots []string) ([]string, error) {
+	followed := map[string]bool{}
+	for {
+		var links []string
+		for name, blob := range t.blobs {
+			if blob.isLink && !followed[name] && slices.ContainsFunc(roots, func(root string) bool { return within(name, root) }) {
+				links = append(links, name)
+				followed[name] = true
+			}
+		}
+		if len(links) == 0 {
+			return roots, nil
+		}
+		err := t.read(links, func(name string, data []byte) error {
+			target, isInside := linkTarget(name, data)
+			if _, isFile := t.blobs[target]; isInside && (!isFile || source.IsManifestName(name)) {
+				roots = append(roots, target)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func linkTarget(link string, content []byte) (target string, isInside bool) {
+	target = path.Join(path.Dir(link), string(content))
+	return target, !path.IsAbs(string(content)) && filepath.IsLocal(target)
+}
+
+func (t *Tree) manifestsAt(roots []string) ([]source.File, []error) {
+	if len(roots) == 0 {
+		return nil, nil
+	}
+	var names []string
+	for name, blob := range t.blobs {
+		wanted := slices.ContainsFunc(roots, func(root string) bool {
+			return name == root || within(name, root) && source.IsManifestName(name)
+		})
+		// Charts and kustomizations decide which files are skipped.
+		if !blob.isLink && !t.unpacked[name] && (wanted || source.IsLandmark(path.Base(name))) {
+			names = append(names, name)
+		}
+	}
+	if err := t.read(names, t.write); err != nil {
+		return nil, []error{err}
+	}
+	var copies []string
+	for _, root := range roots {
+		if _, err := os.Stat(t.copyOf(root)); err == nil {
+			copies = append(copies, t.copyOf(root))
+		}
+	}
+	files, errs := source.Finder{}.Find(copies)
+	for i := range files {
+		files[i].Name = t.nameOf(files[i].Name)
+		files[i].Revision = t.revision
+	}
+	return files, errs
+}
+
+// Place implements source.Tree. It unpacks links too, and what they lead to within the repository.
+func (t *Tree) Place(name string) (source.Place, error) {
+	root, err := t.relative(name)
+	if err != nil {
+		return source.Place{}, err
+	}
+	for pending := []string{root}; len(pending) > 0; pending = pending[1:] {
+		var names []string
+		for name := range t.blobs {
+			if !t.unpacked[name] && within(name, pending[0]) {
+				names = append(names, name)
+			}
+		}
+		err := t.read(names, func(name string, data []byte) error {
+			if !t.blobs[name].isLink {
+				return t.write(name, data)
+			}
+			target, isInside := linkTarget(name, data)
+			if !isInside {
+				return nil
+			}
+			pending = append(pending, target)
+			return errors.Join(t.prepare(name), os.Symlink(t.copyOf(target), t.copyOf(name)))
+		})
+		if err != nil {
+			return source.Place{}, err
+		}
+	}
+	return source.Place{Path: t.copyOf(root), Name: t.nameOf(t.copyOf(root)), Revision: t.revision}, nil
+}
+
+func (t *Tree) copyOf(name string) string {
+	return filepath.Join(t.folder, filepath.FromSlash(name))
+}
+
+// prepare makes room for a file's copy.
+func (t *Tree) prepare(name string) error {
+	t.unpacked[name] = true
+	return os.MkdirAll(filepath.Dir(t.copyOf(name)), 0o700)
+}
+
+func (t *Tree) write(name string, data []byte) error {
+	return errors.Join(t.prepare(name), os.WriteFile(t.copyOf(name), data, 0o600))
+}
+
+// nameOf returns what the working tree calls a copy.
+func (t *Tree) nameOf(copied string) string {
+	original := t.top + strings.TrimPrefix(copied, t.folder)
+	if relative, err := filepath.Rel(source.RealPath("."), original); err == nil {
+		return relative
+	}
+	return original
+}

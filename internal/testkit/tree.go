@@ -1,0 +1,46 @@
+package testkit
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Files maps paths, with slashes, to their text.
+type Files map[string]string
+
+// Write puts the files into a new folder, and returns it.
+func (f Files) Write(t *testing.T) string {
+	t.Helper()
+	folder := t.TempDir()
+	f.WriteTo(t, folder)
+	return folder
+}
+
+// WriteTo puts the files into a folder, over any that are there.
+func (f Files) WriteTo(t *testing.T, folder string) {
+	t.Helper()
+	for name, text := range f {
+		path := filepath.Join(folder, filepath.FromSlash(name))
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
+	}
+}
+
+// Chart returns the files of a chart named app, with one template.
+func Chart(template string) Files {
+	return Files{"Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0}", "templates/a.yaml": template}
+}
+
+// Commit makes a folder a git repository, if it is none, and commits all that it holds to the branch main.
+func Commit(t *testing.T, folder string) {
+	t.Helper()
+	for _, arguments := range [][]string{{"init", "-q", "-b", "main"}, {"add", "-A"}, {"commit", "-q", "-m", "test"}} {
+		identity := []string{"-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}
+		output, err := exec.Command("git", append(identity, arguments...)...).CombinedOutput()
+		require.NoError(t, err, string(output))
+	}
+}
