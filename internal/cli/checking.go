@@ -118,7 +118,7 @@ func unlessGiven[T any](flags *pflag.FlagSet, name string, setting *T, configure
 func (c *checking) showProgress(done, total int) {
 	const clearLine = "\r\x1b[K"
 	if done == total {
-		fmt.Fprintf(c.app.stderr, clearLine)
+		fmt.Fprintf(c.app.stderr, "%s", clearLine)
 		return
 	}
 	fmt.Fprintf(c.app.stderr, clearLine+"checked %d of %d", done, total)
