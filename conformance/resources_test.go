@@ -26,7 +26,7 @@ func TestResources(t *testing.T) {
 	compare := func(manifestText string) verdict {
 		resource := parse(t, manifestText)
 		want, why := serverVerdict(t, collectionOf(crd, resource), resource)
-		findings := rules.Resource(testkit.Object(t, manifestText), kind, apiserver.Request{}, live.options)
+		findings := rules.Resource(testkit.Object(t, manifestText), kind, apiserver.Request{}, live.options).Findings
 		isRefused := slices.ContainsFunc(findings, func(f finding.Finding) bool {
 			return f.Severity == finding.Error && f.Rule != "dropped-key"
 		})

@@ -1,6 +1,8 @@
 package apiserver
 
 import (
+	"iter"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -19,23 +21,42 @@ type Kind interface {
 	Apply(Request) Outcome
 }
 
-// Request is one server-side apply.
+// Request is one server-side apply. A Kind changes none of its maps.
 type Request struct {
 	Version string
 	Object  map[string]any
-	// Stored is the Outcome.Stored of the object that is there, or nil for a create.
+	// Namespace is the one that the object goes to, or "" for a kind that has none.
+	Namespace string
+	// Stored is the object that is there, in any served version, or nil for a create.
+	// It is an Outcome.Stored, or what a real cluster printed, which may lack managedFields.
 	Stored map[string]any
+	// Manager owns the applied fields. Force takes them from other managers, where they would conflict.
+	Manager string
+	Force   bool
+	// Others yields the other stored objects of the kind, in all namespaces, for what they have taken. It may be nil.
+	Others iter.Seq[map[string]any]
 }
 
 // Outcome is the server's answer to a write.
 type Outcome struct {
-	Errors   field.ErrorList
-	Warnings []string
-	// Stored is the object as it reads back, without its metadata's system fields.
+	Errors field.ErrorList
+	// Conflicts are the fields that other managers own, for which the apply is refused.
+	Conflicts []Conflict
+	Warnings  []string
+	// Stored is the object as it reads back, with its managedFields, or nil if it is refused.
 	Stored map[string]any
+	// Merged is what an update would have stored, if validation refused it.
+	Merged map[string]any
 	// Pruned are the paths that it lost to its own version's schema, and PrunedInStorage to that of StorageVersion.
 	Pruned, PrunedInStorage []string
 	StorageVersion          string
 	// IgnoresStatus is set where status is written only through a subresource.
 	IgnoresStatus bool
+}
+
+// Conflict is a field that an apply would take from another manager.
+type Conflict struct {
+	// Field is as the server prints it, such as .spec.containers[name="app"].image.
+	Field   string
+	Manager string
 }

@@ -30,7 +30,7 @@ func (c *Cluster) DryRun(w Write) Answer {
 	if kind == nil {
 		return Answer{}
 	}
-	return Answer{Judged: true, Findings: rules.Resource(w.Object, kind, apiserver.Request{}, c.options)}
+	return Answer{Judged: true, Findings: rules.Resource(w.Object, kind, apiserver.Request{}, c.options).Findings}
 }
 
 // Apply answers a server-side apply. It stores even an object that is refused, so that one mistake gives one finding.

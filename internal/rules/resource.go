@@ -33,15 +33,24 @@ var (
 	}
 )
 
+// Verdict is how an apply went.
+type Verdict struct {
+	Findings []finding.Finding
+	// Refused is set if the server does not store the object.
+	Refused bool
+	// Stored is the object as it reads back. If Refused, it is crdgate's best reading, or nil.
+	Stored map[string]any
+}
+
 // Resource judges a server-side apply of any object but a CRD. It fills in the request's version and object.
-func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Request, options Options) []finding.Finding {
+func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Request, options Options) Verdict {
 	p := newPass(object, "resource", options)
 	request.Version = object.GVK().Version
 	patch, err := kind.Patch(request.Version)
 	if err != nil {
 		hint := suggest.Choices(request.Version, "served versions", kind.Versions())
 		p.refuse(unservedRule, manifest.Keys("apiVersion"), err.Error(), hint)
-		return p.findings
+		return Verdict{Findings: p.findings, Refused: true}
 	}
 	p.checkMisreadings()
 	p.checkApplyMetadata()
@@ -60,7 +69,7 @@ func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Re
 	}
 	size := apiserver.JSONSize(object.Value)
 	p.checkSize(size, size, "move the bulk of the data out of the resource")
-	return p.findings
+	return Verdict{Findings: p.findings, Refused: p.refused, Stored: outcome.Stored}
 }
 
 func (p *pass) reportPruned(outcome apiserver.Outcome) {
