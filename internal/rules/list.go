@@ -25,6 +25,7 @@ var list = []lint{
 	{rule: listItemRule},
 	{rule: invalidResourceRule},
 	{rule: unservedRule},
+	{rule: unknownAPIRule},
 	{rule: statusIgnoredRule},
 	{rule: invalidCRDRule},
 	{rule: invalidSchemaRule},

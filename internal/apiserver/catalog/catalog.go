@@ -104,3 +104,12 @@ func Namespaced(kind schema.GroupKind) (namespaced, known bool) {
 func IsBuiltInGroup(group string) bool {
 	return slices.ContainsFunc(resources, func(e entry) bool { return e.group == group })
 }
+
+// All returns every kind that any release has had.
+func All() []schema.GroupVersionKind {
+	kinds := make([]schema.GroupVersionKind, len(resources))
+	for i, resource := range resources {
+		kinds[i] = resource.gvk()
+	}
+	return kinds
+}
