@@ -55,6 +55,9 @@ func (e *Error) Finding() finding.Finding {
 	line, _, _ := strings.Cut(d.Text[start.offset:], "\n")
 	content := strings.TrimLeft(line, " ")
 	d.place(&found, start, start.offset+len(line)-len(content), len(strings.TrimSpace(content)))
+	if d.mayHoldSecret() {
+		found.Excerpt = finding.Excerpt{}
+	}
 	return found.Because(e.facts(strings.TrimSpace(content))...)
 }
 

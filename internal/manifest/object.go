@@ -169,5 +169,6 @@ func (o *Object) findingAt(node *yaml.Node, rule finding.Rule, path Path, messag
 	found.Object, found.Path = o.ID(), path.String()
 	found.Subject, found.Field = o.subject(), path.Stable(o.Value)
 	o.Document.placeAt(&found, node)
+	found.Excerpt = o.withoutSecrets(found.Excerpt, path)
 	return found
 }

@@ -32,12 +32,6 @@ func (p Path) Stable(root any) string {
 	return out.String()
 }
 
-// InSecretData reports whether the path leads into the data of a Secret. root is the object that it starts from.
-func (p Path) InSecretData(root any) bool {
-	object, _ := root.(map[string]any)
-	return object["kind"] == "Secret" && len(p) > 0 && (p[0].Key == "data" || p[0].Key == "stringData")
-}
-
 // itemName names an item by its identifying key or, if it has none, by a digest of its content.
 // rest is how the path goes on from the item.
 func itemName(item any, rest Path) string {

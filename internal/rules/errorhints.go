@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
-	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
@@ -135,7 +134,7 @@ func (p *pass) valueHint(err serverError) string {
 	case unquoted && !isString && wantsString:
 		return quoteHint(written, value)
 	case err.Type == field.ErrorTypeTypeInvalid:
-		return fmt.Sprintf("write a value of the type that the schema gives, not %s", manifest.Describe(value))
+		return fmt.Sprintf("write a value of the type that the schema gives, not %s", p.describe(err.path))
 	case err.Type == field.ErrorTypeRequired:
 		return fmt.Sprintf("add %q", err.path.LastKey())
 	case err.Type == field.ErrorTypeForbidden:

@@ -24,6 +24,8 @@ var list = []lint{
 	{rule: wrongTypeRule},
 	{rule: listItemRule},
 	{rule: invalidResourceRule},
+	{rule: immutableFieldRule},
+	{rule: fieldConflictRule},
 	{rule: unservedRule},
 	{rule: unknownAPIRule},
 	{rule: statusIgnoredRule},

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"strings"
+
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 )
@@ -18,13 +20,21 @@ func (p *pass) checkApplyMetadata() {
 	metadata := manifest.Keys("metadata")
 	switch {
 	case p.object.Text("metadata", "uid") != "":
-		p.refuse(exportedRule, metadata.Key("uid"), "server-side apply refuses to create a "+p.noun+" that has a uid", hint)
+		p.refuse(exportedRule, metadata.Key("uid"), "server-side apply refuses to create "+withArticle(p.noun)+" that has a uid", hint)
 	case p.get(metadata.Key("managedFields")) != nil:
-		p.refuse(exportedRule, metadata.Key("managedFields"), "server-side apply refuses a "+p.noun+" that has managedFields", hint)
+		message := "server-side apply refuses " + withArticle(p.noun) + " that has managedFields"
+		p.refuse(exportedRule, metadata.Key("managedFields"), message, hint)
 	case p.object.Text("metadata", "resourceVersion") != "":
 		const message = "with a resourceVersion, every apply after the first fails with a conflict"
 		p.report(asWarning(exportedRule), metadata.Key("resourceVersion"), message, hint)
 	}
+}
+
+func withArticle(noun string) string {
+	if strings.IndexAny(noun, "AEIO") == 0 {
+		return "an " + noun
+	}
+	return "a " + noun
 }
 
 func asWarning(rule finding.Rule) finding.Rule {

@@ -1,11 +1,14 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
+	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 )
@@ -15,6 +18,8 @@ type Options struct {
 	Version kube.Version
 	// Sources, if any, are the only option sources that annotations may name.
 	Sources []string
+	// ReleaseName is that of the Helm release which rendered the object, if one did.
+	ReleaseName string
 }
 
 // pass is the state of checking one object.
@@ -23,6 +28,8 @@ type pass struct {
 	object  *manifest.Object
 	// noun is what messages call the object.
 	noun string
+	// builtIn is set for an object of one of Kubernetes' own kinds, other than a CRD.
+	builtIn bool
 	// replaces is set when the object is judged as an update.
 	replaces bool
 	// literal is set when a misspelt key counts for nothing, as it does in a cluster that pruned it.
@@ -37,6 +44,8 @@ type pass struct {
 	explained map[string]bool
 	// removedKeys are the names that mending took out; later steps will miss them.
 	removedKeys []string
+	// removed are the paths of those, and of the list items that a request must leave out.
+	removed []manifest.Path
 	// writtenAs maps the path of a key that mending moved to where the file has it.
 	writtenAs map[string]manifest.Path
 }
@@ -110,6 +119,36 @@ func (p *pass) remove(path manifest.Path) {
 	path.Delete(p.ownValue())
 	p.explain(path)
 	p.removedKeys = append(p.removedKeys, path.LastKey())
+	p.removed = append(p.removed, path)
+}
+
+// sendable returns the mended value without its removed list items, which it keeps so that paths still hold.
+func (p *pass) sendable() map[string]any {
+	items := slices.DeleteFunc(slices.Clone(p.removed), func(path manifest.Path) bool { return !path[len(path)-1].IsIndex })
+	if len(items) == 0 {
+		return p.value
+	}
+	// Inner lists and later items go first, so that the paths of the others still hold.
+	slices.SortFunc(items, func(a, b manifest.Path) int {
+		return cmp.Or(len(b)-len(a), b[len(b)-1].Index-a[len(a)-1].Index, strings.Compare(a.String(), b.String()))
+	})
+	sent := runtime.DeepCopyJSON(p.value)
+	for _, item := range slices.CompactFunc(items, slices.Equal) {
+		value, _ := item.Parent().Get(sent)
+		index := item[len(item)-1].Index
+		if list, isList := value.([]any); isList && index < len(list) {
+			item.Parent().Set(sent, slices.Delete(list, index, index+1))
+		}
+	}
+	return sent
+}
+
+// describe quotes the value at a path for a message, or names its type if it is a Secret's.
+func (p *pass) describe(path manifest.Path) string {
+	if value := p.get(path); value != nil && path.InSecretData(p.value) {
+		return string(typedpatch.ShapeOf(value))
+	}
+	return manifest.Describe(p.get(path))
 }
 
 func (p *pass) move(from, to manifest.Path) {

@@ -16,14 +16,15 @@ var (
 		Name: "undeclared-key", Severity: finding.Error,
 		Summary: "A key that the server does not know, where it refuses the object.",
 		Reason: "`JSONSchemaProps` is closed, so server-side apply fails with \"field not declared in schema\". " +
-			"Property names, and keys inside `default`, `example` and `enum`, are data and never findings.",
+			"So it does for a misspelt or misplaced field of any other object. " +
+			"In a CRD, property names, and keys inside `default`, `example` and `enum`, are data and never findings.",
 	}
 	droppedKeyRule = finding.Rule{
 		Name: "dropped-key", Severity: finding.Error,
 		Summary: "A key that the server accepts and then loses.",
 		Reason: "The typed patch does not look beneath `items` or `additionalProperties`, so a misspelt bound there vanishes " +
 			"without a warning. In a custom resource, it is a field that is pruned on the way to storage, " +
-			"as one is that the storage version lacks.",
+			"as one is that the storage version lacks. In a built-in object, it is a field whose feature gate is off in that release.",
 	}
 	wrongTypeRule = finding.Rule{
 		Name: "wrong-type", Severity: finding.Error,
@@ -34,7 +35,7 @@ var (
 		Name: "list-item", Severity: finding.Error,
 		Summary: "An item of a keyed list or a set repeats another, or lacks its key.",
 		Reason: "Server-side apply merges such lists by key, and refuses what it cannot tell apart. " +
-			"Two CEL entries with one `rule` are the usual case.",
+			"The usual cases are a repeated `env` name or port, and two CEL entries with one `rule`.",
 	}
 )
 
@@ -57,10 +58,7 @@ func (p *pass) checkPatch(patchType typedpatch.Type, advise func(typedpatch.Faul
 			case typedpatch.WrongType:
 				p.reportWrongType(fault)
 			case typedpatch.BadListItem:
-				problem := fmt.Sprintf("this item of %s %s", fault.Path.LastKey(), fault.Detail)
-				message := problem + "; server-side apply refuses this " + p.noun
-				p.refuse(listItemRule, fault.Path, message, "remove the item, or give it a key of its own")
-				p.explain(fault.Path)
+				p.reportListItem(fault)
 			case typedpatch.Refused:
 				message := "server-side apply cannot build its patch: " + fault.Detail
 				p.refuse(listItemRule, nil, message, "correct the value that the message names")
@@ -69,11 +67,19 @@ func (p *pass) checkPatch(patchType typedpatch.Type, advise func(typedpatch.Faul
 	}
 }
 
-func (p *pass) reportUnknownKey(fault typedpatch.Fault, advice advice) (moved bool) {
-	subject := fmt.Sprintf("%q is not a %s field", fault.Path.LastKey(), fault.Owner)
-	if p.noun != "CRD" && fault.Owner != "ObjectMeta" {
-		subject = fmt.Sprintf("%q is not declared in the CRD's schema", fault.Path.LastKey())
+func (p *pass) reportListItem(fault typedpatch.Fault) {
+	hint := "remove the item, or give it a key of its own"
+	if p.builtIn {
+		hint = listItemHint(fault, hint)
 	}
+	p.removed = append(p.removed, fault.Path)
+	problem := fmt.Sprintf("this item of %s %s", fault.Path.LastKey(), fault.Detail)
+	p.refuse(listItemRule, fault.Path, problem+"; server-side apply refuses this "+p.noun, hint)
+	p.explain(fault.Path)
+}
+
+func (p *pass) reportUnknownKey(fault typedpatch.Fault, advice advice) (moved bool) {
+	subject := fmt.Sprintf("%q is not %s", fault.Path.LastKey(), p.expectedKey(fault))
 	if fault.Kind == typedpatch.Dropped {
 		p.report(droppedKeyRule, fault.Path, subject+"; the API server drops it without a warning", advice.hint)
 	} else {
@@ -93,12 +99,25 @@ func (p *pass) reportUnknownKey(fault typedpatch.Fault, advice advice) (moved bo
 	return false
 }
 
+// expectedKey says what an unknown key fails to be.
+func (p *pass) expectedKey(fault typedpatch.Fault) string {
+	switch {
+	case p.noun == "CRD":
+		return "a " + fault.Owner + " field"
+	case !p.builtIn && fault.Owner != "ObjectMeta":
+		return "declared in the CRD's schema"
+	case len(fault.Path) == 1:
+		return "a top-level field"
+	}
+	return "a field of " + placeName(fault.Path.Parent())
+}
+
 func (p *pass) wrongTypeMessage(path manifest.Path, expected string) string {
 	subject := strconv.Quote(path.LastKey())
 	if path[len(path)-1].IsIndex {
 		subject = "an item of " + subject
 	}
-	got := manifest.Describe(p.get(path))
+	got := p.describe(path)
 	return fmt.Sprintf("%s must be %s, not %s; the API server refuses this %s", subject, expected, got, p.noun)
 }
 
@@ -118,6 +137,12 @@ func (p *pass) reportWrongType(fault typedpatch.Fault) {
 	}
 	if meant == nil && p.noun == "CRD" {
 		hint = wrongKeywordHint(fault, hint)
+	}
+	if meant == nil && p.builtIn {
+		hint = shapeHint(fault, hint)
+	}
+	if meant != nil && fault.Path.InSecretData(p.value) {
+		hint = "quote it"
 	}
 	p.refuse(wrongTypeRule, fault.Path, p.wrongTypeMessage(fault.Path, string(fault.Expected)), hint)
 	if meant == nil {

@@ -2,13 +2,13 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
+	"maps"
+	"reflect"
 	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/apiserver/catalog"
+	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/suggest"
@@ -17,19 +17,19 @@ import (
 var (
 	invalidResourceRule = finding.Rule{
 		Name: "invalid-resource", Severity: finding.Error,
-		Summary: "A custom resource does not pass its CRD's schema, list types or CEL rules, or has invalid metadata.",
-		Reason: "It is judged as the create that server-side apply makes, so a null in a field that is not nullable is refused. " +
+		Summary: "A built-in object does not pass the server's validation, or a custom resource its CRD's schema and CEL rules.",
+		Reason: "It is judged as server-side apply sends it, so a null in a custom field that is not nullable is refused. " +
 			"Admission webhooks and policies are not run.",
 	}
 	unservedRule = finding.Rule{
 		Name: "version-not-served", Severity: finding.Error,
-		Summary: "A custom resource has a version that its CRD does not serve.",
+		Summary: "An object has a version that the server does not serve for its kind.",
 		Reason:  "kubectl and Helm fail with \"no matches for kind\".",
 	}
 	statusIgnoredRule = finding.Rule{
 		Name: "status-ignored", Severity: finding.Warning,
-		Summary: "A custom resource sets `status`, and its CRD has the status subresource.",
-		Reason:  "An apply leaves that status out.",
+		Summary: "An object sets `status`, and its kind has the status subresource.",
+		Reason:  "An apply leaves that status out. One that holds only zero values, as generators write it, is no finding.",
 	}
 )
 
@@ -44,7 +44,8 @@ type Verdict struct {
 
 // Resource judges a server-side apply of any object but a CRD. It fills in the request's version and object.
 func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Request, options Options) Verdict {
-	p := newPass(object, "resource", options)
+	p := newPass(object, kind.GroupKind().Kind, options)
+	_, p.builtIn = catalog.Namespaced(kind.GroupKind())
 	request.Version = object.GVK().Version
 	patch, err := kind.Patch(request.Version)
 	if err != nil {
@@ -54,28 +55,94 @@ func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Re
 	}
 	p.checkMisreadings()
 	p.checkApplyMetadata()
-	p.checkPatch(patch, p.adviseOnKey)
-	request.Object = p.value
-	outcome := kind.Apply(request)
-	p.reportResourceErrors(outcome.Errors)
-	p.reportPruned(outcome)
-	for _, warning := range outcome.Warnings {
-		at, _, _ := strings.Cut(warning, ": ")
-		p.reportServerWarning(manifest.ParseFieldPath(at, p.value), warning, "correct what the warning names")
-	}
-	if status := manifest.Keys("status"); outcome.IgnoresStatus && !isEmpty(p.get(status)) && !p.refused {
-		const message = "the API server ignores status in an apply, because the CRD has the status subresource"
-		p.report(statusIgnoredRule, status, message, "remove it")
-	}
+	p.checkPatch(patch, func(fault typedpatch.Fault) advice { return p.adviseOnField(patch, fault) })
+	answer := p.apply(kind, request)
+	p.reportRefusal(answer)
+	p.reportPruned(answer.outcome)
+	p.reportResourceWarnings(answer)
+	p.checkStatus(answer.outcome)
 	size := apiserver.JSONSize(object.Value)
-	p.checkSize(size, size, "move the bulk of the data out of the resource")
-	return Verdict{Findings: p.findings, Refused: p.refused, Stored: outcome.Stored}
+	p.checkSize(size, size, "move the bulk of the data out of the "+p.noun)
+	return Verdict{Findings: p.findings, Refused: p.refused, Stored: answer.bestReading()}
+}
+
+// exchange is a request to a Kind, with its answer.
+type exchange struct {
+	kind    apiserver.Kind
+	request apiserver.Request
+	outcome apiserver.Outcome
+}
+
+func ask(kind apiserver.Kind, request apiserver.Request) exchange {
+	return exchange{kind: kind, request: request, outcome: kind.Apply(request)}
+}
+
+// bestReading is the form of the object that the answer's paths are about.
+func (e exchange) bestReading() map[string]any {
+	switch {
+	case e.outcome.Stored != nil:
+		return e.outcome.Stored
+	case e.outcome.Merged != nil:
+		return e.outcome.Merged
+	}
+	return e.request.Object
+}
+
+// apply sends the mended object. A value that does not decode hides all other mistakes, so it is mended too.
+func (p *pass) apply(kind apiserver.Kind, request apiserver.Request) exchange {
+	request.Object = p.sendable()
+	answer := ask(kind, request)
+	if !p.builtIn || len(answer.outcome.Errors) == 0 {
+		return answer
+	}
+	undecodable := p.undecodable(nil)
+	if len(undecodable) == 0 {
+		return answer
+	}
+	for _, value := range undecodable {
+		p.reportBadValue(value)
+	}
+	request.Object = p.sendable()
+	return ask(kind, request)
+}
+
+func (p *pass) checkStatus(outcome apiserver.Outcome) {
+	status := manifest.Keys("status")
+	if !outcome.IgnoresStatus || p.refused || isAllZero(p.get(status)) {
+		return
+	}
+	reason := "the CRD has the status subresource"
+	if p.builtIn {
+		reason = "the cluster writes the status of " + withArticle(p.noun)
+	}
+	p.report(statusIgnoredRule, status, "the API server ignores status in an apply, because "+reason, "remove it")
+}
+
+// isAllZero reports whether a value says nothing, as the status that a generator writes for an empty struct does.
+func isAllZero(value any) bool {
+	if entries, isMap := value.(map[string]any); isMap {
+		return !slices.ContainsFunc(slices.Collect(maps.Values(entries)), func(entry any) bool { return !isAllZero(entry) })
+	}
+	if items, isList := value.([]any); isList {
+		return len(items) == 0
+	}
+	return value == nil || reflect.ValueOf(value).IsZero()
+}
+
+func (p *pass) reportGatedOff(path manifest.Path) {
+	message := fmt.Sprintf("Kubernetes %s has %q behind a feature gate that is off; the API server drops it without a warning",
+		p.options.Version, path.LastKey())
+	p.report(droppedKeyRule, path, message, "remove it, or check with the --kube-version of a release that has the feature on")
 }
 
 func (p *pass) reportPruned(outcome apiserver.Outcome) {
 	const dropped = "%q is not declared in %s; the API server drops it without a warning"
 	for _, pruned := range outcome.Pruned {
 		path := manifest.ParseFieldPath(pruned, p.value)
+		if p.builtIn {
+			p.reportGatedOff(path)
+			continue
+		}
 		p.report(droppedKeyRule, path, fmt.Sprintf(dropped, path.LastKey(), "the CRD's schema"),
 			`remove it, declare it, or give its parent "x-kubernetes-preserve-unknown-fields: true"`)
 	}
@@ -84,49 +151,6 @@ func (p *pass) reportPruned(outcome apiserver.Outcome) {
 		if path := manifest.ParseFieldPath(pruned, p.value); p.has(path) {
 			p.report(droppedKeyRule, path, fmt.Sprintf(dropped, path.LastKey(), "the storage version "+outcome.StorageVersion),
 				"declare it in the storage version too, or give the CRD a conversion webhook")
-		}
-	}
-}
-
-// These errors name their field only in their text: a failed allOf, anyOf, oneOf or not, and a number outside its format.
-var (
-	branchFailure = regexp.MustCompile(`^"(.*?)" must (not )?validate`)
-	rangeFailure  = regexp.MustCompile(`^\w+ value must be of type \w+ (?:with format \w+|\(default format\)) in (.*)`)
-)
-
-// ResourceErrorPath returns the place in a resource that an error of the server is about.
-func ResourceErrorPath(err *field.Error, resource map[string]any) manifest.Path {
-	if match := branchFailure.FindStringSubmatch(err.Detail); match != nil {
-		return manifest.ParseFieldPath(match[1], resource)
-	}
-	if match := rangeFailure.FindStringSubmatch(err.Detail); match != nil {
-		return manifest.ParseFieldPath(match[1], resource)
-	}
-	return manifest.ParseFieldPath(strings.TrimPrefix(err.Field, "<nil>"), resource)
-}
-
-func (p *pass) reportResourceErrors(errs field.ErrorList) {
-	var located []serverError
-	for _, err := range errs {
-		if !strings.HasPrefix(err.Detail, "some validation rules were not checked") {
-			located = append(located, serverError{err, ResourceErrorPath(err, p.value)})
-		}
-	}
-	sortErrors(located)
-	p.refused = p.refused || len(errs) > 0
-	for _, err := range located {
-		// A rule that read a value which mending removed fails for that reason alone.
-		if slices.ContainsFunc(p.removedKeys, func(key string) bool { return strings.Contains(err.Detail, "no such key: "+key) }) {
-			continue
-		}
-		hint := p.valueHint(err)
-		if err.Field == "metadata.name" && p.object.Text("metadata", "generateName") != "" {
-			hint = "give it a name; apply cannot use generateName"
-		}
-		message := fmt.Sprintf("the API server refuses this resource: %s: %s", dotted(err.path), errorBody(err.Error))
-		p.report(invalidResourceRule, err.path, message, hint, p.errorCause(err))
-		if err.Type == field.ErrorTypeTypeInvalid || err.Type == field.ErrorTypeNotSupported || branchFailure.MatchString(err.Detail) {
-			p.explain(err.path)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,8 +14,9 @@ import (
 var serverWarningRule = finding.Rule{
 	Name: "server-warning", Severity: finding.Warning,
 	Summary: "The server stores the object, but warns about it.",
-	Reason: "For example, a `format` that it does not know checks nothing. " +
-		"The warnings are those of the newest release, since older ones have the same gaps and keep quiet.",
+	Reason: "For example, a `format` that it does not know checks nothing, and `memory: 100m` is a tenth of a byte. " +
+		"Advice on style, and notices that something which still works is deprecated, are left out. " +
+		"For a CRD, the warnings are those of the newest release, since older ones have the same gaps and keep quiet.",
 }
 
 // schemaOutline is as much of a schema as the server's warnings depend on.
@@ -65,4 +67,28 @@ func (p *pass) warningsFor(alone schemaOutline) []string {
 		return nil // Strings always decode.
 	}
 	return apiserver.WarningsOnCreate(crd, p.options.Version)
+}
+
+// The server's warnings have only their text to tell advice from a mistake.
+var (
+	adviceWarning   = regexp.MustCompile(`(?i)deprecated|is recommended|prefer a |SessionAffinity is ignored`)
+	noEffectWarning = regexp.MustCompile(`non-functional`)
+)
+
+func (p *pass) reportResourceWarnings(answer exchange) {
+	for _, warning := range answer.outcome.Warnings {
+		if p.builtIn && adviceWarning.MatchString(warning) && !noEffectWarning.MatchString(warning) {
+			continue
+		}
+		path := manifest.Keys("metadata", "name")
+		if at, _, _ := strings.Cut(warning, " "); strings.ContainsAny(at, ".[") {
+			path = manifest.ParseFieldPath(strings.TrimSuffix(at, ":"), answer.bestReading())
+			path = path.Counterpart(answer.bestReading(), p.value)
+		}
+		hint := "correct what the warning names"
+		if strings.Contains(warning, "fractional byte value") {
+			hint = `write a whole number of bytes; "m" means thousandths, and "Mi" mebibytes`
+		}
+		p.reportServerWarning(path, withoutStructs(warning), hint)
+	}
 }
