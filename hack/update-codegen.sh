@@ -17,7 +17,8 @@ generate() {
   cat "$scratch/output" >"$file"
 }
 
-generate internal/apiserver/typedpatch/crd-schema.yaml go run ./hack/schemagen
+generate internal/apiserver/typedpatch/crd-schema.yaml go run ./hack/schemagen crd
+generate internal/apiserver/typedpatch/builtin-schema.yaml go run ./hack/schemagen builtin
 go build -o bin/ ./cmd/...
 
 # Into an empty folder, so that the CRD of a removed kind goes too.

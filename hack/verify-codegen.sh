@@ -8,7 +8,7 @@ trap 'rm -rf "$fresh"' EXIT
 hack/update-codegen.sh "$fresh"
 
 status=0
-for path in internal/apiserver/typedpatch/crd-schema.yaml testdata/example/crds docs/rules.md; do
+for path in internal/apiserver/typedpatch/{crd,builtin}-schema.yaml testdata/example/crds docs/rules.md; do
   diff -ru "$path" "$fresh/$path" || status=1
 done
 if ((status)); then

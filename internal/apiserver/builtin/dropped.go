@@ -1,0 +1,59 @@
+package builtin
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// droppedFields returns the paths of the written fields that were there after the merge, and that the strategy removed.
+func droppedFields(written, merged, stored map[string]any) []string {
+	content := maps.Clone(written)
+	// These are the server's to set, and Outcome.IgnoresStatus speaks for the status.
+	delete(content, "metadata")
+	delete(content, "status")
+	return dropped(nil, content, merged, stored)
+}
+
+func dropped(path *field.Path, written, merged, stored any) []string {
+	if written == nil || merged == nil {
+		return nil
+	}
+	if stored == nil {
+		return []string{path.String()}
+	}
+	var paths []string
+	switch written := written.(type) {
+	case map[string]any:
+		mergedEntries, _ := merged.(map[string]any)
+		storedEntries, _ := stored.(map[string]any)
+		for _, key := range slices.Sorted(maps.Keys(written)) {
+			paths = append(paths, dropped(childPath(path, key), written[key], mergedEntries[key], storedEntries[key])...)
+		}
+	case []any:
+		mergedItems, _ := merged.([]any)
+		storedItems, _ := stored.([]any)
+		if len(mergedItems) != len(storedItems) {
+			return nil
+		}
+		for i, item := range written {
+			at := i
+			if len(mergedItems) != len(written) {
+				at = slices.IndexFunc(mergedItems, func(candidate any) bool { return sameName(item, candidate) })
+			}
+			if at >= 0 {
+				paths = append(paths, dropped(path.Index(i), item, mergedItems[at], storedItems[at])...)
+			}
+		}
+	}
+	return paths
+}
+
+// sameName finds a written item in a list to which other managers have added.
+func sameName(a, b any) bool {
+	first, _ := a.(map[string]any)
+	second, _ := b.(map[string]any)
+	name, isNamed := first["name"].(string)
+	return isNamed && second["name"] == name
+}
