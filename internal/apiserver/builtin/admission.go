@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/apiserver/pkg/util/feature"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/kubernetes/pkg/apis/certificates"
@@ -33,7 +34,9 @@ func (w *write) mutate(ctx context.Context) field.ErrorList {
 		return nil
 	}
 	spec := field.NewPath("spec")
-	if err := defaulttolerationseconds.NewDefaultTolerationSeconds().Admit(ctx, w.attributes(), nil); err != nil {
+	tolerations := defaulttolerationseconds.NewDefaultTolerationSeconds()
+	tolerations.InspectFeatureGates(feature.DefaultFeatureGate)
+	if err := tolerations.Admit(ctx, w.attributes(), nil); err != nil {
 		return forbidden(spec.Child("tolerations"), err)
 	}
 	if old, isUpdate := w.old.(*core.Pod); isUpdate {
@@ -42,6 +45,7 @@ func (w *write) mutate(ctx context.Context) field.ErrorList {
 	}
 	if _, isMirror := pod.Annotations[core.MirrorPodAnnotationKey]; !isMirror {
 		pod.Spec.ServiceAccountName = cmp.Or(pod.Spec.ServiceAccountName, serviceaccount.DefaultServiceAccountName)
+		pod.Spec.DeprecatedServiceAccount = pod.Spec.ServiceAccountName //nolint:staticcheck // Validation wants both.
 	}
 	if pod.Spec.PriorityClassName != "" {
 		return nil

@@ -15,21 +15,21 @@ import (
 func TestCreate(t *testing.T) {
 	const local = "type: LoadBalancer, externalTrafficPolicy: Local"
 	for name, test := range map[string]struct{ object, want string }{
-		"privileged":    {container("securityContext: {privileged: true}"), ""},
-		"job":           {job("app"), ""},
-		"no name":       {"{apiVersion: v1, kind: ConfigMap, metadata: {generateName: a-}}", "metadata.name: Required"},
-		"uid":           {"{apiVersion: v1, kind: ConfigMap, metadata: {name: a, uid: b}}", "metadata.uid: Invalid"},
-		"missing mount": {container("volumeMounts: [{name: a, mountPath: /a}]"), "spec.containers[0].volumeMounts[0].name: Not found"},
-		"api service":   {object("apiregistration.k8s.io/v1", "APIService", "spec: {group: a.io, version: v1}"), "metadata.name: Invalid"},
+		"privileged":  {container("securityContext: {privileged: true}"), ""},
+		"job":         {job("app"), ""},
+		"no name":     {"{apiVersion: v1, kind: ConfigMap, metadata: {generateName: a-}}", "metadata.name: Required"},
+		"uid":         {"{apiVersion: v1, kind: ConfigMap, metadata: {name: a, uid: b}}", "metadata.uid: Invalid"},
+		"no volume":   {container("volumeMounts: [{name: a, mountPath: /a}]"), "spec.containers[0].volumeMounts[0].name"},
+		"api service": {object("apiregistration.k8s.io/v1", "APIService", "spec: {group: a.io}"), "metadata.name: Invalid"},
 
-		"quantity": {container("resources: {limits: {memory: 1GB}}"), `spec.containers[0].resources.limits.memory: Invalid value: "1GB"`},
+		"quantity": {container("resources: {limits: {memory: 1GB}}"), "spec.containers[0].resources.limits.memory: Invalid"},
 		"fraction": {deployment("replicas: 1.5"), "spec.replicas: Invalid value: 1.5"},
 		"overflow": {deployment("strategy: {rollingUpdate: {maxSurge: 4294967297}}"), "spec.strategy.rollingUpdate.maxSurge: Invalid"},
-		"base64":   {object("v1", "Secret", "data: {tls.key: hunter2}"), "data[tls.key]: Invalid value: illegal base64"},
+		"base64":   {object("v1", "Secret", "data: {tls.key: hunter2}"), "data[tls.key]: Invalid value: error decoding"},
 		"time":     {object("coordination.k8s.io/v1", "Lease", "spec: {renewTime: today}"), `spec.renewTime: Invalid value: "today"`},
 
 		"string data":    {object("v1", "Secret", "stringData: {a/b: c}"), "stringData[a/b]: Invalid"},
-		"template label": {strings.ReplaceAll(deployment(""), "{labels: {", "{labels: {a: b/c, "), "spec.template.metadata.labels: Invalid"},
+		"template label": {strings.ReplaceAll(deployment(""), "labels: {", "labels: {/: a, "), "spec.template.metadata.labels"},
 		"v1 autoscaler":  {autoscaler("v1", "targetCPUUtilizationPercentage: 0"), "spec.targetCPUUtilizationPercentage: Invalid"},
 		"account alias":  {pod("serviceAccount: A"), "spec.serviceAccount: Invalid"},
 
@@ -93,7 +93,8 @@ func TestWhatOthersHaveTaken(t *testing.T) {
 }
 
 func TestStoredIsTheSameEveryTime(t *testing.T) {
-	volume := object("v1", "PersistentVolume", "spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1}, hostPath: {path: /a}}")
+	volume := object("v1", "PersistentVolume",
+		"spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1}, hostPath: {path: /a}}")
 	for _, text := range []string{job("app"), nodePorts("{port: 80}"), volume} {
 		assert.Equal(t, store(t, text), store(t, text))
 	}

@@ -88,7 +88,10 @@ func (e *endpoint) readStored(request apiserver.Request) (object, error) {
 	}
 	old := internal.(object)
 	old.SetNamespace(e.namespaceOf(request))
-	old.SetUID(cmp.Or(old.GetUID(), fixedUID))
+	if old.GetUID() == "" {
+		old.SetUID(fixedUID)
+		newWrite(e, apiserver.Request{Namespace: old.GetNamespace()}, old, nil).complete()
+	}
 	old.SetResourceVersion(cmp.Or(old.GetResourceVersion(), fixedResourceVersion))
 	if old.GetCreationTimestamp().Time.IsZero() {
 		old.SetCreationTimestamp(fixedTime())

@@ -62,7 +62,11 @@ func (w *write) newServiceRegistry(service, old *core.Service) (*servicestorage.
 	for _, family := range families {
 		ips[family] = &ipAllocator{family: family, service: service.Namespace + "/" + service.Name, taken: taken}
 	}
-	options := generic.RESTOptions{StorageConfig: &storagebackend.ConfigForResource{}, Decorator: noStorage, ResourcePrefix: "services"}
+	options := generic.RESTOptions{
+		StorageConfig:  &storagebackend.ConfigForResource{},
+		Decorator:      noStorage,
+		ResourcePrefix: "services",
+	}
 	registry, _, _, err := servicestorage.NewREST(options, families[0], ips, newPortAllocator(taken, old), nil, nil, nil)
 	return registry, err
 }

@@ -15,6 +15,7 @@ import (
 func TestUpdate(t *testing.T) {
 	const (
 		recreate   = "strategy: {type: Recreate}"
+		spelt      = "strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}"
 		rolling    = "spec.strategy.rollingUpdate: Forbidden"
 		toleration = "tolerations: [{key: a, operator: Exists}]"
 		preferDual = "ipFamilyPolicy: PreferDualStack, ipFamilies: [IPv4]"
@@ -27,7 +28,7 @@ func TestUpdate(t *testing.T) {
 
 		"recreate over a default":   {deployment(""), deployment(recreate), rolling},
 		"recreate with a null":      {deployment(""), deployment("strategy: {type: Recreate, rollingUpdate: null}"), rolling},
-		"recreate over a spelt one": {deployment("strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}"), deployment(recreate), ""},
+		"recreate over a spelt one": {deployment(spelt), deployment(recreate), ""},
 
 		"label in a claim template": {database, statefulSet("db", "v2", "1Gi"), "spec"},
 		"service name":              {database, statefulSet("store", "v1", "1Gi"), "spec"},

@@ -113,6 +113,16 @@ func (w *write) admitAndValidate(ctx context.Context) field.ErrorList {
 	return nil
 }
 
+// complete adds what a create would have, such as a Job's selector, to a stored object that is given as it was written.
+// That object is not the one being judged, so its errors count only if the update still has them.
+func (w *write) complete() {
+	ctx := w.context()
+	_ = w.mutate(ctx)
+	_ = w.allocate(ctx)
+	w.endpoint.strategy.PrepareForCreate(ctx, w.object)
+	w.fixClock()
+}
+
 // validate runs the strategy.
 func (w *write) validate(ctx context.Context) field.ErrorList {
 	strategy := &recordingStrategy{RESTCreateUpdateStrategy: w.endpoint.strategy}
