@@ -35,9 +35,12 @@ dist:
 test-dist:
 	go test -tags dist -count=1 -timeout 40m -run TestPackaging ./e2e
 
-# Needs KUBEBUILDER_ASSETS: see hack/install-test-servers.sh.
+# make conformance [KUBE=1.37] [ONLY=REGEXP] [ARGS='-v -seed 2']
+# Without KUBE, it takes the programs in KUBEBUILDER_ASSETS if that is set.
+ASSETS = $(if $(KUBE),,$(KUBEBUILDER_ASSETS))
 conformance:
-	go test -tags conformance -count=1 -timeout 40m ./conformance
+	assets=$(if $(ASSETS),"$(ASSETS)",$$(hack/install-test-servers.sh $(KUBE))) && KUBEBUILDER_ASSETS=$$assets \
+		go test -tags conformance -count=1 -timeout 40m -run '$(ONLY)' ./conformance $(ARGS)
 
 # make bench CORPUS=DIR [SMALL=DIR] [ONLY=REGEXP]
 SMALL ?= testdata/example/crds

@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -32,9 +33,12 @@ import (
 type cluster struct {
 	assets, folder string
 	stops          []func() error
+	config         *rest.Config
 	client         rest.Interface
 	// options make crdgate judge as the release that is running.
 	options rules.Options
+	// emulates is set if the server has the code of a later release than the one that it acts as.
+	emulates bool
 }
 
 var live cluster
@@ -75,7 +79,10 @@ func (c *cluster) start() (err error) {
 	if err := c.runAPIServer(etcd, ports[2]); err != nil {
 		return err
 	}
-	return c.waitUntilReady()
+	if err := c.waitUntilReady(); err != nil {
+		return err
+	}
+	return c.provideServiceAccounts()
 }
 
 func (c *cluster) runEtcd(clientURL, peerURL string) error {
@@ -84,14 +91,15 @@ func (c *cluster) runEtcd(clientURL, peerURL string) error {
 		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL)
 }
 
-// Without admission webhooks and endpoint reconciling, the server dials nothing but etcd.
+// It has the default admission, feature gates and APIs, except that it calls no admission
+// webhook and reconciles no endpoints, so that it dials nothing but etcd.
 func (c *cluster) runAPIServer(etcdURL, port string) error {
 	return c.run("kube-apiserver", "--etcd-servers="+etcdURL, "--cert-dir="+c.folder, "--secure-port="+port,
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1",
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--allow-privileged",
 		"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/24",
 		"--token-auth-file="+c.path("tokens"), "--authorization-mode=RBAC", "--service-account-issuer=https://localhost",
 		"--service-account-key-file="+c.path("key"), "--service-account-signing-key-file="+c.path("key"),
-		"--disable-admission-plugins=ServiceAccount,MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
+		"--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
 }
 
 func (c *cluster) waitUntilReady() error {
@@ -169,6 +177,7 @@ func (c *cluster) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.config = config
 	c.client = client.RESTClient()
 	for _, path := range []string{"/readyz", "/api/v1/namespaces/default"} {
 		if err := c.client.Get().AbsPath(path).Do(ctx).Error(); err != nil {
@@ -179,13 +188,18 @@ func (c *cluster) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	log.Print("kube-apiserver ", version.GitVersion)
-	c.options.Version, err = kube.ParseVersion(version.GitVersion)
+	release := version.GitVersion
+	if version.EmulationMinor != "" {
+		release = version.EmulationMajor + "." + version.EmulationMinor
+		c.emulates = version.EmulationMinor != version.Minor
+	}
+	c.options.Version, err = kube.ParseVersion(release)
+	log.Printf("kube-apiserver %s as %s", version.GitVersion, c.options.Version)
 	return err
 }
 
 func (c *cluster) stop() (err error) {
-	for _, stop := range c.stops {
+	for _, stop := range slices.Backward(c.stops) {
 		err = errors.Join(err, stop())
 	}
 	return errors.Join(err, os.RemoveAll(c.folder))

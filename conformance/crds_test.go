@@ -23,8 +23,8 @@ import (
 
 func compareCRD(t *testing.T, manifestText string) verdict {
 	t.Helper()
-	definition, findings := rules.CRD(testkit.Object(t, manifestText), live.options)
 	want, why := serverVerdict(t, crdsPath, parse(t, manifestText))
+	definition, findings := rules.CRD(testkit.Object(t, manifestText), optionsFor(t, manifestText, why))
 	// That rule says that the verdict depends on how the server was built.
 	if len(findings) == 0 || findings[0].Rule != "pattern-portability" {
 		assert.Equal(t, want, gateVerdict(findings, definition.Refused), "%s\nserver: %s\ncrdgate: %+v", manifestText, why, findings)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/testkit"
@@ -22,11 +23,15 @@ func TestResources(t *testing.T) {
 	install(t, crd)
 	definition, _ := rules.CRD(testkit.Object(t, read("crd.yaml")), live.options)
 	require.False(t, definition.Refused)
-	kind := apiserver.KindOf(definition.CRD, live.options.Version)
+	kinds := map[kube.Version]apiserver.Kind{}
+	for release := live.options.Version; release <= kube.Newest; release++ {
+		kinds[release] = apiserver.KindOf(definition.CRD, release)
+	}
 	compare := func(manifestText string) verdict {
 		resource := parse(t, manifestText)
 		want, why := serverVerdict(t, collectionOf(crd, resource), resource)
-		findings := rules.Resource(testkit.Object(t, manifestText), kind, apiserver.Request{}, live.options).Findings
+		options := optionsFor(t, manifestText, why)
+		findings := rules.Resource(testkit.Object(t, manifestText), kinds[options.Version], apiserver.Request{}, options).Findings
 		isRefused := slices.ContainsFunc(findings, func(f finding.Finding) bool {
 			return f.Severity == finding.Error && f.Rule != "dropped-key"
 		})
