@@ -31,7 +31,10 @@ const (
 	whole   verdict = "stored whole"
 )
 
-const crdsPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+const (
+	crdsPath     = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+	fieldManager = "conformance"
+)
 
 // parse reads a manifest with kubectl's decoder, so that the server's side owes nothing to crdgate's.
 func parse(t *testing.T, text string) map[string]any {
@@ -57,7 +60,7 @@ func text(object map[string]any, keys ...string) string {
 func apply(t *testing.T, collection string, object map[string]any, dryRun bool) (map[string]any, error) {
 	t.Helper()
 	request := live.client.Patch(types.ApplyYAMLPatchType).AbsPath(collection).Name(text(object, "metadata", "name")).
-		Param("fieldManager", "conformance").Param("fieldValidation", "Strict").Body([]byte(encode(t, object)))
+		Param("fieldManager", fieldManager).Param("fieldValidation", "Strict").Body([]byte(encode(t, object)))
 	if dryRun {
 		request.Param("dryRun", "All")
 	}
@@ -152,16 +155,19 @@ var crdOpenAPI = sync.OnceValue(func() string {
 	return string(document)
 })
 
+func isBlank(value any) bool {
+	return slices.Contains([]string{"<nil>", "false", "0", "", "[]", "map[]"}, fmt.Sprint(value))
+}
+
 // lost lists the keys that were sent and not stored. A typed object omits its empty values, which loses nothing.
 func lost(sent, stored any, path string, typed bool) (paths []string) {
 	switch sent := sent.(type) {
 	case map[string]any:
 		kept, _ := stored.(map[string]any)
 		for key, value := range sent {
-			empty := slices.Contains([]string{"<nil>", "false", "0", "", "[]", "map[]"}, fmt.Sprint(value))
 			if _, found := kept[key]; found {
 				paths = append(paths, lost(value, kept[key], path+"."+key, typed || key == "metadata")...)
-			} else if !typed || !empty || !isCRDField(key) || strings.HasSuffix(path, ".subresources") {
+			} else if !typed || !isBlank(value) || !isCRDField(key) || strings.HasSuffix(path, ".subresources") {
 				paths = append(paths, path+"."+key)
 			}
 		}

@@ -1,0 +1,6 @@
+apiVersion: resource.k8s.io/v1
+kind: DeviceClass
+metadata: {name: gpu.example.com}
+spec:
+  selectors: [{cel: {expression: "device.driver == 'gpu.example.com'"}}]
+  config: [{opaque: {driver: gpu.example.com, parameters: {sharing: time}}}]
