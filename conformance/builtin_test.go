@@ -71,6 +71,7 @@ func TestMutatedBuiltIns(t *testing.T) {
 	assert.Greater(t, counts.stored, counts.mutants/5, "too few mutants were stored")
 	assert.Greater(t, counts.refusals, counts.mutants/5, "too few mutants were refused")
 	assert.GreaterOrEqual(t, 100*counts.caught, 99*counts.refusals, "under 99% of the refusals were caught")
+	assert.GreaterOrEqual(t, 100*(counts.caught+counts.dropsCaught), 99*(counts.refusals+counts.drops), "too many drops were missed")
 }
 
 // trial puts the mutants of one seed to the server and to crdgate.
@@ -94,7 +95,7 @@ func newTrial(t *testing.T, seed map[string]any, namespace string, counts *tally
 // run leaves the seed stored until the kind's test ends, so that later seeds can collide with it.
 func (r trial) run(edit editor) {
 	created := r.judge(r.seed, nil)
-	require.False(r.t, finding.HasError(created.Findings), "%+v", created.Findings)
+	require.False(r.t, finding.HasError(created.Findings), "false alarm on a seed: %s", messages(created.Findings))
 	count := 15 + len(pathsIn(r.seed, nil))/2
 	for range count {
 		mutant := runtime.DeepCopyJSON(r.seed)
