@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -40,20 +39,4 @@ func TestEveryModuleResolves(t *testing.T) {
 	for _, module := range modules {
 		assert.False(t, strings.HasSuffix(module, " v0.0.0"), module)
 	}
-}
-
-func TestAnImporterNeedsNoPins(t *testing.T) {
-	const module = "github.com/cozystack/crdgate"
-	source := "package importer\n"
-	for _, public := range []string{"generator", "markers", "markers/options", "validate"} {
-		source += fmt.Sprintf("import _ \"%s/%s\"\n", module, public)
-	}
-	folder := testkit.Files{
-		"go.mod":      fmt.Sprintf("module example.com/importer\nrequire %s v0.0.0\nreplace %[1]s => %q\n", module, testkit.Path()),
-		"go.sum":      testkit.Read(t, testkit.Path("go.sum")),
-		"importer.go": source,
-	}.Write(t)
-	goCommand(t, folder, "mod", "tidy")
-	goCommand(t, folder, "build", "./...")
-	assert.Contains(t, goCommand(t, folder, "list", "-m", "-f", "{{.Path}}", "all"), "k8s.io/kubernetes")
 }

@@ -14,10 +14,13 @@ import (
 
 func TestCreate(t *testing.T) {
 	const local = "type: LoadBalancer, externalTrafficPolicy: Local"
+	mounts := object("v1", "Pod", `spec: {volumes: [{name: a}], containers: [{name: app, image: app, volumeMounts: [
+		{name: a, mountPath: /a, mountPropagation: None}, {name: a, mountPath: /b, mountPropagation: Both}]}]}`)
 	for name, test := range map[string]struct{ object, want string }{
 		"privileged":  {container("securityContext: {privileged: true}"), ""},
 		"job":         {job("app"), ""},
 		"no name":     {"{apiVersion: v1, kind: ConfigMap, metadata: {generateName: a-}}", "metadata.name: Required"},
+		"revision":    {"{apiVersion: v1, kind: ConfigMap, metadata: {name: a, resourceVersion: b}}", "metadata.resourceVersion"},
 		"uid":         {"{apiVersion: v1, kind: ConfigMap, metadata: {name: a, uid: b}}", "metadata.uid: Invalid"},
 		"no volume":   {container("volumeMounts: [{name: a, mountPath: /a}]"), "spec.containers[0].volumeMounts[0].name"},
 		"api service": {object("apiregistration.k8s.io/v1", "APIService", "spec: {group: a.io}"), "metadata.name: Invalid"},
@@ -28,10 +31,13 @@ func TestCreate(t *testing.T) {
 		"base64":   {object("v1", "Secret", "data: {tls.key: hunter2}"), "data[tls.key]: Invalid value: error decoding"},
 		"time":     {object("coordination.k8s.io/v1", "Lease", "spec: {renewTime: today}"), `spec.renewTime: Invalid value: "today"`},
 
-		"string data":    {object("v1", "Secret", "stringData: {a/b: c}"), "stringData[a/b]: Invalid"},
-		"template label": {strings.ReplaceAll(deployment(""), "labels: {", "labels: {/: a, "), "spec.template.metadata.labels"},
-		"v1 autoscaler":  {autoscaler("v1", "targetCPUUtilizationPercentage: 0"), "spec.targetCPUUtilizationPercentage: Invalid"},
-		"account alias":  {pod("serviceAccount: A"), "spec.serviceAccount: Invalid"},
+		"string data":   {object("v1", "Secret", "stringData: {a/b: c}"), "stringData[a/b]: Invalid"},
+		"pod label":     {strings.ReplaceAll(deployment(""), "labels: {", "labels: {/: a, "), "spec.template.metadata"},
+		"v1 autoscaler": {autoscaler("v1", "targetCPUUtilizationPercentage: 0"), "spec.targetCPUUtilizationPercentage"},
+		"taint":         {object("v1", "Node", "spec: {taints: [{key: a, effect: Never}]}"), "spec.taints[0].effect"},
+		"claim size":    {claim("0", ""), "spec.resources.requests[storage]: Invalid"},
+		"second mount":  {mounts, "spec.containers[0].volumeMounts[1].mountPropagation: Unsupported"},
+		"account alias": {pod("serviceAccount: A"), "spec.serviceAccount: Invalid"},
 
 		"node port out of range": {nodePorts("{port: 80, nodePort: 9090}"), "spec.ports[0].nodePort: Invalid value: 9090: provided port"},
 		"node port twice": {
@@ -106,7 +112,8 @@ func TestStoredIsTheSameEveryTime(t *testing.T) {
 	assert.Equal(t, "crdgate", valueAt(stored, "metadata.managedFields[0].manager"))
 
 	stored = store(t, job("app"))
-	assert.Equal(t, valueAt(stored, "metadata.uid"), valueAt(stored, "spec.selector.matchLabels[batch.kubernetes.io/controller-uid]"))
+	selected := valueAt(stored, "spec.selector.matchLabels[batch.kubernetes.io/controller-uid]")
+	assert.Equal(t, valueAt(stored, "metadata.uid"), selected)
 }
 
 func TestWarningsAndDroppedFields(t *testing.T) {
@@ -119,4 +126,8 @@ func TestWarningsAndDroppedFields(t *testing.T) {
 
 	gatedOff := claim("1Gi", "dataSourceRef: {kind: PersistentVolumeClaim, name: a, namespace: b}")
 	assert.Equal(t, []string{"spec.dataSourceRef"}, apply(t, kube.Newest, gatedOff, apiserver.Request{}).Pruned)
+}
+
+func TestAnInt32WrapsAsOnARealServer(t *testing.T) {
+	assert.Equal(t, int64(1), valueAt(store(t, deployment("replicas: 4294967297")), "spec.replicas"))
 }

@@ -52,8 +52,6 @@ func dropped(path *field.Path, written, merged, stored any) []string {
 
 // sameName finds a written item in a list to which other managers have added.
 func sameName(a, b any) bool {
-	first, _ := a.(map[string]any)
-	second, _ := b.(map[string]any)
-	name, isNamed := first["name"].(string)
-	return isNamed && second["name"] == name
+	name, isNamed := entry(a, "name").(string)
+	return isNamed && entry(b, "name") == name
 }

@@ -36,6 +36,7 @@ func (e *endpoint) apply(request apiserver.Request) apiserver.Outcome {
 	outcome := e.applyToStored(request)
 	for _, err := range outcome.Errors {
 		err.Field = writtenField(e.kind, err.Field, request.Object)
+		err.Field = withIndex(err, request.Object)
 	}
 	// A kubelet registers its Node with a status.
 	createsNode := e.kind.Kind == "Node" && request.Stored == nil

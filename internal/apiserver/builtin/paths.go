@@ -1,7 +1,10 @@
 package builtin
 
 import (
+	"fmt"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -24,6 +27,16 @@ var renamings = []renaming{
 	{from: `(^|\.)template\.(labels|annotations)\b`, to: "${1}template.metadata.$2"},
 	{from: `spec\.securityContext\.(hostNetwork|hostPID|hostIPC|hostUsers|shareProcessNamespace)$`, to: "spec.$1"},
 	{from: `spec\.serviceAccountName$`, to: "spec.serviceAccount", alias: true},
+	{from: `\.cephFS\b`, to: ".cephfs"},
+	{from: `\.downwarAPI$`, to: ".downwardAPI"},
+	{from: `metadata\.uID$`, to: "metadata.uid"},
+	{from: `(podAffinityTerm|Execution\[\d+\])\.namespace$`, to: "$1.namespaces"},
+	{from: `spec\.resources\[storage\]$`, to: "spec.resources.requests[storage]"},
+	{from: `spec\.overhead\.limits\b`, to: "spec.overhead"},
+	// A Pod's requests default to its limits.
+	{kind: "v1 Pod", from: `\.resources\.requests\[`, to: ".resources.limits[", alias: true},
+	{kind: "node.k8s.io/v1 RuntimeClass", from: `^overhead\.limits\b`, to: "overhead.podFixed"},
+	{kind: "v1 Node", from: `^metadata\.taints\b`, to: "spec.taints"},
 	{kind: "v1 Secret", from: `^data\b`, to: "stringData", alias: true},
 	{kind: "v1 Service", from: `^spec\.clusterIPs(\[0\])?$`, to: "spec.clusterIP", alias: true},
 	{kind: "v1 PersistentVolume", from: `^spec\.persistentvolumesource$`, to: "spec"},
@@ -61,6 +74,37 @@ func writtenField(kind schema.GroupVersionKind, path string, written map[string]
 		}
 	}
 	return path
+}
+
+// withIndex completes a path that steps through a list without an index, such as volumeMounts.mountPropagation.
+// It picks the item that has the bad value, or else the first that has the key.
+func withIndex(err *field.Error, written map[string]any) string {
+	dot := strings.LastIndex(err.Field, ".")
+	if dot < 0 {
+		return err.Field
+	}
+	list, key := err.Field[:dot], err.Field[dot+1:]
+	value, _ := manifest.ParseFieldPath(list, written).Get(written)
+	items, _ := value.([]any)
+	index := slices.IndexFunc(items, func(item any) bool { return holds(entry(item, key), err.BadValue) })
+	if index < 0 {
+		index = slices.IndexFunc(items, func(item any) bool { return entry(item, key) != nil })
+	}
+	if index < 0 {
+		return err.Field
+	}
+	return fmt.Sprintf("%s[%d].%s", list, index, key)
+}
+
+func entry(value any, key string) any {
+	entries, _ := value.(map[string]any)
+	return entries[key]
+}
+
+// holds compares by text, because a bad value has its Go type and may be a pointer.
+func holds(written, bad any) bool {
+	value := reflect.Indirect(reflect.ValueOf(bad))
+	return written != nil && value.IsValid() && fmt.Sprint(written) == fmt.Sprint(value.Interface())
 }
 
 func isWritten(path string, written map[string]any) bool {

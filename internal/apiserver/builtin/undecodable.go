@@ -25,7 +25,7 @@ func (e *endpoint) blame(path *field.Path, value any, decodeAlone func(value any
 	var errs field.ErrorList
 	if entries, isMap := value.(map[string]any); isMap && decodeAlone(map[string]any{}) == nil {
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
-			decodeEntry := func(entry any) error { return decodeAlone(map[string]any{key: entry}) }
+			decodeEntry := func(child any) error { return decodeAlone(map[string]any{key: child}) }
 			errs = append(errs, e.blame(childPath(path, key), entries[key], decodeEntry)...)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	apirequest "k8s.io/apiserver/pkg/endpoints/request"
 	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/apiserver/pkg/storage"
 	"k8s.io/apiserver/pkg/warning"
 	"k8s.io/kubernetes/pkg/apis/core"
 	"k8s.io/kubernetes/pkg/apis/resource"
@@ -87,6 +88,9 @@ func (w *write) identify() *field.Error {
 	}
 	if err := rest.EnsureObjectNamespaceMatchesRequestNamespace(w.request.Namespace, w.object); err != nil {
 		return field.Invalid(metadata.Child("namespace"), w.object.GetNamespace(), err.Error())
+	}
+	if _, err := (storage.APIObjectVersioner{}).ObjectResourceVersion(w.object); err != nil {
+		return field.Invalid(metadata.Child("resourceVersion"), w.object.GetResourceVersion(), "must be a number")
 	}
 	if w.old != nil {
 		// Which resourceVersion a cluster is at cannot be known.
