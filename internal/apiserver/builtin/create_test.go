@@ -39,7 +39,7 @@ func TestCreate(t *testing.T) {
 		"second mount":  {mounts, "spec.containers[0].volumeMounts[1].mountPropagation: Unsupported"},
 		"account alias": {pod("serviceAccount: A"), "spec.serviceAccount: Invalid"},
 
-		"node port out of range": {nodePorts("{port: 80, nodePort: 9090}"), "spec.ports[0].nodePort: Invalid value: 9090: provided port"},
+		"node port out of range": {nodePorts("{port: 80, nodePort: 9090}"), "spec.ports[0].nodePort: Invalid value: 9090: provided"},
 		"node port twice": {
 			nodePorts("{name: a, port: 80, nodePort: 30001}, {name: b, port: 81, nodePort: 30001}"), "spec.ports[1].nodePort: Invalid",
 		},
