@@ -65,19 +65,20 @@ func (r release) agree(result finding.Result, helmErr error) {
 	isRace := func(f finding.Finding) bool {
 		return f.Rule == "crd-ordering" && (strings.Contains(f.File, "/crds/") || strings.Contains(f.Message, "races"))
 	}
-	// Helm reports success when it deletes data, and when it applies a CRD that breaks its users.
+	// Helm reports success when it deletes or overwrites data, and when it applies a CRD that breaks its users.
 	stopsHelm := func(f finding.Finding) bool {
-		return f.Severity == finding.Error && f.Rule != "crd-deleted" && f.Example == "" && !isRace(f)
+		isSilent := slices.Contains([]string{"crd-deleted", "data-deleted", "rendered-twice"}, f.Rule) || f.Example != ""
+		return f.Severity == finding.Error && !isSilent && !isRace(f)
 	}
 	isPrerequisite := func(note finding.Note) bool { return note.Kind == finding.Prerequisite }
 	outcome := fmt.Sprint(helmErr)
 	switch {
-	case has(stopsHelm):
-		assert.Error(r.t, helmErr, "crdgate: %+v", result)
 	case says("refuses to adopt"):
 		assert.Contains(r.t, outcome, "cannot be imported into the current release")
+	case has(stopsHelm):
+		assert.Error(r.t, helmErr, "crdgate: %+v", result)
 	case says("fails unless the cluster has it") || slices.ContainsFunc(result.Notes, isPrerequisite):
-		assert.Regexp(r.t, unknownKind, outcome, "crdgate: %+v", result)
+		assert.Regexp(r.t, unknownKind+"|not found", outcome, "crdgate: %+v", result)
 	case has(isRace):
 		assert.Regexp(r.t, "^<nil>$|"+unknownKind, outcome)
 	default:
@@ -121,6 +122,26 @@ func TestHelmUpgrade(t *testing.T) {
 			stored, err := get(crdsPath, crd)
 			deleted := err != nil || text(stored, "metadata", "deletionTimestamp") != ""
 			assert.Equal(t, deleted, slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == "crd-deleted" }))
+		})
+	}
+}
+
+func TestHelmReleases(t *testing.T) {
+	for _, sample := range testkit.SampleReleases(t, t.TempDir()) {
+		t.Run(sample.Name, func(t *testing.T) {
+			r := newRelease(t, sample.Name)
+			if sample.Old != "" {
+				_, err := r.helm("install", r.name, sample.Old)
+				require.NoError(t, err)
+			}
+			result := r.check(sample.New, sample.Old)
+			_, err := r.helm("upgrade", "--install", r.name, sample.New)
+			r.agree(result, err)
+			// With no controllers, a deleted claim or Namespace stays for ever, marked.
+			claim, _ := get("/api/v1/namespaces/"+r.name+"/persistentvolumeclaims", "data")
+			namespace, _ := get("/api/v1/namespaces", r.name+"-extra")
+			deleted := text(claim, "metadata", "deletionTimestamp")+text(namespace, "metadata", "deletionTimestamp") != ""
+			assert.Equal(t, deleted, slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == "data-deleted" }))
 		})
 	}
 }

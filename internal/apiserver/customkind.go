@@ -1,12 +1,18 @@
 package apiserver
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/registry/rest"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
@@ -15,15 +21,29 @@ import (
 
 // customKind is the Kind that a CRD gives.
 type customKind struct {
-	crd       *CRD
-	endpoints map[string]func() (*Endpoint, error)
+	crd      *CRD
+	versions map[string]func() (*customVersion, error)
+}
+
+type customVersion struct {
+	endpoint *Endpoint
+	fields   *managedfields.FieldManager
+}
+
+func newCustomVersion(crd *CRD, name string, release kube.Version) (*customVersion, error) {
+	endpoint, err := NewEndpoint(crd, name, release)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := newFieldManager(crd, name, endpoint.HasStatus)
+	return &customVersion{endpoint: endpoint, fields: fields}, err
 }
 
 // KindOf returns the Kind of a CRD that CreateCRD accepts. It is cheap: a version is compiled on first use.
 func KindOf(crd *CRD, release kube.Version) Kind {
-	kind := &customKind{crd: crd, endpoints: map[string]func() (*Endpoint, error){}}
+	kind := &customKind{crd: crd, versions: map[string]func() (*customVersion, error){}}
 	for _, version := range crdschema.Served(crd) {
-		kind.endpoints[version] = sync.OnceValues(func() (*Endpoint, error) { return NewEndpoint(crd, version, release) })
+		kind.versions[version] = sync.OnceValues(func() (*customVersion, error) { return newCustomVersion(crd, version, release) })
 	}
 	return kind
 }
@@ -40,35 +60,68 @@ func (k *customKind) Versions() []string {
 	return crdschema.Served(k.crd)
 }
 
-func (k *customKind) endpoint(version string) (*Endpoint, error) {
-	endpoint, served := k.endpoints[version]
+func (k *customKind) version(name string) (*customVersion, error) {
+	compile, served := k.versions[name]
 	if !served {
-		return nil, fmt.Errorf("%s does not serve version %q", k.crd.Name, version)
+		return nil, fmt.Errorf("%s does not serve version %q", k.crd.Name, name)
 	}
-	return endpoint()
+	return compile()
 }
 
 func (k *customKind) Patch(version string) (typedpatch.Type, error) {
-	endpoint, err := k.endpoint(version)
+	served, err := k.version(version)
 	if err != nil {
 		return typedpatch.Type{}, err
 	}
-	return endpoint.Patch, nil
+	return served.endpoint.Patch, nil
 }
 
-func (k *customKind) Apply(request Request) (outcome Outcome) {
-	endpoint, err := k.endpoint(request.Version)
-	switch {
-	case err != nil:
+func (k *customKind) Apply(request Request) Outcome {
+	version, err := k.version(request.Version)
+	if err != nil {
 		return Outcome{Errors: field.ErrorList{field.InternalError(field.NewPath("apiVersion"), err)}}
-	case request.Stored == nil:
-		outcome = endpoint.Create(request.Object)
-	default:
-		outcome = endpoint.Update(request.Stored, request.Object)
 	}
-	outcome.IgnoresStatus = endpoint.HasStatus
+	applied := &unstructured.Unstructured{Object: runtime.DeepCopyJSON(request.Object)}
+	applied.SetManagedFields(nil)
+	if request.Namespace != "" {
+		applied.SetNamespace(request.Namespace)
+	}
+	// What a webhook makes of an object in another version is not known offline.
+	if request.Stored != nil && request.Stored["apiVersion"] != applied.GetAPIVersion() && k.hasWebhook() {
+		request.Stored = nil
+	}
+	outcome := version.apply(applied, request)
+	outcome.IgnoresStatus = version.endpoint.HasStatus
 	if storage := crdschema.StoredThrough(k.crd, request.Version); storage >= 0 {
 		outcome.StorageVersion = k.crd.Spec.Versions[storage].Name
+	}
+	return outcome
+}
+
+func (k *customKind) hasWebhook() bool {
+	return k.crd.Spec.Conversion != nil && k.crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
+}
+
+func (v *customVersion) apply(applied *unstructured.Unstructured, request Request) Outcome {
+	live := &unstructured.Unstructured{}
+	live.SetGroupVersionKind(applied.GroupVersionKind())
+	if request.Stored != nil {
+		live = v.endpoint.readBack(request.Stored, applied.GetAPIVersion())
+	}
+	result, err := v.fields.Apply(live.DeepCopy(), applied, cmp.Or(request.Manager, "crdgate"), request.Force)
+	if err != nil {
+		return FailedMerge(err)
+	}
+	merged := result.(*unstructured.Unstructured)
+	merged.SetManagedFields(withoutTimes(merged.GetManagedFields()))
+	if request.Stored == nil {
+		return v.endpoint.Create(merged.Object)
+	}
+	rest.WipeObjectMetaSystemFields(live)
+	outcome := v.endpoint.Update(live.Object, merged.Object)
+	if outcome.Stored == nil {
+		outcome.Merged = merged.Object
+		defaulting.Default(outcome.Merged, v.endpoint.structural)
 	}
 	return outcome
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cozystack/crdgate/internal/config"
+	"github.com/cozystack/crdgate/internal/deploy/release"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/render/helm"
@@ -16,8 +17,8 @@ import (
 func (a *app) chartCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "chart CHART...",
-		Short: "Check that a Helm chart installs on a fresh cluster, and upgrades without deleting a CRD",
-		Long: `Check that a Helm chart installs on a fresh cluster, and upgrades without deleting a CRD.
+		Short: "Check that a Helm chart installs on a fresh cluster, and upgrades without losing data",
+		Long: `Check that a Helm chart installs on a fresh cluster, and upgrades without losing data.
 
 A CHART is a chart's folder, a .tgz file, or a folder to search for charts. No cluster or network is used.`,
 		Example: `  crdgate chart packages
@@ -36,16 +37,19 @@ A CHART is a chart's folder, a .tgz file, or a folder to search for charts. No c
 	flags.StringArrayVar(&given.Installed, "installed", nil,
 		"CRDs and objects that the cluster has; anything else then counts as missing")
 	flags.StringVar(&given.UpgradeFrom, "upgrade-from", "", "the installed version of the chart, or a folder of old charts")
+	flags.StringVar((*string)(&given.Deployer), "deployer", "", `what deploys the chart: helm or flux (default "helm")`)
+	offer(command, "deployer", string(release.Helm), string(release.Flux))
 	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
 		c.nothing = "no chart"
-		return c.run(namedChartSteps(given, paths, c.config.Charts)...)
+		return c.run(c.namedChartSteps(given, paths)...)
 	}).addServerFlags(command).addAlphaFlag(command)
 	return command
 }
 
 // namedChartSteps gives a chart that the configuration names the settings of its first entry there.
-func namedChartSteps(given pipeline.Charts, paths []string, entries []config.Chart) (steps []pipeline.Step) {
-	others := given
+func (c *checking) namedChartSteps(given pipeline.Charts, paths []string) (steps []pipeline.Step) {
+	entries := c.config.Charts
+	others := withDefaults(given, c.chartsStep(config.Chart{}))
 	for _, path := range paths {
 		isEntry := func(entry config.Chart) bool { return source.RealPath(entry.Path) == source.RealPath(path) }
 		index := slices.IndexFunc(entries, isEntry)
@@ -53,7 +57,7 @@ func namedChartSteps(given pipeline.Charts, paths []string, entries []config.Cha
 			others.Paths = append(others.Paths, path)
 			continue
 		}
-		step := withDefaults(given, chartsStep(entries[index]))
+		step := withDefaults(given, c.chartsStep(entries[index]))
 		step.Paths = []string{path}
 		steps = append(steps, step)
 	}
@@ -63,12 +67,13 @@ func namedChartSteps(given pipeline.Charts, paths []string, entries []config.Cha
 	return steps
 }
 
-func chartsStep(entry config.Chart) pipeline.Charts {
+func (c *checking) chartsStep(entry config.Chart) pipeline.Charts {
 	return pipeline.Charts{
 		Paths:       []string{entry.Path},
 		Release:     entry.Release,
 		Namespace:   entry.Namespace,
 		Values:      helm.ValueFlags{ValueFiles: entry.Values, Values: entry.Set},
+		Deployer:    release.Deployer(cmp.Or(entry.Deployer, c.config.Deployer)),
 		Installed:   entry.Installed,
 		UpgradeFrom: entry.UpgradeFrom,
 	}
@@ -78,6 +83,7 @@ func chartsStep(entry config.Chart) pipeline.Charts {
 func withDefaults(given, entry pipeline.Charts) pipeline.Charts {
 	given.Release = cmp.Or(given.Release, entry.Release)
 	given.Namespace = cmp.Or(given.Namespace, entry.Namespace)
+	given.Deployer = cmp.Or(given.Deployer, entry.Deployer)
 	given.UpgradeFrom = cmp.Or(given.UpgradeFrom, entry.UpgradeFrom)
 	if given.Installed == nil {
 		given.Installed = entry.Installed

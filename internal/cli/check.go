@@ -47,7 +47,7 @@ func (c *checking) configuredSteps() []pipeline.Step {
 	steps := []pipeline.Step{pipeline.Files{Paths: c.config.Targets(), Resources: c.resources}}
 	c.ran = []string{"validate"}
 	for _, entry := range c.config.Charts {
-		step := chartsStep(entry)
+		step := c.chartsStep(entry)
 		step.Required = true
 		steps = append(steps, step)
 		paths = append(paths, entry.Path)
@@ -57,7 +57,7 @@ func (c *checking) configuredSteps() []pipeline.Step {
 		}
 	}
 	if c.plan.Base != "" {
-		steps = append(steps, pipeline.Changes{Paths: paths, Supplement: true})
+		steps = append(steps, pipeline.Changes{Paths: paths, Resources: c.resources, Supplement: true})
 		c.ran = append(c.ran, "diff")
 	}
 	return steps

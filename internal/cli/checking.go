@@ -68,6 +68,7 @@ func (c *checking) addServerFlags(command *cobra.Command) *checking {
 	usage := fmt.Sprintf("Kubernetes release to judge as, %s to %s (default %[2]s)", kube.Oldest, kube.Newest)
 	flags.StringVar(&c.plan.KubeVersion, "kube-version", "", usage)
 	flags.StringSliceVar(&c.plan.Options.Sources, "sources", nil, "the only option sources that annotations may name")
+	flags.StringArrayVar(&c.plan.With, "with", nil, "CRDs, objects or charts that the cluster has, among others; repeatable")
 	var versions []string
 	for version := kube.Oldest; version <= kube.Newest; version++ {
 		versions = append(versions, version.String())
@@ -77,7 +78,7 @@ func (c *checking) addServerFlags(command *cobra.Command) *checking {
 }
 
 func (c *checking) addResourcesFlag(command *cobra.Command) *checking {
-	command.Flags().BoolVar(&c.resources, "resources", false, "also check the custom resources whose CRDs are among the inputs")
+	command.Flags().BoolVar(&c.resources, "resources", false, "also check built-in objects, and custom resources whose CRDs are known")
 	return c
 }
 
@@ -96,6 +97,7 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	}
 	unlessGiven(flags, "kube-version", &c.plan.KubeVersion, c.config.KubeVersion)
 	unlessGiven(flags, "sources", &c.plan.Options.Sources, c.config.Sources)
+	unlessGiven(flags, "with", &c.plan.With, c.config.With)
 	unlessGiven(flags, "strict", &c.strict, c.config.Strict)
 	unlessGiven(flags, "resources", &c.resources, c.config.Resources)
 	unlessGiven(flags, "allow-alpha", &c.plan.AllowAlpha, c.config.Diff.AllowAlpha)
@@ -130,7 +132,7 @@ func (c *checking) run(steps ...pipeline.Step) (finding.Result, error) {
 }
 
 func (c *checking) finish(format report.Format, result finding.Result) error {
-	if result.CRDs+result.Charts+result.Objects+len(result.Findings)+len(result.Failures) == 0 && !c.allowEmpty {
+	if result.CRDs+result.Resources+result.Charts+result.Objects+len(result.Findings)+len(result.Failures) == 0 && !c.allowEmpty {
 		result.Failures = []string{"found " + c.nothing + " to check; pass --allow-empty if that is expected"}
 	}
 	result = c.config.Apply(result, c.ran).Sorted()

@@ -7,6 +7,14 @@ func (c *Cluster) bootstrap() {
 	for _, name := range []string{"default", "kube-node-lease", "kube-public", "kube-system"} {
 		c.EnsureNamespace(name)
 	}
+	for name, value := range map[string]int64{"system-cluster-critical": 2000000000, "system-node-critical": 2000001000} {
+		c.Put(Write{Object: &manifest.Object{Value: map[string]any{
+			"apiVersion": "scheduling.k8s.io/v1",
+			"kind":       "PriorityClass",
+			"metadata":   map[string]any{"name": name},
+			"value":      value,
+		}}})
+	}
 	c.Put(Write{Namespace: "default", Object: &manifest.Object{Value: map[string]any{
 		"apiVersion": "v1",
 		"kind":       "Service",

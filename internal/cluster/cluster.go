@@ -4,6 +4,7 @@ package cluster
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -129,17 +130,30 @@ func (c *Cluster) List(kind schema.GroupKind, namespace string) (objects []*Obje
 	return objects
 }
 
-// Delete removes an object. A CRD takes the objects of its kind with it.
+// All returns every stored object, sorted.
+func (c *Cluster) All() (objects []*Object) {
+	c.objects.Ascend(func(object *Object) bool {
+		objects = append(objects, object)
+		return true
+	})
+	return objects
+}
+
+// Delete removes an object. A CRD takes the objects of its kind with it, and a Namespace those in it.
 func (c *Cluster) Delete(id ID) {
 	deleted, found := c.objects.Delete(&Object{ID: id})
-	if !found || deleted.Definition == nil {
-		return
+	var contents []*Object
+	switch {
+	case !found:
+	case deleted.Definition != nil:
+		contents = c.List(deleted.Definition.Defines(), "")
+		delete(c.crds, deleted.Definition.Defines())
+	case id.GroupKind == NamespaceKind:
+		contents = slices.DeleteFunc(c.All(), func(object *Object) bool { return object.ID.Namespace != id.Name })
 	}
-	kind := deleted.Definition.Defines()
-	for _, object := range c.List(kind, "") {
+	for _, object := range contents {
 		c.objects.Delete(object)
 	}
-	delete(c.crds, kind)
 }
 
 // Record returns what was last kept about a unit. Its Revision is 0 if the unit has never been deployed.

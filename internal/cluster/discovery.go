@@ -1,15 +1,13 @@
 package cluster
 
 import (
-	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
-	"github.com/cozystack/crdgate/internal/apiserver/kube"
-	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/apiserver/builtin"
+	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 )
 
 var apiServiceKind = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "APIService"}
@@ -32,23 +30,26 @@ func (c *Cluster) Kind(kind schema.GroupKind) apiserver.Kind {
 	if definition := c.Definition(kind); definition != nil {
 		return definition.Kind
 	}
-	return nil
+	return builtin.Kind(kind, c.options.Version)
 }
-
-// client-go's scheme does not record scope.
-var clusterScopedKind = regexp.MustCompile(`^(Namespace|Node|PersistentVolume|CustomResourceDefinition|APIService|` +
-	`CSIDriver|CSINode|Cluster\w+|\w+Class|\w+WebhookConfiguration|\w+AdmissionPolicy(Binding)?)$`)
 
 func (c *Cluster) isClusterScoped(kind schema.GroupKind) bool {
 	if crd := c.crds[kind]; crd != nil {
 		return crd.Written.Text("spec", "scope") == "Cluster"
 	}
-	return IsBuiltIn(kind.Group) && clusterScopedKind.MatchString(kind.Kind)
+	namespaced, known := catalog.Namespaced(kind)
+	return known && !namespaced
 }
 
-// IsBuiltIn reports whether an API group is one of the server's own.
-func IsBuiltIn(group string) bool {
-	return scheme.Scheme.IsGroupRegistered(group) || group == "apiextensions.k8s.io" || group == apiServiceKind.Group
+// Serves reports whether the cluster is known to serve a kind in a version.
+func (c *Cluster) Serves(kind schema.GroupVersionKind) bool {
+	if definition := c.Definition(kind.GroupKind()); definition != nil {
+		return definition.Serves(kind)
+	}
+	if !catalog.IsBuiltInGroup(kind.Group) {
+		return c.HasAggregated(kind.GroupVersion())
+	}
+	return catalog.IsServed(kind, c.options.Version) || c.seen[kind]
 }
 
 // ServesGroup reports whether a request in an API version gets an answer, even an empty one.
@@ -58,7 +59,8 @@ func (c *Cluster) ServesGroup(api schema.GroupVersion) bool {
 			return true
 		}
 	}
-	return IsBuiltIn(api.Group) || c.HasAggregated(api)
+	isInGroup := func(served catalog.API) bool { return served.Kind.GroupVersion() == api }
+	return slices.ContainsFunc(catalog.Served(c.options.Version), isInGroup) || c.HasAggregated(api)
 }
 
 // HasAggregated reports whether an API is there without a CRD, as an APIService or an object from the start shows.
@@ -73,7 +75,8 @@ func (c *Cluster) HasAggregated(api schema.GroupVersion) bool {
 
 // APIVersions is what discovery gives: each served API version, alone and followed by each of its kinds.
 func (c *Cluster) APIVersions() (names []string) {
-	kinds := builtInKinds(c.options.Version)
+	names = slices.Clone(catalog.Discovery(c.options.Version))
+	var kinds []schema.GroupVersionKind
 	for kind, crd := range c.crds {
 		for _, version := range crd.Definition.Versions() {
 			kinds = append(kinds, kind.WithVersion(version))
@@ -91,32 +94,4 @@ func (c *Cluster) APIVersions() (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-var stableVersion = regexp.MustCompile(`^v\d+$`)
-
-// IsStable reports whether a version is neither alpha nor beta.
-func IsStable(version string) bool {
-	return stableVersion.MatchString(version)
-}
-
-// builtInKinds are those that a release serves by default, which leaves out alpha and beta versions.
-func builtInKinds(release kube.Version) []schema.GroupVersionKind {
-	kinds := []schema.GroupVersionKind{
-		{Group: "apiextensions.k8s.io", Version: "v1", Kind: manifest.CRDKind},
-		apiServiceKind.WithVersion("v1"),
-	}
-	for kind := range scheme.Scheme.AllKnownTypes() {
-		if !IsStable(kind.Version) {
-			continue
-		}
-		object, _ := scheme.Scheme.New(kind)
-		if dated, ok := object.(interface{ APILifecycleIntroduced() (int, int) }); ok {
-			if _, minor := dated.APILifecycleIntroduced(); kube.Version(minor) > release {
-				continue
-			}
-		}
-		kinds = append(kinds, kind)
-	}
-	return kinds
 }

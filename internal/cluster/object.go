@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/manifest"
 )
 
@@ -18,6 +19,13 @@ type Object struct {
 	Origin  Origin
 	// Definition is set for a CRD.
 	Definition *Definition
+
+	// stored is what the server made of Written, or nil if it was not asked or refused it.
+	stored map[string]any
+	// judge is the Kind that accepted Written.
+	judge apiserver.Kind
+	// ownersUnknown is set if the object once came without its managedFields.
+	ownersUnknown bool
 }
 
 // Origin is the way in which an object reached the cluster. The zero value is for one that was there from the start.
@@ -25,15 +33,25 @@ type Origin struct {
 	Unit string
 	// Tracked is set if the unit deletes the object once it no longer has it.
 	Tracked bool
+	// Guessed is set if the object's name and namespace come from default values, so that the real ones may differ.
+	Guessed bool
+}
+
+// content is the best that is known of what the server holds. It must not be changed.
+func (o *Object) content() map[string]any {
+	if o.stored != nil {
+		return o.stored
+	}
+	return o.Written.Value
 }
 
 // Value returns a copy of the object as a client reads it.
 func (o *Object) Value() map[string]any {
-	value := runtime.DeepCopyJSON(o.Written.Value)
+	value := runtime.DeepCopyJSON(o.content())
 	if o.ID.Namespace != "" {
 		manifest.Keys("metadata", "namespace").Set(value, o.ID.Namespace)
 	}
-	if o.Written.Text("metadata", "uid") == "" {
+	if _, hasUID := manifest.Keys("metadata", "uid").Get(value); !hasUID {
 		manifest.Keys("metadata", "uid").Set(value, "00000000-0000-4000-8000-000000000000")
 	}
 	if plain, isMap := value["stringData"].(map[string]any); isMap && o.ID.GroupKind.Kind == "Secret" {

@@ -27,6 +27,8 @@ type Config struct {
 	KubeVersion string            `yaml:"kubeVersion"`
 	Sources     []string          `yaml:"sources"`
 	Resources   bool              `yaml:"resources"`
+	With        []string          `yaml:"with"`
+	Deployer    string            `yaml:"deployer"`
 	Strict      bool              `yaml:"strict"`
 	Rules       map[string]string `yaml:"rules"`
 	Charts      []Chart           `yaml:"charts"`
@@ -46,6 +48,7 @@ type Chart struct {
 	Set         []string `yaml:"set"`
 	Namespace   string   `yaml:"namespace"`
 	Release     string   `yaml:"release"`
+	Deployer    string   `yaml:"deployer"`
 	Installed   []string `yaml:"installed"`
 	UpgradeFrom string   `yaml:"upgradeFrom"`
 }
@@ -100,6 +103,7 @@ func Load(path string) (*Config, error) {
 		return nil, err
 	}
 	c.resolve(c.Paths)
+	c.resolve(c.With)
 	for i := range c.Charts {
 		chart := &c.Charts[i]
 		c.resolve(chart.Values)

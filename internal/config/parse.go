@@ -12,6 +12,7 @@ import (
 	"github.com/gobwas/glob"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
+	"github.com/cozystack/crdgate/internal/deploy/release"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -142,6 +143,10 @@ func knownRule(name string) error {
 	return fmt.Errorf("unknown rule %q; crdgate rules lists them", name)
 }
 
+func knownDeployer(name string) error {
+	return release.Settings{Deployer: release.Deployer(name)}.Check()
+}
+
 func (c *Config) validate(m *mistakes) {
 	_, err := kube.ParseVersion(c.KubeVersion)
 	m.check(manifest.Keys("kubeVersion"), err)
@@ -163,7 +168,9 @@ func (c *Config) validate(m *mistakes) {
 		if chart.Path == "" {
 			m.at(manifest.Keys("charts").Index(i), "a chart needs a path")
 		}
+		m.check(manifest.Keys("charts").Index(i).Key("deployer"), knownDeployer(chart.Deployer))
 	}
+	m.check(manifest.Keys("deployer"), knownDeployer(c.Deployer))
 	for i := range c.Ignore {
 		c.Ignore[i].validate(m, manifest.Keys("ignore").Index(i))
 	}

@@ -4,10 +4,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
 )
@@ -17,13 +19,15 @@ type Changes struct {
 	Paths []string
 	// Old is where the old versions are. If it is "", they are at the same paths of the base revision.
 	Old string
+	// Resources makes it apply more than the CRDs.
+	Resources bool
 	// Supplement is set when earlier steps have read the same files, so that only new findings count.
 	Supplement bool
 }
 
 func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
-	updated := plain.Files{AllowAlpha: r.plan.AllowAlpha}
-	var old plain.Files
+	updated := plain.Files{Resources: s.Resources, AllowAlpha: r.plan.AllowAlpha}
+	old := plain.Files{Resources: s.Resources}
 	var errs []error
 	paths := s.Paths
 	if s.Old != "" {
@@ -71,7 +75,17 @@ func (s Changes) merge(total *finding.Result, own finding.Result) {
 		}
 	}
 	total.Report(slices.DeleteFunc(own.Findings, func(f finding.Finding) bool {
-		return said[f.Key()] || f.Rule == rules.CRDRemoved.Name && deleted[f.Subject]
+		return said[f.Key()] || f.Rule == rules.CRDRemoved.Name && (deleted[f.Subject] || isInCRDsFolder(f.File))
 	})...)
 	total.Failures = append(total.Failures, own.Failures...)
+}
+
+// isInCRDsFolder reports whether a file, which may be gone, is in a chart's crds/. Helm never deletes what that held.
+func isInCRDsFolder(file string) bool {
+	for folder := filepath.Dir(file); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if filepath.Base(folder) == "crds" && helm.IsChartFolder(filepath.Dir(folder)) {
+			return true
+		}
+	}
+	return false
 }

@@ -19,6 +19,7 @@ type Charts struct {
 	Paths              []string
 	Release, Namespace string
 	Values             helm.ValueFlags
+	Deployer           release.Deployer
 	// Installed lists all that the cluster has, or is nil if that is not known.
 	Installed []string
 	// UpgradeFrom is an old chart, or a folder of them. If it is "", they are those of the base revision, if any.
@@ -31,8 +32,12 @@ func (s Charts) trials(r *run) (trials []trial, result finding.Result, err error
 	settings := release.Settings{
 		Name:        s.Release,
 		Namespace:   s.Namespace,
+		Deployer:    s.Deployer,
 		KubeVersion: r.plan.KubeVersion,
 		AllowAlpha:  r.plan.AllowAlpha,
+	}
+	if err := settings.Check(); err != nil {
+		return nil, result, err
 	}
 	if settings.Values, err = helm.MergeValues(s.Values); err != nil {
 		return nil, result, err
@@ -53,7 +58,7 @@ func (s Charts) trials(r *run) (trials []trial, result finding.Result, err error
 	for _, chart := range charts {
 		unit := release.New(source.OnDisk(chart.Path), settings)
 		unit.Optional = !chart.Named
-		each := trial{start: start, unit: unit, unreleased: s.UpgradeFrom == ""}
+		each := trial{start: r.withOtherCharts(start, chart.Path), unit: unit, unreleased: s.UpgradeFrom == ""}
 		if old, found := predecessors[chart]; found {
 			each.previous = release.New(old, settings)
 		}
@@ -64,10 +69,10 @@ func (s Charts) trials(r *run) (trials []trial, result finding.Result, err error
 
 func (s Charts) startingCluster(r *run) (*cluster.Cluster, finding.Result, error) {
 	if s.Installed == nil {
-		return r.cluster, finding.Result{}, nil
+		return r.bare, finding.Result{}, nil
 	}
 	files, errs := source.Finder{Stdin: r.plan.Stdin}.Find(s.Installed)
-	start := r.cluster.Fork()
+	start := r.bare.Fork()
 	start.SetComplete()
 	return start, plain.PutExisting(start, files), errors.Join(errs...)
 }

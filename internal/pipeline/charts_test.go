@@ -35,33 +35,50 @@ func checkChart(t *testing.T, path, upgradeFrom string) finding.Result {
 	return run(t, pipeline.Plan{Steps: []pipeline.Step{pipeline.Charts{Paths: []string{path}, UpgradeFrom: upgradeFrom}}})
 }
 
+func describe(t *testing.T, out *strings.Builder, title string, result finding.Result) {
+	t.Helper()
+	assert.Empty(t, result.Failures)
+	fmt.Fprintln(out, title)
+	for _, f := range result.Findings {
+		fmt.Fprintf(out, "  %s:%d %s %s %s\n", strings.TrimPrefix(f.File, title+"/"), f.Line, f.Severity, f.Rule, f.Object)
+		fmt.Fprintf(out, "    %s\n    hint: %s\n", f.Message, f.Hint)
+	}
+	for _, note := range result.Notes {
+		fmt.Fprintf(out, "  %s: %s: %s\n", note.Kind, filepath.Base(note.File), note.Message)
+	}
+}
+
+func assertGolden(t *testing.T, name, got string) {
+	t.Helper()
+	path := testkit.Path("testdata", name)
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(got), 0o644))
+	}
+	assert.Equal(t, testkit.Read(t, path), got)
+}
+
 // The conformance test holds these same charts against real Helm.
 func TestSampleCharts(t *testing.T) {
 	t.Chdir(testkit.Path("testdata"))
 	var got strings.Builder
-	describe := func(title string, result finding.Result) {
-		assert.Empty(t, result.Failures)
-		fmt.Fprintln(&got, title)
-		for _, f := range result.Findings {
-			fmt.Fprintf(&got, "  %s:%d %s %s %s\n", strings.TrimPrefix(f.File, title+"/"), f.Line, f.Severity, f.Rule, f.Object)
-			fmt.Fprintf(&got, "    %s\n    hint: %s\n", f.Message, f.Hint)
-		}
-		for _, note := range result.Notes {
-			fmt.Fprintf(&got, "  %s: %s: %s\n", note.Kind, filepath.Base(note.File), note.Message)
-		}
-	}
 	for _, path := range testkit.Glob(t, "testdata/charts/*") {
 		path = filepath.Join("charts", filepath.Base(path))
-		describe(path, checkChart(t, path, ""))
+		describe(t, &got, path, checkChart(t, path, ""))
 	}
 	for _, path := range testkit.Glob(t, "testdata/upgrades/*") {
 		path = filepath.Join("upgrades", filepath.Base(path))
-		describe(path, checkChart(t, path+"/new", path+"/old"))
+		describe(t, &got, path, checkChart(t, path+"/new", path+"/old"))
 	}
-	if *update {
-		require.NoError(t, os.WriteFile("charts.golden", []byte(got.String()), 0o644))
+	assertGolden(t, "charts.golden", got.String())
+}
+
+func TestSampleReleases(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var got strings.Builder
+	for _, sample := range testkit.SampleReleases(t, ".") {
+		describe(t, &got, sample.Name, checkChart(t, sample.New, sample.Old))
 	}
-	assert.Equal(t, testkit.Read(t, "charts.golden"), got.String())
+	assertGolden(t, "releases.golden", got.String())
 }
 
 func TestReleaseSize(t *testing.T) {

@@ -29,6 +29,8 @@ type Plan struct {
 	AllowAlpha bool
 	// Base is the git revision that steps compare with and upgrade from, or "".
 	Base string
+	// With are paths of CRDs, objects and charts that the cluster has, among others.
+	With []string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 	// Excludes, if set, says which files and folders a search leaves out, and ExcludedBy names who says so.
@@ -56,7 +58,11 @@ type run struct {
 	base    *revision.Tree
 	baseErr error
 	// cluster is what each trial starts from, unless its step says more.
-	cluster  *cluster.Cluster
+	cluster *cluster.Cluster
+	// withCharts holds what each chart of Plan.With leaves in a cluster, by the chart's real path.
+	withCharts map[string][]*cluster.Object
+	// bare is the cluster without those.
+	bare     *cluster.Cluster
 	excluded []finding.Skip
 }
 
@@ -66,6 +72,9 @@ func Run(plan Plan) (total finding.Result, err error) {
 	r.disk = source.Finder{Stdin: plan.Stdin, Exclude: r.exclude}
 	defer func() { total.Fail(r.close()...) }()
 
+	if total, err = r.stock(); err != nil {
+		return total, err
+	}
 	var trials []trial
 	var owners []int
 	var errs []error

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
@@ -45,11 +46,13 @@ func (t trial) play() finding.Result {
 	return result
 }
 
+var stopsOnlyInstall = []string{rules.CRDOrdering.Name, rules.ApplyOrder.Name, rules.ChartRender.Name}
+
 // combine lets the upgrade speak first. What stops only a fresh install of a released unit becomes a warning.
 func (t trial) combine(fresh, upgrade finding.Result) finding.Result {
 	fresh.Findings = finding.Without(fresh.Findings, upgrade.Findings)
 	for i, f := range fresh.Findings {
-		if !t.unreleased && f.Severity == finding.Error && (f.Rule == rules.CRDOrdering.Name || f.Rule == rules.ChartRender.Name) {
+		if !t.unreleased && f.Severity == finding.Error && slices.Contains(stopsOnlyInstall, f.Rule) {
 			f.Message = "on a fresh cluster: " + f.Message
 			fresh.Findings[i] = f.AsWarning()
 		}

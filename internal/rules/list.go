@@ -68,6 +68,10 @@ var list = []lint{
 
 	// Releases.
 	{rule: CRDOwnership},
+	{rule: Ownership},
+	{rule: RenderedTwice},
+	{rule: ApplyOrder},
+	{rule: DataDeleted},
 	{rule: CRDNotInstalled},
 	{rule: SkippedOnInstall},
 	{rule: CRDOrdering},

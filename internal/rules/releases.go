@@ -5,11 +5,34 @@ import "github.com/cozystack/crdgate/internal/finding"
 // The rules that a deployer reports about a release.
 var (
 	CRDOwnership = finding.Rule{
-		Name: "crd-ownership", Severity: finding.Warning, Command: "chart",
+		Name: "crd-ownership", Severity: finding.Error, Command: "chart",
 		Summary: "A template gives a CRD that is already there by another way, or gives it twice.",
-		Reason: "Plain Helm refuses to adopt an object that the release does not own, such as one from `crds/`; " +
-			"Flux and `--take-ownership` adopt it. " +
-			"Helm 3 refuses a CRD that is rendered twice.",
+		Reason: "Plain Helm refuses to adopt a CRD that the release does not own, such as one from `crds/`; " +
+			"Flux and `--take-ownership` adopt it. Two copies that are alike are a warning: only Helm 3 refuses them.",
+	}
+	Ownership = finding.Rule{
+		Name: "ownership", Severity: finding.Error, Command: "chart",
+		Summary: "A template gives an object that is already there, and is not the release's own.",
+		Reason: "Plain Helm adopts only an object with its ownership label and both annotations. " +
+			"A former hook has none, and another release's object has that release's. Flux and `--take-ownership` adopt it.",
+	}
+	RenderedTwice = finding.Rule{
+		Name: "rendered-twice", Severity: finding.Error, Command: "chart",
+		Summary: "A release has two objects of one kind and name.",
+		Reason: "Helm 4 applies one over the other without a word, and Flux refuses the release. " +
+			"Under Helm it is a warning where nothing is lost.",
+	}
+	ApplyOrder = finding.Rule{
+		Name: "apply-order", Severity: finding.Error, Command: "chart",
+		Summary: "An object needs a namespace, a class or a service account that the same release brings too late.",
+		Reason: "Hooks run before or after all other objects, so a pre-install hook cannot use what the templates give. " +
+			"With `--upgrade-from`, it is a warning where only a fresh install would fail.",
+	}
+	DataDeleted = finding.Rule{
+		Name: "data-deleted", Severity: finding.Error, Command: "chart",
+		Summary: "An upgrade deletes a claim, a volume or a Namespace.",
+		Reason: "Helm deletes what leaves the manifest, is renamed or becomes a hook, unless the live object has " +
+			"`helm.sh/resource-policy: keep`. It also deletes a hook before running it again. Either way it reports success.",
 	}
 	CRDNotInstalled = finding.Rule{
 		Name: "crd-not-installed", Severity: finding.Warning, Command: "chart",
@@ -34,7 +57,7 @@ var (
 	}
 	MissingPrerequisite = finding.Rule{
 		Name: "missing-prerequisite", Severity: finding.Error, Command: "chart",
-		Summary: "With `--installed`, a chart uses a kind that neither it nor the cluster has; " +
+		Summary: "With `--installed`, a chart uses a kind, a namespace or a class that neither it nor the cluster has; " +
 			"or it writes one of its own kinds in another case.",
 		Reason: "Without that flag, other unknown kinds are only listed in the summary.",
 	}

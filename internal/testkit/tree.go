@@ -4,9 +4,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/txtar"
 )
 
 // Files maps paths, with slashes, to their text.
@@ -43,4 +45,30 @@ func Commit(t *testing.T, folder string) {
 		output, err := exec.Command("git", append(identity, arguments...)...).CombinedOutput()
 		require.NoError(t, err, string(output))
 	}
+}
+
+// SampleRelease is a chart to install or, if Old is set, to upgrade to.
+type SampleRelease struct {
+	Name, Old, New string
+}
+
+// SampleReleases unpacks testdata/releases. Each archive holds the files of the charts new and, perhaps, old.
+func SampleReleases(t *testing.T, folder string) (samples []SampleRelease) {
+	t.Helper()
+	for _, path := range Glob(t, "testdata/releases/*.txtar") {
+		sample := SampleRelease{Name: strings.TrimSuffix(filepath.Base(path), ".txtar")}
+		sample.New = filepath.Join(folder, sample.Name, "new")
+		files := Files{}
+		for _, file := range txtar.Parse([]byte(Read(t, path))).Files {
+			chart, _, _ := strings.Cut(file.Name, "/")
+			files[file.Name] = string(file.Data)
+			files[chart+"/Chart.yaml"] = Chart("")["Chart.yaml"]
+			if chart == "old" {
+				sample.Old = filepath.Join(folder, sample.Name, "old")
+			}
+		}
+		files.WriteTo(t, filepath.Join(folder, sample.Name))
+		samples = append(samples, sample)
+	}
+	return samples
 }

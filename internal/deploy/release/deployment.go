@@ -1,14 +1,12 @@
 package release
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
 	"github.com/cozystack/crdgate/internal/cluster"
-	"github.com/cozystack/crdgate/internal/diff"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm"
@@ -22,12 +20,17 @@ type deployment struct {
 	previous cluster.Record
 	// sameChart is set for the upgrade that is tried straight after an install.
 	sameChart bool
+	// assumed is set for a release that is taken as deployed, and so gets past what would stop it.
+	assumed bool
 	// before is the cluster at the time of the render, and cluster changes as objects are applied.
 	before, cluster *cluster.Cluster
 	rendering       *helm.Rendering
 	result          finding.Result
 	// judged says, of each resource that is no CRD, whether the cluster had a kind to judge it by.
 	judged map[cluster.ID]bool
+	// applied holds what this deployment has applied so far, and missing what it has reported as absent.
+	applied map[cluster.ID]*helm.Object
+	missing map[cluster.ID]bool
 }
 
 func (r *Release) newDeployment(c *cluster.Cluster) *deployment {
@@ -37,6 +40,8 @@ func (r *Release) newDeployment(c *cluster.Cluster) *deployment {
 		cluster:   c,
 		rendering: &helm.Rendering{},
 		judged:    map[cluster.ID]bool{},
+		applied:   map[cluster.ID]*helm.Object{},
+		missing:   map[cluster.ID]bool{},
 	}
 }
 
@@ -51,6 +56,13 @@ func (d *deployment) verb() string {
 	return "install"
 }
 
+func (d *deployment) events() (pre, post helmrelease.HookEvent) {
+	if d.isUpgrade() {
+		return helmrelease.HookPreUpgrade, helmrelease.HookPostUpgrade
+	}
+	return helmrelease.HookPreInstall, helmrelease.HookPostInstall
+}
+
 // check runs the deployment, and for an install also asks what will happen later.
 func (d *deployment) check() finding.Result {
 	chart := d.release.chart
@@ -62,6 +74,9 @@ func (d *deployment) check() finding.Result {
 		d.checkNextUpgrade()
 	}
 	d.result.Report(chart.CheckIgnoredFiles()...)
+	for _, address := range chart.RemoteSchemas {
+		d.note(finding.Unchecked, "the values that its schema checks by "+address+", which is not fetched")
+	}
 	d.result.Charts = 1
 	d.result.CRDs = len(d.shippedCRDs())
 	for _, judged := range d.judged {
@@ -78,12 +93,8 @@ func (d *deployment) check() finding.Result {
 func (d *deployment) run() (err error) {
 	r := d.release
 	r.define(r.crdsFolder, d.cluster.Options())
-	if !d.isUpgrade() {
-		if !d.cluster.IsComplete() {
-			d.cluster.EnsureNamespace(r.settings.Namespace)
-		}
-		d.installFolder()
-	}
+	d.cluster.EnsureNamespace(r.settings.Namespace)
+	d.applyFolder()
 	d.before = d.cluster.Fork()
 	d.rendering, err = r.chart.Render(helm.Request{
 		Release:   r.settings.Name,
@@ -96,10 +107,7 @@ func (d *deployment) run() (err error) {
 	}
 	r.define(d.rendering.Objects, d.cluster.Options())
 	d.apply()
-	if d.isUpgrade() {
-		d.deleteLeftovers()
-		d.checkFolderChanges()
-	}
+	d.checkFolderChanges()
 	var tracked []*manifest.Object
 	for _, object := range d.rendering.Manifest() {
 		tracked = append(tracked, object.Object)
@@ -108,44 +116,22 @@ func (d *deployment) run() (err error) {
 	return nil
 }
 
-// installFolder applies crds/. Helm waits for those CRDs only after the last file.
-func (d *deployment) installFolder() {
-	d.result.Report(d.release.folderProblems...)
-	for _, object := range d.release.crdsFolder {
-		if object.IsCRD() {
-			d.result.Report(d.definitionOf(object).Findings...)
-		} else if d.mapKind(object, d.cluster) {
-			d.judge(object, d.cluster.DryRun(d.write(object)))
-		}
-	}
-	for _, object := range d.release.crdsFolder {
-		d.cluster.Put(d.write(object))
-	}
-}
-
 // apply takes a render in Helm's order: the whole manifest is mapped to kinds first, and then come
 // the pre hooks, the manifest, and the post hooks, each hook being mapped when its turn comes.
 func (d *deployment) apply() {
 	d.result.Report(d.rendering.Problems()...)
 	d.reportRenderedCRDs()
 	d.checkLookups()
-	pre, post := helmrelease.HookPreInstall, helmrelease.HookPostInstall
-	if d.isUpgrade() {
-		pre, post = helmrelease.HookPreUpgrade, helmrelease.HookPostUpgrade
-	}
-	var crds, resources []*helm.Object
-	for _, object := range d.rendering.Manifest() {
-		if object.IsCRD() {
-			crds = append(crds, object)
-		} else if d.mapKind(object, d.before) {
-			resources = append(resources, object)
-		}
-	}
-	d.checkOwnership(crds)
+	d.checkPostRendering()
+	pre, post := d.events()
+	tracked := slices.DeleteFunc(d.rendering.Manifest(), func(object *helm.Object) bool {
+		return !object.IsCRD() && !d.mapKind(object, d.before)
+	})
+	d.checkOwnership(tracked)
+	d.checkNames(tracked)
 	d.runHooks(pre)
-	for _, object := range slices.Concat(crds, resources) {
-		d.applyObject(object)
-	}
+	d.applyManifest(tracked)
+	d.deleteLeftovers()
 	d.runHooks(post)
 	d.checkOtherHooks(pre, post, helmrelease.HookPreInstall, helmrelease.HookPostInstall)
 }
@@ -164,35 +150,21 @@ func (d *deployment) reportRenderedCRDs() {
 	}
 }
 
-func (d *deployment) runHooks(event helmrelease.HookEvent) {
-	hooks := slices.DeleteFunc(slices.Clone(d.rendering.Objects), func(object *helm.Object) bool { return !object.RunsAt(event) })
-	slices.SortStableFunc(hooks, func(a, b *helm.Object) int {
-		return cmp.Or(cmp.Compare(a.Hook.Weight, b.Hook.Weight), cmp.Compare(a.Hook.Name, b.Hook.Name))
-	})
-	for _, hook := range hooks {
-		if hook.IsCRD() || d.mapKind(hook, d.cluster) {
-			d.checkRace(hook, event)
-			d.applyObject(hook)
-		}
-	}
-}
-
-// checkOtherHooks checks test and delete hooks, which run later, against the CRDs that are there by then.
-func (d *deployment) checkOtherHooks(covered ...helmrelease.HookEvent) {
-	for _, object := range d.rendering.Objects {
-		if object.Hook != nil && !slices.ContainsFunc(covered, object.RunsAt) {
-			d.judge(object, d.cluster.DryRun(d.write(object)))
-		}
-	}
-}
-
 func (d *deployment) write(object *helm.Object) cluster.Write {
-	return cluster.Write{
-		Object:     object.Object,
-		Namespace:  d.release.settings.Namespace,
-		Origin:     cluster.Origin{Unit: d.release.recordName(), Tracked: object.Role == helm.InManifest},
-		Definition: d.definitionOf(object),
+	settings := d.release.settings
+	w := cluster.Write{
+		Object:      object.Object,
+		Namespace:   settings.Namespace,
+		Origin:      cluster.Origin{Unit: d.release.recordName(), Tracked: object.Role == helm.InManifest},
+		Definition:  d.definitionOf(object),
+		Manager:     settings.Deployer.manager(),
+		Force:       d.assumed || settings.Deployer == Flux,
+		ReleaseName: settings.Name,
 	}
+	if w.Origin.Tracked {
+		w.Object = d.release.withOwnership(object.Object)
+	}
+	return w
 }
 
 func (d *deployment) identify(object *manifest.Object) cluster.ID {
@@ -211,19 +183,18 @@ func (d *deployment) shippedCRDs() []*helm.Object {
 }
 
 func (d *deployment) applyObject(object *helm.Object) {
-	if id := d.identify(object.Object); object.IsCRD() && d.before.Get(id) != nil {
-		d.result.Report(d.compare(d.before.Get(id).Definition, d.definitionOf(object))...)
+	id := d.identify(object.Object)
+	existing := d.cluster.Get(id)
+	w := d.write(object)
+	switch {
+	case existing == nil:
+		d.checkRequirements(object)
+	case object.IsCRD() && !existing.Origin.Guessed:
+		d.checkReplacement(existing, object)
+		w.Object = keepingPolicy(existing, w.Object)
 	}
-	d.judge(object, d.cluster.Apply(d.write(object)))
-}
-
-// compare returns what is wrong with replacing one CRD by another.
-func (d *deployment) compare(old, updated *cluster.Definition) []finding.Finding {
-	if old == updated || old.Kind == nil || updated.Kind == nil {
-		return nil
-	}
-	options := diff.Options{Options: d.cluster.Options(), AllowAlpha: d.release.settings.AllowAlpha}
-	return diff.CRD(old.Object, updated.Object, options)
+	d.judge(object, d.cluster.Apply(w))
+	d.applied[id] = object
 }
 
 // judge reports the cluster's answer to an object.
@@ -233,6 +204,10 @@ func (d *deployment) judge(object *helm.Object, answer cluster.Answer) {
 	}
 	if d.isUpgrade() && finding.HasError(answer.Findings) {
 		d.blameStaleFolder(object, answer.Findings)
+		d.blameRandomValues(answer.Findings)
+	}
+	if d.release.settings.Deployer == Flux && object.Role == helm.InManifest {
+		answer.Findings = slices.DeleteFunc(answer.Findings, rules.IsRepeatedKey) // The post-renderer has spoken.
 	}
 	d.result.Report(answer.Findings...)
 	d.judged[d.identify(object.Object)] = true

@@ -9,6 +9,7 @@ import (
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/render/helm"
@@ -18,15 +19,14 @@ import (
 const (
 	orderingFixes = "move the CRD to crds/, or to a separate CRD chart that is installed first " +
 		"(keep it with helm.sh/resource-policy: keep one release ahead)"
-	applyFolderHint = "apply crds/ with kubectl apply --server-side first, set spec.upgrade.crds: CreateReplace under Flux, " +
-		"or move the CRD to a chart of its own"
+	applyFolderHint = "apply crds/ with kubectl apply --server-side --force-conflicts first, " +
+		"set spec.upgrade.crds: CreateReplace under Flux, or move the CRD to a chart of its own"
 )
 
 // mapKind reports whether Helm finds an object's kind in a cluster, or can be assumed to.
 func (d *deployment) mapKind(object *helm.Object, c *cluster.Cluster) bool {
 	kind := object.GVK()
-	present := c.Definition(kind.GroupKind())
-	if present.Serves(kind) {
+	if c.Serves(kind) {
 		return true
 	}
 	if late := d.shipped(kind); late != nil {
@@ -34,17 +34,14 @@ func (d *deployment) mapKind(object *helm.Object, c *cluster.Cluster) bool {
 		d.report(object, rules.CRDOrdering, message, hint)
 		return false
 	}
-	if cluster.IsBuiltIn(kind.Group) && present == nil {
-		if !cluster.IsStable(kind.Version) {
-			const message = "%s %s, a built-in API that is off by default or removed"
-			d.note(finding.Prerequisite, fmt.Sprintf(message, kind.GroupVersion(), kind.Kind))
-		}
-		return true
-	}
-	if d.reportNearMiss(object, present) {
+	if d.reportNearMiss(object, c.Definition(kind.GroupKind())) {
 		return false
 	}
-	return c.HasAggregated(kind.GroupVersion()) || d.requirePrerequisite(object)
+	if unknown := rules.UnknownAPI(object.Object, c.Options().Version); len(unknown) > 0 {
+		d.result.Report(unknown...)
+		return false
+	}
+	return d.requirePrerequisite(object)
 }
 
 // reportNearMiss covers a kind that the chart or the cluster has, in other versions or another case.
@@ -71,9 +68,9 @@ func (d *deployment) reportNearMiss(object *helm.Object, present *cluster.Defini
 	return false
 }
 
-// dryRunWith judges an object as the cluster would if it had a CRD.
+// dryRunWith judges an object as the cluster of the render would if it had a CRD.
 func (d *deployment) dryRunWith(definition *cluster.Definition, object *helm.Object) []finding.Finding {
-	supposed := d.cluster.Fork()
+	supposed := cmp.Or(d.before, d.cluster).Fork()
 	supposed.Put(cluster.Write{Object: definition.Object, Definition: definition})
 	return supposed.DryRun(d.write(object)).Findings
 }
@@ -120,11 +117,16 @@ func (d *deployment) checkRace(hook *helm.Object, event helmrelease.HookEvent) {
 // requirePrerequisite handles a kind that the release does not bring, and reports whether to go on with it.
 func (d *deployment) requirePrerequisite(object *helm.Object) bool {
 	needed := object.APIVersion() + " " + object.Kind()
+	fix := "install its CRD first, or add that to --installed"
+	if catalog.IsBuiltInGroup(object.GVK().Group) {
+		needed += ", a built-in API that is off by default"
+		fix = "use a version that is served by default, or show that the cluster has it with an object in --installed"
+	}
 	passedOver, isInChart := d.release.chart.PassedOverCRD(object.GVK().GroupKind())
 	switch {
 	case d.cluster.IsComplete():
 		message := fmt.Sprintf("neither the chart nor the cluster has %s, so the %s fails", needed, d.verb())
-		d.report(object, rules.MissingPrerequisite, message, cmp.Or(passedOver, "install its CRD first, or add that to --installed"))
+		d.report(object, rules.MissingPrerequisite, message, cmp.Or(passedOver, fix))
 	case isInChart:
 		const message = "the chart holds the CRD of %s but does not install it, so the %s fails unless the cluster has it"
 		d.report(object, rules.CRDNotInstalled, fmt.Sprintf(message, needed, d.verb()), passedOver)

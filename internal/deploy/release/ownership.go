@@ -2,30 +2,100 @@ package release
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
-func (d *deployment) checkOwnership(crds []*helm.Object) {
-	seen := map[string]*helm.Object{}
-	for _, crd := range crds {
-		existing := d.before.Get(d.identify(crd.Object))
-		switch first := seen[crd.Name()]; {
-		case first != nil:
-			message := fmt.Sprintf("this CRD is also rendered from %s; Helm 4 applies both, and Helm 3 fails", first.Where())
-			d.report(crd, rules.CRDOwnership, message, "keep one")
-		case existing == nil || existing.Origin.Tracked:
-		case existing.Written.Annotations()["meta.helm.sh/release-name"] != d.release.settings.Name:
-			d.report(crd, rules.CRDOwnership,
-				fmt.Sprintf("this CRD is already there from %s, and helm %s refuses to adopt it", existing.Written.Where(), d.verb()),
-				"ship it one way only; to move it into the templates, pass --take-ownership once (Flux does so by default)")
-		}
-		seen[crd.Name()] = crd
+// Helm marks what a release owns with these.
+const (
+	managedByLabel      = "app.kubernetes.io/managed-by"
+	nameAnnotation      = "meta.helm.sh/release-name"
+	namespaceAnnotation = "meta.helm.sh/release-namespace"
+)
+
+// withOwnership returns an object as Helm sends it. It is the same pointer each time, so that a cluster sees no change.
+func (r *Release) withOwnership(object *manifest.Object) *manifest.Object {
+	if r.stamped[object] == nil {
+		labelled := withMetadata(object, "labels", map[string]any{managedByLabel: "Helm"})
+		owner := map[string]any{nameAnnotation: r.settings.Name, namespaceAnnotation: r.settings.Namespace}
+		r.stamped[object] = withMetadata(labelled, "annotations", owner)
 	}
+	return r.stamped[object]
+}
+
+// withMetadata adds labels or annotations to a copy. It leaves an object whose own are no map for the server to refuse.
+func withMetadata(object *manifest.Object, key string, added map[string]any) *manifest.Object {
+	metadata, hasMetadata := object.Value["metadata"].(map[string]any)
+	written, isMap := metadata[key].(map[string]any)
+	if !hasMetadata || !isMap && metadata[key] != nil {
+		return object
+	}
+	entries := map[string]any{}
+	for name, value := range written {
+		entries[name] = value
+		if value == nil {
+			entries[name] = "" // Helm reads and writes them as strings.
+		}
+	}
+	maps.Copy(entries, added)
+	metadata = maps.Clone(metadata)
+	metadata[key] = entries
+	changed := *object
+	changed.Value = maps.Clone(object.Value)
+	changed.Value["metadata"] = metadata
+	return &changed
+}
+
+// checkOwnership reports the objects that are new to the release and already in the cluster, unless they are marked as its own.
+func (d *deployment) checkOwnership(tracked []*helm.Object) {
+	if d.release.settings.Deployer == Flux {
+		return
+	}
+	// Helm looks before it creates the release's namespace.
+	exempt := map[cluster.ID]bool{{GroupKind: cluster.NamespaceKind, Name: d.release.settings.Namespace}: true}
+	for _, old := range d.previous.Objects {
+		exempt[d.identify(old)] = true
+	}
+	for _, object := range tracked {
+		id := d.identify(object.Object)
+		if existing := d.before.Get(id); existing != nil && !exempt[id] && !existing.Origin.Guessed {
+			d.checkAdoption(object, existing)
+		}
+	}
+}
+
+func (d *deployment) checkAdoption(object *helm.Object, existing *cluster.Object) {
+	settings := d.release.settings
+	marks := existing.Written.Annotations()
+	isOwn := marks[nameAnnotation] == settings.Name && marks[namespaceAnnotation] == settings.Namespace
+	if isOwn && existing.Written.Text("metadata", "labels", managedByLabel) == "Helm" {
+		return
+	}
+	state := "is there in every cluster"
+	if existing.Written.Document != nil {
+		state = "is already there from " + existing.Written.Where()
+	}
+	if marks[nameAnnotation] != "" && !isOwn {
+		state += fmt.Sprintf(", and belongs to the release %q in %q", marks[nameAnnotation], marks[namespaceAnnotation])
+	}
+	rule, noun := rules.Ownership, object.Kind()
+	if object.IsCRD() {
+		rule, noun = rules.CRDOwnership, "CRD"
+	}
+	d.report(object, rule, fmt.Sprintf("this %s %s; helm %s refuses to adopt it", noun, state, d.verb()),
+		"ship it one way only, or give it another name; to take it over, pass --take-ownership once "+
+			"(Flux does so by default: check with --deployer flux)")
+}
+
+// checkNames reports the CRDs of the release that claim each other's names.
+func (d *deployment) checkNames(tracked []*helm.Object) {
 	var names rules.Names
-	for _, object := range slices.Concat(d.release.crdsFolder, crds) {
+	for _, object := range slices.Concat(d.release.crdsFolder, tracked) {
 		if definition := d.definitionOf(object); definition != nil && definition.Kind != nil {
 			d.result.Report(names.Take(object.Object, rules.Claims(definition.CRD))...)
 		}

@@ -1,7 +1,8 @@
 // Package release deploys a chart as Helm 4 does.
 //
-// A deployment takes the rendered objects in Helm's order, and asks of each whether the cluster knows
-// its kind by then. An install is followed by the upgrade to the same chart, on a fork of the cluster.
+// A deployment takes the rendered objects in Helm's order. It asks of each whether the cluster knows its kind
+// by then and has what it requires, and applies it.
+// An install is followed by the upgrade to the same chart, on a fork of the cluster.
 package release
 
 import (
@@ -20,17 +21,6 @@ import (
 	"github.com/cozystack/crdgate/internal/source"
 )
 
-// Settings are what helm install is told besides the chart.
-type Settings struct {
-	// Name and Namespace default to those of helm template.
-	Name, Namespace string
-	Values          map[string]any
-	// KubeVersion is the cluster's as the user wrote it, for templates that compare patch releases. It may be "".
-	KubeVersion string
-	// AllowAlpha makes a breaking change to an alpha version a warning.
-	AllowAlpha bool
-}
-
 // Release is the unit of one chart with one set of values. It is for one goroutine.
 type Release struct {
 	place    source.Place
@@ -44,13 +34,19 @@ type Release struct {
 	crdsFolder     []*helm.Object
 	folderProblems []finding.Finding
 	definitions    map[*manifest.Object]*cluster.Definition
+	stamped        map[*manifest.Object]*manifest.Object
 }
 
 // New returns the release of the chart at a place, which is read on first use.
 func New(place source.Place, settings Settings) *Release {
 	settings.Name = cmp.Or(settings.Name, "release-name")
 	settings.Namespace = cmp.Or(settings.Namespace, "default")
-	return &Release{place: place, settings: settings, definitions: map[*manifest.Object]*cluster.Definition{}}
+	return &Release{
+		place:       place,
+		settings:    settings,
+		definitions: map[*manifest.Object]*cluster.Definition{},
+		stamped:     map[*manifest.Object]*manifest.Object{},
+	}
 }
 
 // Name implements deploy.Unit.
@@ -119,10 +115,11 @@ func (r *Release) Assume(c *cluster.Cluster) (finding.Result, error) {
 	if err := r.load(c); err != nil {
 		return finding.Result{}, err
 	}
-	if r.resolveErr != nil {
+	if r.resolveErr != nil || r.chart.IsLibrary() {
 		return finding.Result{}, r.resolveErr
 	}
 	d := r.newDeployment(c)
+	d.assumed = true
 	if err := d.run(); err != nil {
 		return finding.Result{}, err
 	}

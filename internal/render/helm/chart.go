@@ -23,7 +23,9 @@ import (
 type Chart struct {
 	// Place is the folder or archive.
 	Place source.Place
-	root  part
+	// RemoteSchemas are the URLs that its values schemas refer to, which are not fetched. Resolve sets them.
+	RemoteSchemas []string
+	root          part
 
 	// These are set by Resolve.
 	values      map[string]any
@@ -109,6 +111,7 @@ func (c *Chart) Resolve(values map[string]any, kubeVersion string) (err error) {
 			c.templates[name] = templateFile{file: p.file(template), syntax: gotemplate.New(name, string(template.Data))}
 		}
 	}
+	c.resolveSchemaReferences()
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
+	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/render/helm/standin"
 )
@@ -78,7 +79,7 @@ var platformGroup = regexp.MustCompile(`(^|\.)(openshift\.io|gke\.io|google\.com
 
 func mayTurnUp(api string) bool {
 	group, _, hasVersion := strings.Cut(api, "/")
-	return hasVersion && strings.Contains(group, ".") && !cluster.IsBuiltIn(group) && !platformGroup.MatchString(group)
+	return hasVersion && strings.Contains(group, ".") && !catalog.IsBuiltInGroup(group) && !platformGroup.MatchString(group)
 }
 
 func (p *probe) has(served common.VersionSet, api string) bool {

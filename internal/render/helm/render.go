@@ -1,16 +1,18 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	"helm.sh/helm/v4/pkg/engine"
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
@@ -36,9 +38,33 @@ type Rendering struct {
 	notes   string
 }
 
-// Manifest returns the objects that Helm tracks.
+// Manifest returns the objects that Helm tracks, in the order in which it applies them.
 func (r *Rendering) Manifest() []*Object {
-	return slices.DeleteFunc(slices.Clone(r.Objects), func(object *Object) bool { return object.Role != InManifest })
+	return inInstallOrder(slices.DeleteFunc(slices.Clone(r.Objects), func(object *Object) bool { return object.Role != InManifest }))
+}
+
+// Hooks returns those of an event, in the order in which Helm runs them.
+func (r *Rendering) Hooks(event helmrelease.HookEvent) []*Object {
+	hooks := inInstallOrder(slices.DeleteFunc(slices.Clone(r.Objects), func(object *Object) bool { return !object.RunsAt(event) }))
+	slices.SortStableFunc(hooks, func(a, b *Object) int {
+		return cmp.Or(cmp.Compare(a.Hook.Weight, b.Hook.Weight), cmp.Compare(a.Hook.Name, b.Hook.Name))
+	})
+	return hooks
+}
+
+// inInstallOrder sorts by Helm's list of kinds, and then the kinds that are not on it by name.
+func inInstallOrder(objects []*Object) []*Object {
+	ranks := make(map[*Object]int, len(objects))
+	for _, object := range objects {
+		ranks[object] = len(releaseutil.InstallOrder)
+		if rank := slices.Index(releaseutil.InstallOrder, object.Kind()); rank >= 0 {
+			ranks[object] = rank
+		}
+	}
+	slices.SortStableFunc(objects, func(a, b *Object) int {
+		return cmp.Or(cmp.Compare(ranks[a], ranks[b]), cmp.Compare(a.Kind(), b.Kind()))
+	})
+	return objects
 }
 
 // Problems says which documents Helm cannot read.
@@ -65,10 +91,9 @@ func (c *Chart) render(request Request, p *probe) (*Rendering, error) {
 	capabilities := common.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = *c.kubeVersion
 	capabilities.APIVersions = request.Cluster.APIVersions()
-	functions := template.FuncMap{
-		"lookup": func(apiVersion, kind, namespace, name string) (map[string]any, error) {
-			return r.lookUp(Lookup{schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name}, p)
-		},
+	functions := repeatableFunctions(request.Revision)
+	functions["lookup"] = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+		return r.lookUp(Lookup{schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name}, p)
 	}
 	if p != nil {
 		capabilities.APIVersions = append(capabilities.APIVersions, p.testedOtherwise...)

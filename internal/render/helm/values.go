@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"helm.sh/helm/v4/pkg/cli/values"
 	"helm.sh/helm/v4/pkg/getter"
@@ -23,7 +24,11 @@ func MergeValues(flags ValueFlags) (map[string]any, error) {
 			return nil, source.Unreadable(path, err)
 		}
 	}
-	return flags.MergeValues(getter.Providers{})
+	merged, err := flags.MergeValues(getter.Providers{})
+	if err != nil && strings.Contains(err.Error(), "failed to parse") {
+		err = fmt.Errorf("%w; Helm reads a values file only as YAML in UTF-8", err)
+	}
+	return merged, err
 }
 
 // checkValuesFile keeps Helm, which has no limit, from reading without end.
