@@ -70,6 +70,7 @@ func TestMutatedBuiltIns(t *testing.T) {
 	assert.GreaterOrEqual(t, counts.mutants, 1500)
 	assert.Greater(t, counts.stored, counts.mutants/5, "too few mutants were stored")
 	assert.Greater(t, counts.refusals, counts.mutants/5, "too few mutants were refused")
+	assert.Greater(t, counts.stored+counts.refusals, counts.mutants*99/100, "too many mutants were left out")
 	assert.GreaterOrEqual(t, 100*counts.caught, 99*counts.refusals, "under 99% of the refusals were caught")
 	assert.GreaterOrEqual(t, 100*(counts.caught+counts.dropsCaught), 99*(counts.refusals+counts.drops), "too many drops were missed")
 }
@@ -121,7 +122,8 @@ func (r trial) run(edit editor) {
 }
 
 func (r trial) judge(object, old map[string]any) rules.Verdict {
-	request := apiserver.Request{Namespace: r.collection.namespace, Stored: old, Manager: fieldManager, Others: slices.Values(r.others)}
+	others := slices.Values(r.others)
+	request := apiserver.Request{Namespace: r.collection.namespace, Stored: old, Manager: fieldManager, Others: others}
 	return rules.Resource(testkit.Object(r.t, encode(r.t, object)), r.kind, request, live.options)
 }
 
