@@ -6,7 +6,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	resourcev1 "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/registry/rest"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/kube-aggregator/pkg/registry/apiservice"
@@ -80,10 +82,10 @@ var strategies = sync.OnceValue(func() map[string]map[string]rest.RESTCreateUpda
 		},
 		"admissionregistration.k8s.io": {
 			"MutatingAdmissionPolicy":          mutatingadmissionpolicy.NewStrategy(nil, nil),
-			"MutatingAdmissionPolicyBinding":   mutatingadmissionpolicybinding.NewStrategy(nil, nil, nil),
+			"MutatingAdmissionPolicyBinding":   mutatingadmissionpolicybinding.NewStrategy(nil, nil, guessingResolver{}),
 			"MutatingWebhookConfiguration":     mutatingwebhookconfiguration.Strategy,
 			"ValidatingAdmissionPolicy":        validatingadmissionpolicy.NewStrategy(nil, nil),
-			"ValidatingAdmissionPolicyBinding": validatingadmissionpolicybinding.NewStrategy(nil, nil, nil),
+			"ValidatingAdmissionPolicyBinding": validatingadmissionpolicybinding.NewStrategy(nil, nil, guessingResolver{}),
 			"ValidatingWebhookConfiguration":   validatingwebhookconfiguration.Strategy,
 		},
 		"apps": {
@@ -186,4 +188,12 @@ type adminNamespaces struct {
 func (adminNamespaces) Get(_ context.Context, name string, _ metav1.GetOptions) (*corev1.Namespace, error) {
 	labels := map[string]string{resourcev1.DRAAdminNamespaceLabelKey: "true"}
 	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels}}, nil
+}
+
+// guessingResolver is for a policy's binding, whose strategy refuses every paramRef unless it has a resolver.
+type guessingResolver struct{}
+
+func (guessingResolver) Resolve(kind schema.GroupVersionKind) (schema.GroupVersionResource, error) {
+	resource, _ := meta.UnsafeGuessKindToResource(kind)
+	return resource, nil
 }
