@@ -54,6 +54,11 @@ func TestCreate(t *testing.T) {
 		"malformed IP":              {service("clusterIP: none"), `spec.clusterIP: Invalid value: "none"`},
 		"two families, one stack":   {service("ipFamilies: [IPv6, IPv4]"), "spec.ipFamilyPolicy: Invalid"},
 
+		"binding with parameters": {
+			object("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding",
+				"spec: {policyName: a, validationActions: [Deny], paramRef: {name: a, parameterNotFoundAction: Deny}}"), "",
+		},
+
 		"priority alone":        {pod("priority: 5"), "spec.priority: Forbidden: the integer value of priority (5)"},
 		"priority with a class": {pod("priority: 5, priorityClassName: five"), ""},
 		"preemption alone":      {pod("preemptionPolicy: Never"), "spec.preemptionPolicy: Forbidden"},
@@ -126,6 +131,18 @@ func TestWarningsAndDroppedFields(t *testing.T) {
 
 	gatedOff := claim("1Gi", "dataSourceRef: {kind: PersistentVolumeClaim, name: a, namespace: b}")
 	assert.Equal(t, []string{"spec.dataSourceRef"}, apply(t, kube.Newest, gatedOff, apiserver.Request{}).Pruned)
+
+	unused := service("sessionAffinityConfig: {clientIP: {timeoutSeconds: 60}}")
+	assert.Equal(t, []string{"spec.sessionAffinityConfig"}, apply(t, kube.Newest, unused, apiserver.Request{}).Pruned)
+	for _, nothingLost := range []string{
+		service("sessionAffinityConfig: {clientIP: {}}, externalIPs: [], publishNotReadyAddresses: false, externalName: ''"),
+		deployment("minReadySeconds: 0"),
+		object("v1", "Secret", "stringData: {a: b}"),
+	} {
+		outcome := apply(t, kube.Newest, nothingLost, apiserver.Request{})
+		require.Empty(t, outcome.Errors)
+		assert.Empty(t, outcome.Pruned)
+	}
 }
 
 func TestAnInt32WrapsAsOnARealServer(t *testing.T) {

@@ -2,22 +2,25 @@ package builtin
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// droppedFields returns the paths of the written fields that were there after the merge, and that the strategy removed.
+// droppedFields returns the paths of the written fields that defaulting or the strategy removed.
 func droppedFields(written, merged, stored map[string]any) []string {
 	content := maps.Clone(written)
 	// These are the server's to set, and Outcome.IgnoresStatus speaks for the status.
 	delete(content, "metadata")
 	delete(content, "status")
+	// A Secret stores this as its data.
+	delete(content, "stringData")
 	return dropped(nil, content, merged, stored)
 }
 
 func dropped(path *field.Path, written, merged, stored any) []string {
-	if written == nil || merged == nil {
+	if written == nil || merged == nil && isBlank(written) {
 		return nil
 	}
 	if stored == nil {
@@ -48,6 +51,25 @@ func dropped(path *field.Path, written, merged, stored any) []string {
 		}
 	}
 	return paths
+}
+
+// isBlank reports whether a value says no more than its absence. A typed object leaves such values out.
+func isBlank(value any) bool {
+	switch value := value.(type) {
+	case nil:
+		return true
+	case map[string]any:
+		for _, entry := range value {
+			if !isBlank(entry) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		return len(value) == 0
+	default:
+		return reflect.ValueOf(value).IsZero()
+	}
 }
 
 // sameName finds a written item in a list to which other managers have added.
