@@ -22,7 +22,7 @@ type Options struct {
 	KubeVersion string
 	// Sources, if any, are the only option sources that annotations may name.
 	Sources []string
-	// Resources also checks each custom resource whose CRD is among the files.
+	// Resources also checks each built-in object, and each custom resource whose CRD is among the files.
 	Resources bool
 }
 
@@ -60,8 +60,10 @@ type Finding struct {
 type Result struct {
 	// Findings are sorted by file and position.
 	Findings []Finding
-	// CRDs and Resources count what was checked. A gate should not pass if CRDs is zero.
+	// CRDs and Resources count the CRDs and the custom resources that were checked.
 	CRDs, Resources int
+	// Objects counts the built-in objects that were checked. A gate should not pass if it and CRDs are both zero.
+	Objects int
 	// Unchecked counts the objects whose CRD is not among the files, if Options.Resources is set.
 	Unchecked int
 	// Notes say in words what was left unchecked, where that may be a surprise.
@@ -95,7 +97,7 @@ func Files(files []File, options Options) (Result, error) {
 	}
 	empty := cluster.New(rules.Options{Version: version, Sources: options.Sources})
 	checked := plain.Files{Sources: sources, Resources: options.Resources}.Deploy(empty).Result.Sorted()
-	result := Result{CRDs: checked.CRDs, Resources: checked.Resources, Unchecked: checked.Unchecked}
+	result := Result{CRDs: checked.CRDs, Resources: checked.Resources, Objects: checked.Objects, Unchecked: checked.Unchecked}
 	for _, skip := range checked.Skipped {
 		result.Skipped = append(result.Skipped, Skip{File: skip.File, Reason: skip.Reason})
 	}

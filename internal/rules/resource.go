@@ -154,3 +154,13 @@ func (p *pass) reportPruned(outcome apiserver.Outcome) {
 		}
 	}
 }
+
+// IsInvalidValue reports whether a finding is one of validation, which a change to any value of the object may mend.
+func IsInvalidValue(f finding.Finding) bool {
+	return f.Rule == invalidResourceRule.Name
+}
+
+// IsAboutKey reports whether a finding holds whatever value its key has.
+func IsAboutKey(f finding.Finding) bool {
+	return slices.Contains([]string{undeclaredKeyRule.Name, droppedKeyRule.Name, duplicateKeyRule.Name, retypedRule.Name}, f.Rule)
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +22,8 @@ type File struct {
 	Revision string
 	// Bytes reads it.
 	Bytes func() ([]byte, error)
+	// Kustomizations are those that build on it, among the folders searched and those above it.
+	Kustomizations []*Kustomization
 
 	// path is where it is on disk, if it is.
 	path  string
@@ -130,4 +133,9 @@ func (s File) OnDisk() bool {
 // IsPatch reports whether a kustomization names the source as a patch.
 func (s File) IsPatch() bool {
 	return s.kustomization != ""
+}
+
+// IsValues reports whether the source is named as a file of Helm values is.
+func (s File) IsValues() bool {
+	return strings.Contains(strings.ToLower(filepath.Base(s.Name)), "values")
 }

@@ -18,6 +18,9 @@ type layout struct {
 	folders map[string]folder
 	// patches maps the real path of a patch to the folder of its kustomization.
 	patches map[string]string
+	// kustomizations has them by their real folders, and includers the folders of those that list a real path.
+	kustomizations map[string]*Kustomization
+	includers      map[string][]string
 }
 
 type folder struct {
@@ -26,7 +29,10 @@ type folder struct {
 }
 
 func newLayout() *layout {
-	return &layout{folders: map[string]folder{}, patches: map[string]string{}}
+	return &layout{
+		folders: map[string]folder{}, patches: map[string]string{},
+		kustomizations: map[string]*Kustomization{}, includers: map[string][]string{},
+	}
 }
 
 func (p *layout) noteKustomization(path string) {
@@ -40,6 +46,9 @@ func (p *layout) describe(source *File) {
 	source.chart, source.inTemplates = at.chart, at.inTemplates
 	if len(p.patches) > 0 {
 		source.kustomization = p.patches[RealPath(source.Name)]
+	}
+	if len(p.includers) > 0 {
+		source.Kustomizations = p.kustomizationsOver(RealPath(source.Name))
 	}
 }
 
@@ -65,6 +74,7 @@ func (p *layout) folder(path string) folder {
 	}
 	for _, name := range kustomizationNames {
 		if data, err := os.ReadFile(filepath.Join(path, name)); err == nil {
+			p.addKustomization(readKustomization(path, data))
 			for _, patch := range patchesOf(data) {
 				p.patches[RealPath(filepath.Join(path, patch))] = path
 			}

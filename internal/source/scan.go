@@ -20,6 +20,9 @@ type Scan struct {
 	Unparsed func(*manifest.Error)
 }
 
+// PlaceholderReason is why a value, or a document that does not parse for it, is skipped.
+const PlaceholderReason = "what depends on a ${VAR} or $(VAR) placeholder"
+
 // Picker takes what it needs of an object. It is called from several goroutines.
 type Picker[T any] func(object *manifest.Object, file *File) (picked T, wanted bool)
 
@@ -95,6 +98,9 @@ func (c *collector[T]) readDocument(file *File, document *manifest.Document, isC
 	switch {
 	case err == nil:
 		c.readObjects(file, decoded)
+	case (c.scan.Everything || isCRDFile()) && err.IsFromPlaceholder():
+		skip := finding.Skip{File: file.Name, Reason: PlaceholderReason, MentionsCRD: isCRDFile()}
+		c.locked(func() { c.result.Skip(skip) })
 	case err.PastLimit || isCRDFile():
 		c.locked(func() { c.result.Report(err.Finding()) })
 	case c.scan.Unparsed != nil:

@@ -3,6 +3,9 @@ package plain
 import (
 	"regexp"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -12,7 +15,9 @@ import (
 
 // entry is what is kept of an object once its file has been read.
 type entry struct {
-	object *manifest.Object
+	written written
+	// excused is what is left of a CRD's findings, and what is skipped.
+	excused finding.Result
 	// definition is set for a CRD, and claims for one that the server takes.
 	definition *cluster.Definition
 	claims     []rules.Claim
@@ -25,24 +30,24 @@ func (f Files) install(c *cluster.Cluster) finding.Result {
 	if f.Resources {
 		scan.Unparsed = func(err *manifest.Error) { unparsed = append(unparsed, err) }
 	}
-	entries, result := source.Collect(scan, f.Sources, func(object *manifest.Object, _ *source.File) (entry, bool) {
+	entries, result := source.Collect(scan, f.Sources, func(object *manifest.Object, file *source.File) (entry, bool) {
 		if object.IsCRD() {
-			return f.judgeCRD(object, c.Options()), true
+			return f.judgeCRD(written{object, file}, c.Options()), true
 		}
-		return entry{object: object}, f.Resources && object.APIVersion()+object.Kind() != ""
+		return entry{written: written{object, file}}, f.Resources && isObject(object, file)
 	})
 	var definitions []*cluster.Definition
-	var resources []*manifest.Object
+	var resources []written
 	var names rules.Names
 	for _, each := range entries {
 		if each.definition == nil {
-			resources = append(resources, each.object)
+			resources = append(resources, each.written)
 			continue
 		}
 		definitions = append(definitions, each.definition)
 		result.CRDs++
-		result.Report(each.definition.Findings...)
-		result.Report(names.Take(each.object, each.claims)...)
+		result.Add(each.excused)
+		result.Report(names.Take(each.definition.Object, each.claims)...)
 	}
 	if f.Resources {
 		result.Add(checkResources(c, definitions, resources))
@@ -52,10 +57,10 @@ func (f Files) install(c *cluster.Cluster) finding.Result {
 }
 
 // judgeCRD keeps only what later steps need, so that memory does not grow with the schemas read.
-func (f Files) judgeCRD(object *manifest.Object, options rules.Options) entry {
-	definition := cluster.Define(object, options)
-	definition.Object = object.Outline()
-	judged := entry{object: definition.Object, definition: definition}
+func (f Files) judgeCRD(crd written, options rules.Options) entry {
+	definition := cluster.Define(crd.object, options)
+	definition.Object = crd.object.Outline()
+	judged := entry{definition: definition, excused: crd.excuse(definition.Findings)}
 	// A CRD whose name is wrong has that finding already, and would conflict with its own correct copy.
 	if definition.Kind != nil {
 		judged.claims = rules.Claims(definition.CRD)
@@ -75,16 +80,30 @@ func groupsOf(definitions []*cluster.Definition) map[string]bool {
 	return groups
 }
 
-var writtenGroup = regexp.MustCompile(`(?m)^(?:\s*\{?\s*")?apiVersion"?\s*:\s*["']?([\w.-]+)/`)
+var (
+	writtenGroup   = regexp.MustCompile(`(?m)^(?:\s*\{?\s*")?apiVersion"?\s*:\s*["']?(?:([\w.-]+)/|v1\b)`)
+	writtenKind    = regexp.MustCompile(`(?m)(?:^|")kind"?\s*:\s*["']?(\w+)`)
+	templateAction = regexp.MustCompile(`\{\{|\{%|<%`)
+)
 
-// accountForUnparsed blames a document that does not parse only if it is meant for one of the CRDs.
+// accountForUnparsed blames a document that does not parse only if it is meant for one of the CRDs or a built-in kind.
 func accountForUnparsed(unparsed []*manifest.Error, groups map[string]bool) (result finding.Result) {
 	for _, err := range unparsed {
-		match := writtenGroup.FindStringSubmatch(err.Document.Text)
+		text := err.Document.Text
+		group := writtenGroup.FindStringSubmatch(text)
+		if group == nil {
+			continue
+		}
+		builtIn := false
+		if kind := writtenKind.FindStringSubmatch(text); kind != nil {
+			_, builtIn = catalog.Namespaced(schema.GroupKind{Group: group[1], Kind: kind[1]})
+		}
 		switch {
-		case match != nil && groups[match[1]]:
+		case group[1] != "" && groups[group[1]], builtIn && !templateAction.MatchString(text):
 			result.Report(err.Finding())
-		case match != nil:
+		case builtIn:
+			result.Skip(finding.Skip{File: err.Document.File.Name, Reason: "a template, which does not parse until it is rendered"})
+		case group[1] != "":
 			result.Skip(source.UnparsedSkip(err))
 		}
 	}

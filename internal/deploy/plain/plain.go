@@ -36,8 +36,11 @@ func (f Files) Deploy(c *cluster.Cluster) deploy.Outcome {
 
 // Assume takes the files as the old side of a change.
 func (f Files) Assume(c *cluster.Cluster) (finding.Result, error) {
-	crds, scanned := readCRDs(f.Sources)
-	c.Remember(f.Name(), crds)
+	pick := func(object *manifest.Object, file *source.File) (*manifest.Object, bool) {
+		return object, object.IsCRD() || f.Resources && isObject(object, file)
+	}
+	objects, scanned := source.Collect(source.Scan{Everything: f.Resources}, f.Sources, pick)
+	c.Remember(f.Name(), objects)
 	result := finding.Result{Failures: scanned.Failures}
 	for _, unreadable := range scanned.Findings {
 		unreadable.Rule = rules.UndecidedChange.Name

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -53,9 +54,16 @@ func twoDefinitions(first, second *manifest.Object) finding.Finding {
 	return second.Finding(rules.TwoDefinitions, manifest.Keys("metadata", "name"), message, hint)
 }
 
+const defaultNamespace = "default"
+
+// writeOf is the create of an object on its own.
+func writeOf(object *manifest.Object) cluster.Write {
+	return cluster.Write{Object: object, Namespace: defaultNamespace, Manager: "kubectl", Alone: true}
+}
+
 // dryRun judges a resource by each definition of its kind.
 func (o outcomes) dryRun(resource *manifest.Object) cluster.Answer {
-	write := cluster.Write{Object: resource, Namespace: "default"}
+	write := writeOf(resource)
 	definitions := o.distinct[resource.GVK().GroupKind()]
 	if len(definitions) <= 1 {
 		return o.clusters[0].DryRun(write)
@@ -70,19 +78,19 @@ func (o outcomes) dryRun(resource *manifest.Object) cluster.Answer {
 	return answer
 }
 
-func checkResources(c *cluster.Cluster, definitions []*cluster.Definition, resources []*manifest.Object) (result finding.Result) {
+func checkResources(c *cluster.Cluster, definitions []*cluster.Definition, resources []written) (result finding.Result) {
 	applied, findings := applyCRDs(c, definitions)
 	result.Report(findings...)
 	groups := groupsOf(definitions)
 	known := slices.SortedFunc(maps.Keys(applied.distinct), func(a, b schema.GroupKind) int {
 		return strings.Compare(a.String(), b.String())
 	})
-	checked := parallel.Map(resources, func(resource *manifest.Object) (own finding.Result) {
-		err := parallel.Guard(resource.FileName(), func() { own = applied.check(resource, known) })
+	checked := parallel.Map(resources, func(resource written) (own finding.Result) {
+		err := parallel.Guard(resource.object.FileName(), func() { own = applied.check(resource, known) })
 		if err != nil {
 			own.Fail(err)
 		}
-		if kind := resource.GVK().GroupKind(); own.Unchecked > 0 && groups[kind.Group] {
+		if kind := resource.object.GVK().GroupKind(); own.Unchecked > 0 && groups[kind.Group] {
 			own.Note(finding.Unchecked, "", fmt.Sprintf("%s: its group is among the inputs, but no valid CRD of that kind is", kind))
 		}
 		return own
@@ -93,16 +101,40 @@ func checkResources(c *cluster.Cluster, definitions []*cluster.Definition, resou
 	return result
 }
 
-func (o outcomes) check(resource *manifest.Object, known []schema.GroupKind) (result finding.Result) {
-	answer := o.dryRun(resource)
-	if !answer.Judged {
-		answer.Findings = rules.Mistyped(resource, known)
+func (o outcomes) check(resource written, known []schema.GroupKind) (result finding.Result) {
+	if skip, skipped := resource.notWhole(); skipped {
+		result.Skip(skip)
+		return result
 	}
+	return resource.account(withAPIMistakes(o.dryRun(resource.object), resource.object, known, o.clusters[0]))
+}
+
+// withAPIMistakes answers for an object whose apiVersion or kind is wrong. known are the kinds of the CRDs among the files.
+func withAPIMistakes(answer cluster.Answer, object *manifest.Object, known []schema.GroupKind, c *cluster.Cluster) cluster.Answer {
+	var mistakes []finding.Finding
+	if !answer.Judged {
+		mistakes = rules.Mistyped(object, known)
+	}
+	if mistakes == nil && object.APIVersion() != "" && object.Kind() != "" && (answer.Judged || object.Value["metadata"] != nil) {
+		mistakes = rules.UnknownAPI(object, c.Options().Version)
+	}
+	if mistakes == nil {
+		return answer
+	}
+	return cluster.Answer{Judged: true, Refused: true, Findings: mistakes}
+}
+
+// account counts an object, and reports what nothing excuses.
+func (w written) account(answer cluster.Answer) finding.Result {
+	result := w.excuse(answer.Findings)
+	group := w.object.GVK().Group
+	_, builtIn := catalog.Namespaced(w.object.GVK().GroupKind())
 	switch {
-	case answer.Judged || len(answer.Findings) > 0:
+	case answer.Judged && (builtIn || w.object.APIVersion() != "" && !strings.Contains(group, ".")):
+		result.Objects++
+	case answer.Judged:
 		result.Resources++
-		result.Report(answer.Findings...)
-	case resource.APIVersion() != "" && resource.Kind() != "":
+	case w.object.APIVersion() != "" && w.object.Kind() != "" && w.object.Value["metadata"] != nil:
 		result.Unchecked++
 	}
 	return result

@@ -19,7 +19,7 @@ import (
 	"github.com/cozystack/crdgate/internal/source"
 )
 
-// upgrade pairs the old and new CRDs by name, and reports what the new ones introduce.
+// upgrade pairs the old and new CRDs by name, and reports what the new ones introduce. The other objects follow them.
 func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result {
 	options := diff.Options{Options: c.Options(), AllowAlpha: f.AllowAlpha}
 	old := byName(record.Objects)
@@ -28,25 +28,40 @@ func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result
 		return byName(crds)
 	})
 	type compared struct {
-		name     string
-		findings []finding.Finding
+		name   string
+		isCRD  bool
+		result finding.Result
+		// written is kept only if resources are judged.
+		written written
 	}
-	compare := func(crd *manifest.Object, _ *source.File) (compared, bool) {
-		if !crd.IsCRD() {
-			return compared{}, false
+	compare := func(object *manifest.Object, file *source.File) (compared, bool) {
+		each := compared{name: object.Name(), isCRD: object.IsCRD()}
+		if f.Resources {
+			each.written = written{object, file}
 		}
-		copies := old[crd.Name()]
+		if !each.isCRD {
+			return each, f.Resources && isObject(object, file)
+		}
+		copies := old[object.Name()]
 		if len(copies) == 0 {
-			copies = elsewhere()[crd.Name()]
+			copies = elsewhere()[object.Name()]
 		}
-		return compared{crd.Name(), compareWithCopies(copies, crd, options)}, true
+		each.result = written{object, file}.excuse(compareWithCopies(copies, object, options))
+		return each, true
 	}
-	changes, result := source.Collect(source.Scan{}, f.Sources, compare)
+	changes, result := source.Collect(source.Scan{Everything: f.Resources}, f.Sources, compare)
 	unread := unreadFiles(f.Sources, result)
 	present := map[string]bool{}
-	for _, change := range changes {
-		present[change.name] = true
-		result.Report(change.findings...)
+	var updated []written
+	for _, each := range changes {
+		if each.isCRD {
+			present[each.name] = true
+		}
+		result.Add(each.result)
+		updated = append(updated, each.written)
+	}
+	if f.Resources {
+		result.Add(checkChanges(c, record.Objects, updated))
 	}
 	result.CRDs = len(present)
 	for _, name := range slices.Sorted(maps.Keys(old)) {
@@ -61,10 +76,13 @@ func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result
 	return result
 }
 
-func byName(crds []*manifest.Object) map[string][]*manifest.Object {
+// byName groups the CRDs among some objects.
+func byName(objects []*manifest.Object) map[string][]*manifest.Object {
 	copies := map[string][]*manifest.Object{}
-	for _, crd := range crds {
-		copies[crd.Name()] = append(copies[crd.Name()], crd)
+	for _, object := range objects {
+		if object.IsCRD() {
+			copies[object.Name()] = append(copies[object.Name()], object)
+		}
 	}
 	return copies
 }

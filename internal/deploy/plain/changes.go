@@ -1,0 +1,157 @@
+package plain
+
+import (
+	"cmp"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/parallel"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
+)
+
+// definitions are the CRDs of one side of a change. Each is judged only once an object needs it.
+type definitions map[schema.GroupKind][]lazyDefinition
+
+type lazyDefinition struct {
+	object *manifest.Object
+	judge  func() *cluster.Definition
+}
+
+func (d definitions) add(crd *manifest.Object, options rules.Options) {
+	kind := (&cluster.Definition{Object: crd}).Defines()
+	judge := sync.OnceValue(func() *cluster.Definition { return cluster.Define(crd, options) })
+	d[kind] = append(d[kind], lazyDefinition{object: crd, judge: judge})
+}
+
+// nearest returns the CRD of an object's kind. Of several, it is the one whose path starts most like the object's.
+func (d definitions) nearest(object *manifest.Object) (lazyDefinition, bool) {
+	copies := d[object.GVK().GroupKind()]
+	if len(copies) == 0 {
+		return lazyDefinition{}, false
+	}
+	shared := func(each lazyDefinition) (length int) {
+		a := each.object.FileName()
+		b := object.FileName()
+		for length < min(len(a), len(b)) && a[length] == b[length] {
+			length++
+		}
+		return length
+	}
+	return slices.MaxFunc(copies, func(a, b lazyDefinition) int { return cmp.Compare(shared(a), shared(b)) }), true
+}
+
+func (d definitions) putFor(object *manifest.Object, c *cluster.Cluster) {
+	if crd, found := d.nearest(object); found {
+		c.Put(cluster.Write{Object: crd.object, Definition: crd.judge()})
+	}
+}
+
+// change is the objects of two revisions, applied one after the other.
+type change struct {
+	start            *cluster.Cluster
+	oldCRDs, newCRDs definitions
+	// previous maps a new object to the old one that it is applied over.
+	previous map[*manifest.Object]*manifest.Object
+}
+
+// checkChanges reports what is wrong with the new objects and was not with the old. Both sides include their CRDs.
+func checkChanges(c *cluster.Cluster, old []*manifest.Object, updated []written) (result finding.Result) {
+	ch := change{start: c, oldCRDs: definitions{}, newCRDs: definitions{}, previous: map[*manifest.Object]*manifest.Object{}}
+	oldCopies := map[cluster.ID][]*manifest.Object{}
+	for _, object := range old {
+		if object.IsCRD() {
+			ch.oldCRDs.add(object, c.Options())
+			continue
+		}
+		id := c.Identify(object, defaultNamespace)
+		oldCopies[id] = append(oldCopies[id], object)
+	}
+	var resources []written
+	newCopies := map[cluster.ID][]*manifest.Object{}
+	for _, each := range updated {
+		if each.object.IsCRD() {
+			ch.newCRDs.add(each.object, c.Options())
+			continue
+		}
+		id := c.Identify(each.object, defaultNamespace)
+		newCopies[id] = append(newCopies[id], each.object)
+		resources = append(resources, each)
+	}
+	for id, copies := range newCopies {
+		ch.pair(oldCopies[id], copies)
+	}
+	checked := parallel.Map(resources, func(resource written) (own finding.Result) {
+		if err := parallel.Guard(resource.object.FileName(), func() { own = ch.check(resource) }); err != nil {
+			own.Fail(err)
+		}
+		return own
+	})
+	for _, own := range checked {
+		result.Add(own)
+	}
+	return result
+}
+
+// pair matches the copies of one object by their paths. Each is used once, since a further copy is for another cluster.
+func (ch change) pair(old, updated []*manifest.Object) {
+	type match struct {
+		old, updated *manifest.Object
+		likeness     int
+	}
+	var matches []match
+	for _, before := range old {
+		for _, after := range updated {
+			likeness := 2 * source.SharedTail(before.FileName(), after.FileName(), filepath.Base)
+			if reflect.DeepEqual(before.Value, after.Value) {
+				likeness++
+			}
+			matches = append(matches, match{before, after, likeness})
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.likeness, a.likeness) })
+	taken := map[*manifest.Object]bool{}
+	for _, each := range matches {
+		if !taken[each.old] && ch.previous[each.updated] == nil {
+			taken[each.old] = true
+			ch.previous[each.updated] = each.old
+		}
+	}
+}
+
+func (ch change) check(resource written) (result finding.Result) {
+	if skip, skipped := resource.notWhole(); skipped {
+		result.Skip(skip)
+		return result
+	}
+	c := ch.start.Fork()
+	write := writeOf(resource.object)
+	var known []finding.Finding
+	old := ch.previous[resource.object]
+	if old == nil {
+		ch.oldCRDs.putFor(resource.object, c)
+	} else {
+		ch.oldCRDs.putFor(old, c)
+		answer := c.Apply(writeOf(old))
+		known = withAPIMistakes(answer, old, nil, c).Findings
+		// What the server refused was never stored, unless something mended it on the way.
+		unmended := written{object: old, file: resource.file}.excuse(answer.Findings).Findings
+		write.Alone = !answer.Judged || answer.Refused && finding.HasError(unmended)
+	}
+	ch.newCRDs.putFor(resource.object, c)
+	answer := withAPIMistakes(c.DryRun(write), resource.object, nil, c)
+	answer.Findings = finding.Without(answer.Findings, known)
+	if old != nil {
+		answer.Findings = slices.DeleteFunc(answer.Findings, func(found finding.Finding) bool {
+			return rules.IsImmutableChange(found) && written{object: old}.isFromPlaceholder(found, old.Placeholders())
+		})
+	}
+	return resource.account(answer)
+}

@@ -1,0 +1,113 @@
+package plain
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cozystack/crdgate/internal/apiserver/catalog"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
+)
+
+// written is an object with the file that it is in.
+type written struct {
+	object *manifest.Object
+	file   *source.File
+}
+
+// notWhole says why none of an object can be checked as it is written, if that is so.
+func (w written) notWhole() (finding.Skip, bool) {
+	skip := finding.Skip{File: w.object.FileName()}
+	switch {
+	case w.object.Text("sops", "mac") != "":
+		skip.Reason = "encrypted with SOPS"
+	case w.hasPatchDirective():
+		skip.Reason = "a kustomize patch"
+	}
+	return skip, skip.Reason != ""
+}
+
+func (w written) hasPatchDirective() bool {
+	if !strings.Contains(w.object.Document.Text, "$patch") {
+		return false
+	}
+	// A Flux Kustomization, say, holds the patches of other objects.
+	_, builtIn := catalog.Namespaced(w.object.GVK().GroupKind())
+	isDirective := func(path manifest.Path) bool { return path.LastKey() == "$patch" && (builtIn || len(path) == 1) }
+	return slices.ContainsFunc(manifest.Path{}.Descendants(w.object.Value), isDirective)
+}
+
+// excuse reports the findings that hold whatever is still done to the object before the apply, and skips the others.
+func (w written) excuse(findings []finding.Finding) (result finding.Result) {
+	if len(findings) == 0 {
+		return result
+	}
+	placeholders := w.object.Placeholders()
+	for _, found := range findings {
+		completing := slices.IndexFunc(w.file.Kustomizations, func(k *source.Kustomization) bool { return w.mayMend(k, found) })
+		switch {
+		case w.isFromPlaceholder(found, placeholders):
+			result.Skip(finding.Skip{File: found.File, Reason: source.PlaceholderReason})
+		case completing >= 0:
+			const reason = "what its kustomization adds or changes"
+			result.Skip(finding.Skip{File: found.File, Reason: reason, Command: w.file.Kustomizations[completing].Command()})
+		default:
+			result.Report(found)
+		}
+	}
+	return result
+}
+
+var (
+	selectorPath = regexp.MustCompile(`^\.spec(\.selector|\.template\.metadata\.labels)\b`)
+	mountPath    = regexp.MustCompile(`\.volumeMounts\[\d+\]\.name$`)
+	volumePath   = regexp.MustCompile(`\.(volumes\[\d+\]|volumeClaimTemplates\[\d+\]\.metadata)\.name$`)
+)
+
+func (w written) mayMend(k *source.Kustomization, found finding.Finding) bool {
+	return rules.IsInvalidValue(found) && (k.Patches(w.object) ||
+		k.SetsSelectors && selectorPath.MatchString(found.Path) ||
+		k.SetsNames && found.Path == ".metadata.name" && w.object.Name() != "" ||
+		k.SetsNamespace && strings.HasSuffix(found.Path, ".namespace"))
+}
+
+func (w written) isFromPlaceholder(found finding.Finding, placeholders []manifest.Path) bool {
+	if manifest.HasPlaceholder(found.Path) {
+		return rules.IsAboutKey(found) || rules.IsInvalidValue(found)
+	}
+	if rules.IsAboutKey(found) {
+		return false
+	}
+	_, builtIn := catalog.Namespaced(w.object.GVK().GroupKind())
+	return slices.ContainsFunc(placeholders, func(path manifest.Path) bool {
+		switch {
+		case found.Path == path.String():
+			// The server reports a key that is not allowed in a map at that key's entry, too.
+			return !strings.Contains(found.Message, "Invalid value: "+strconv.Quote(path.LastKey()))
+		case !rules.IsInvalidValue(found):
+			return false
+		case builtIn:
+			return found.Path == path.Parent().String() || mountPath.MatchString(found.Path) && volumePath.MatchString(path.String())
+		}
+		// A CEL rule or a oneOf may read anything beneath it.
+		return strings.HasPrefix(path.String(), found.Path+".") || strings.HasPrefix(path.String(), found.Path+"[")
+	})
+}
+
+// isObject tells what is meant for a cluster from the files of tools that also have an apiVersion and a kind.
+func isObject(object *manifest.Object, file *source.File) bool {
+	kind := object.GVK()
+	switch {
+	case object.APIVersion()+object.Kind() == "":
+		return false
+	case object.APIVersion() == "builtin" || strings.HasSuffix(kind.Group, ".config.k8s.io"):
+		return false // The configuration of kustomize, or of a Kubernetes component.
+	case kind.Kind == "Config" && !strings.Contains(kind.Group, "."):
+		return false // A kubeconfig, or Skaffold's.
+	}
+	return object.Value["metadata"] != nil || !file.IsValues()
+}
