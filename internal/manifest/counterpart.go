@@ -29,7 +29,14 @@ func indexOfItem(items []any, wanted any, index int) int {
 	if index < len(items) && isSame(items[index]) {
 		return index
 	}
-	return slices.IndexFunc(items, isSame)
+	if found := slices.IndexFunc(items, isSame); found >= 0 {
+		return found
+	}
+	// Defaulting may have given the item what it is known by.
+	if index < len(items) && identityOf(items[index]) == "" {
+		return index
+	}
+	return -1
 }
 
 func isSameItem(item, other any) bool {
@@ -38,12 +45,21 @@ func isSameItem(item, other any) bool {
 	if !isMap || !isOtherMap {
 		return reflect.DeepEqual(item, other)
 	}
+	if key := identityOf(item); key != "" {
+		return reflect.DeepEqual(entries[key], otherEntries[key])
+	}
+	return identityOf(other) == ""
+}
+
+// identityOf returns the key that an item is known by, if it has one.
+func identityOf(item any) string {
+	entries, _ := item.(map[string]any)
 	for _, key := range identifyingKeys {
 		if value := entries[key]; value != nil && value != "" {
-			return reflect.DeepEqual(value, otherEntries[key])
+			return key
 		}
 	}
-	return true
+	return ""
 }
 
 // Wrap returns the smallest object that has the value at the path. Each list in it has one item.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -33,13 +34,17 @@ func (p *pass) offendingKey(path manifest.Path, err *field.Error) manifest.Path 
 			return candidate
 		}
 	}
+	// The server labels a Job's pods with its name.
+	if err.BadValue == p.object.Name() && path.LastKey() == "labels" {
+		return manifest.Keys("metadata", "name")
+	}
 	return path
 }
 
 // isSameScalar compares a written value with the server's, which may be of a named type, and is described as bad.
 func isSameScalar(written, value any, bad string) bool {
 	if text, isString := value.(string); isString {
-		return written == text
+		return written != nil && fmt.Sprint(written) == text
 	}
 	return manifest.Describe(written) == bad
 }
@@ -49,9 +54,6 @@ var aliases = []struct{ internal, written string }{
 	{".data", ".stringData"},
 	{".spec.clusterIPs[0]", ".spec.clusterIP"},
 	{".spec.resources.storage", ".spec.resources.requests.storage"},
-	{".template.labels", ".template.metadata.labels"},
-	{".template.annotations", ".template.metadata.annotations"},
-	{".template.spec.securityContext.host", ".template.spec.host"},
 }
 
 func (p *pass) writtenAlias(path manifest.Path) manifest.Path {

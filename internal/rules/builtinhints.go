@@ -23,6 +23,7 @@ var builtInHints = []errorHint{
 	{phrase: "must be less than or equal to", hint: "lower it, or raise the limit that the message names"},
 	{phrase: "a lowercase RFC 1123", hint: "use lower-case letters, digits and -, starting and ending with a letter or a digit"},
 	{phrase: "a DNS-1035 label", hint: "use lower-case letters, digits and -, starting with a letter"},
+	{phrase: "a valid config key", hint: "rename the key, with only letters, digits, -, _ and ."},
 	{phrase: "a valid label must", hint: "use letters, digits, -, _ and ., or make it an annotation, which takes any text"},
 }
 
@@ -52,6 +53,8 @@ func (p *pass) resourceHint(err serverError) string {
 		return "give it a value; it is empty here"
 	case err.Type == field.ErrorTypeDuplicate:
 		return "remove the repeated item, or give it a value of its own"
+	case err.Type == field.ErrorTypeInvalid && strings.HasPrefix(err.path.LastKey(), ".docker"):
+		return "write JSON, as kubectl create secret docker-registry does"
 	case len(err.path) == 0:
 		return "correct what the message names"
 	}

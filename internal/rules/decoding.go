@@ -1,14 +1,10 @@
 package rules
 
 import (
-	"encoding/base64"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 
@@ -25,21 +21,16 @@ func (p *pass) decodeAlone(path manifest.Path, value any, strict bool) error {
 	return runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(path.Wrap(value), typed, strict)
 }
 
-// undecodable finds the values at or beneath a path that stop decoding, whose error names no field.
-func (p *pass) undecodable(path manifest.Path) (found []decode.Undecodable) {
-	err := p.decodeAlone(path, p.get(path), false)
-	if err == nil || runtime.IsNotRegisteredError(err) {
-		return nil
-	}
-	// A map or a list may be the mistake itself, where a quantity belongs.
-	if _, isMap := p.get(path).(map[string]any); isMap && p.decodeAlone(path, map[string]any{}, false) != nil {
-		return []decode.Undecodable{{Path: path, Err: err}}
-	}
-	for _, child := range path.Children(p.value) {
-		found = append(found, p.undecodable(child)...)
-	}
-	if len(found) == 0 && len(path) > 0 {
-		return []decode.Undecodable{{Path: path, Err: err}}
+// undecodable picks the errors that are about a value which its field cannot hold.
+func (p *pass) undecodable(answer exchange) (found []decode.Undecodable) {
+	for _, refusal := range answer.outcome.Errors {
+		path := ResourceErrorPath(refusal, answer.request.Object).Counterpart(answer.request.Object, p.value)
+		if len(path) == 0 || !p.has(path) {
+			continue
+		}
+		if err := p.decodeAlone(path, p.get(path), false); err != nil && !runtime.IsNotRegisteredError(err) {
+			found = append(found, decode.Undecodable{Path: path, Err: err})
+		}
 	}
 	return found
 }
@@ -47,24 +38,27 @@ func (p *pass) undecodable(path manifest.Path) (found []decode.Undecodable) {
 func (p *pass) reportBadValue(bad decode.Undecodable) {
 	expected := "a whole number"
 	hint := "write one, within the range of its field"
-	_, isNotBase64 := errors.AsType[base64.CorruptInputError](bad.Err)
-	_, isNotTime := errors.AsType[*time.ParseError](bad.Err)
+	// The decoder's errors have lost their types, so a field is known by what it takes.
+	takes := func(value any) bool { return p.decodeAlone(bad.Path, value, false) == nil }
 	switch {
-	case isNotBase64:
+	case takes("a b") && takes(int64(0)):
+		expected = "a whole number or a string"
+		hint = "write one of those"
+	case takes("AA=="):
 		expected = "base64"
 		hint = "encode it, as b64enc does in a template"
 		if bad.Path.InSecretData(p.value) {
 			hint += `, or move it to "stringData"`
 		}
-	case isNotTime:
+	case takes("2025-01-31T12:00:00Z"), takes("2025-01-31T12:00:00.000000Z"):
 		expected = "a time"
 		hint = `write it as "2025-01-31T12:00:00Z"`
-	case isQuantityError(bad.Err):
+	case takes("1Gi"):
 		expected = "a quantity"
 		hint = quantityHint(p.text(bad.Path))
-	case p.decodeAlone(bad.Path, int64(0), false) != nil:
-		expected = "a string"
-		hint = "write one"
+	case !takes(int64(0)):
+		expected = "another type of value"
+		hint = "see kubectl explain for what it takes"
 	}
 	message := p.wrongTypeMessage(bad.Path, expected)
 	if bad.Path.InSecretData(p.value) {
@@ -72,10 +66,6 @@ func (p *pass) reportBadValue(bad decode.Undecodable) {
 	}
 	p.refuse(wrongTypeRule, bad.Path, message, hint)
 	p.remove(bad.Path)
-}
-
-func isQuantityError(err error) bool {
-	return errors.Is(err, resource.ErrFormatWrong) || errors.Is(err, resource.ErrSuffix) || errors.Is(err, resource.ErrNumeric)
 }
 
 var byteSize = regexp.MustCompile(`(?i)^([\d.]+) *([kmgtp])(i?)b?$`)

@@ -125,3 +125,10 @@ func TestErrorCause(t *testing.T) {
 
 	assert.NotContains(t, cause(field.Invalid(field.NewPath("data"), "hunter2", "hunter2 is not JSON")), "hunter2")
 }
+
+func TestEveryBuiltInHintIsProvoked(t *testing.T) {
+	golden := testkit.Read(t, testkit.Path("testdata", "objects.golden"))
+	for _, known := range builtInHints {
+		assert.True(t, strings.Contains(golden, "hint: "+known.hint+"\n"), known.hint)
+	}
+}

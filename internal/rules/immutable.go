@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"maps"
+	"net/netip"
 	"reflect"
 	"slices"
 
@@ -87,7 +88,16 @@ func (p *pass) describeChange(c change) string {
 	if c.written.InSecretData(p.value) {
 		return dotted(c.written) + " cannot change"
 	}
+	if c.written.LastKey() == "clusterIP" && isMadeUp(c.before) {
+		return fmt.Sprintf("%s cannot change from the address that it has to %s", dotted(c.written), describeSide(c.after))
+	}
 	return fmt.Sprintf("%s cannot change from %s to %s", dotted(c.written), describeSide(c.before), describeSide(c.after))
+}
+
+// isMadeUp reports whether a value is an address that crdgate gave a Service. Those are in a reserved range.
+func isMadeUp(value any) bool {
+	address, err := netip.ParseAddr(fmt.Sprint(value))
+	return err == nil && netip.MustParsePrefix("240.0.0.0/4").Contains(address)
 }
 
 func describeSide(value any) string {

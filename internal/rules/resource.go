@@ -95,7 +95,7 @@ func (p *pass) apply(kind apiserver.Kind, request apiserver.Request) exchange {
 	if !p.builtIn || len(answer.outcome.Errors) == 0 {
 		return answer
 	}
-	undecodable := p.undecodable(nil)
+	undecodable := p.undecodable(answer)
 	if len(undecodable) == 0 {
 		return answer
 	}
