@@ -73,11 +73,14 @@ func (p *pass) writtenAlias(path manifest.Path) manifest.Path {
 // isConsequence reports whether the i-th error of a built-in object follows from another, or from mending.
 func (p *pass) isConsequence(errs []serverError, i int) bool {
 	err := errs[i]
+	isBeneath := func(other serverError) bool { return len(other.path) > len(err.path) && other.path.Within(err.path) }
 	switch {
 	case i > 0 && len(err.path) > 0 && slices.Equal(errs[i-1].path, err.path):
 		return true
 	case err.Type == field.ErrorTypeNotFound && isMount(err.path):
 		return p.removedFrom("volumes", "volumeClaimTemplates") || slices.Contains(p.volumeNames(err.path), p.text(err.path))
+	case err.path.LastKey() == "selector" && slices.ContainsFunc(errs, isBeneath):
+		return true
 	case isSelectorMismatch(err):
 		isOfSelector := func(other serverError) bool { return passesThrough(other.path, "selector") }
 		return p.lacksLabelsByMending() || slices.ContainsFunc(errs, isOfSelector)

@@ -13,12 +13,12 @@ import (
 )
 
 // decodeAlone decodes a value as the newest release would, were it all of a built-in object.
-func (p *pass) decodeAlone(path manifest.Path, value any, strict bool) error {
+func (p *pass) decodeAlone(path manifest.Path, value any) error {
 	typed, err := scheme.Scheme.New(p.object.GVK())
 	if err != nil {
 		return err
 	}
-	return runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(path.Wrap(value), typed, strict)
+	return runtime.DefaultUnstructuredConverter.FromUnstructured(path.Wrap(value), typed)
 }
 
 // undecodable picks the errors that are about a value which its field cannot hold.
@@ -28,7 +28,7 @@ func (p *pass) undecodable(answer exchange) (found []decode.Undecodable) {
 		if len(path) == 0 || !p.has(path) {
 			continue
 		}
-		if err := p.decodeAlone(path, p.get(path), false); err != nil && !runtime.IsNotRegisteredError(err) {
+		if err := p.decodeAlone(path, p.get(path)); err != nil && !runtime.IsNotRegisteredError(err) {
 			found = append(found, decode.Undecodable{Path: path, Err: err})
 		}
 	}
@@ -39,7 +39,7 @@ func (p *pass) reportBadValue(bad decode.Undecodable) {
 	expected := "a whole number"
 	hint := "write one, within the range of its field"
 	// The decoder's errors have lost their types, so a field is known by what it takes.
-	takes := func(value any) bool { return p.decodeAlone(bad.Path, value, false) == nil }
+	takes := func(value any) bool { return p.decodeAlone(bad.Path, value) == nil }
 	switch {
 	case takes("a b") && takes(int64(0)):
 		expected = "a whole number or a string"

@@ -1,11 +1,9 @@
 package rules
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/suggest"
@@ -13,9 +11,6 @@ import (
 
 // adviseOnField is the advice on a key that an object's kind does not declare where it is written.
 func (p *pass) adviseOnField(patch typedpatch.Type, fault typedpatch.Fault) advice {
-	if p.builtIn && p.options.Version < kube.Newest && p.decodeAlone(fault.Path, nil, true) == nil {
-		return advice{hint: fmt.Sprintf("it is newer than Kubernetes %s; remove it, or raise --kube-version", p.options.Version)}
-	}
 	shape := typedpatch.ShapeOf(fault.Value)
 	nearest, isNear := suggest.Nearest(fault.Path.LastKey(), slices.Collect(maps.Keys(fault.Declared)))
 	isMisspelt := isNear && fitsShape(fault.Declared[nearest], shape) && !p.has(fault.Path.Parent().Key(nearest))

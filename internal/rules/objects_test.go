@@ -19,8 +19,7 @@ import (
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
-// The oldest release has fields that are missing, and fields that are gated off.
-var objectOptions = rules.Options{Version: 29, ReleaseName: "shop"}
+var objectOptions = rules.Options{Version: 34, ReleaseName: "shop"}
 
 func applyBuiltIn(t *testing.T, object *manifest.Object, stored map[string]any, manager string) rules.Verdict {
 	t.Helper()
