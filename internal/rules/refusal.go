@@ -86,7 +86,7 @@ func (p *pass) locateErrors(answer exchange) (located []serverError) {
 
 func (p *pass) reportInvalid(errs []serverError) {
 	for i, err := range errs {
-		if p.readsRemovedKey(err) || p.builtIn && p.isConsequence(errs, i) {
+		if p.readsRemovedKey(err) || p.isEmptiedByMending(err.path) || p.builtIn && p.isConsequence(errs, i) {
 			continue
 		}
 		message := fmt.Sprintf("the API server refuses this %s: %s", p.noun, p.complaint(err))
@@ -100,6 +100,11 @@ func (p *pass) reportInvalid(errs []serverError) {
 // readsRemovedKey reports whether a CEL rule failed only for reading a value that mending removed.
 func (p *pass) readsRemovedKey(err serverError) bool {
 	return slices.ContainsFunc(p.removedKeys, func(key string) bool { return strings.Contains(err.Detail, "no such key: "+key) })
+}
+
+func (p *pass) isEmptiedByMending(path manifest.Path) bool {
+	isChild := func(removed manifest.Path) bool { return slices.Equal(removed.Parent(), path) }
+	return slices.ContainsFunc(p.removed, isChild) && len(path.Children(p.value)) == 0
 }
 
 // complaint is the server's error with its place, and with no struct and no secret.

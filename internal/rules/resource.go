@@ -150,7 +150,7 @@ func (p *pass) reportPruned(outcome apiserver.Outcome) {
 		// A default of the served version is lost too, but nobody wrote it here.
 		if path := manifest.ParseFieldPath(pruned, p.value); p.has(path) {
 			p.report(droppedKeyRule, path, fmt.Sprintf(dropped, path.LastKey(), "the storage version "+outcome.StorageVersion),
-				"declare it in the storage version too, or give the CRD a conversion webhook")
+				"declare it in the storage version too, or give the CRD a conversion webhook", lostInStorage)
 		}
 	}
 }
@@ -163,4 +163,11 @@ func IsInvalidValue(f finding.Finding) bool {
 // IsAboutKey reports whether a finding holds whatever value its key has.
 func IsAboutKey(f finding.Finding) bool {
 	return slices.Contains([]string{undeclaredKeyRule.Name, droppedKeyRule.Name, duplicateKeyRule.Name, retypedRule.Name}, f.Rule)
+}
+
+const lostInStorage = "storage"
+
+// IsLostInStorage reports whether a finding holds only for a CRD without a conversion webhook.
+func IsLostInStorage(f finding.Finding) bool {
+	return f.Rule == droppedKeyRule.Name && f.Cause == lostInStorage
 }

@@ -71,7 +71,7 @@ func (p *pass) warningsFor(alone schemaOutline) []string {
 
 // The server's warnings have only their text to tell advice from a mistake.
 var (
-	adviceWarning   = regexp.MustCompile(`(?i)deprecated|is recommended|prefer a |SessionAffinity is ignored`)
+	adviceWarning   = regexp.MustCompile(`(?i)deprecated|is recommended|prefer a |is use "|SessionAffinity is ignored`)
 	noEffectWarning = regexp.MustCompile(`non-functional`)
 )
 

@@ -75,16 +75,19 @@ func checkChanges(c *cluster.Cluster, old []*manifest.Object, updated []written)
 		oldCopies[id] = append(oldCopies[id], object)
 	}
 	var resources []written
+	patches := crdPatches{}
 	newCopies := map[cluster.ID][]*manifest.Object{}
 	for _, each := range updated {
 		if each.object.IsCRD() {
 			ch.newCRDs.add(each.object, c.Options())
+			patches.add(each)
 			continue
 		}
 		id := c.Identify(each.object, defaultNamespace)
 		newCopies[id] = append(newCopies[id], each.object)
 		resources = append(resources, each)
 	}
+	patches.note(resources)
 	for id, copies := range newCopies {
 		ch.pair(oldCopies[id], copies)
 	}

@@ -32,24 +32,27 @@ func (f Files) install(c *cluster.Cluster) finding.Result {
 	}
 	entries, result := source.Collect(scan, f.Sources, func(object *manifest.Object, file *source.File) (entry, bool) {
 		if object.IsCRD() {
-			return f.judgeCRD(written{object, file}, c.Options()), true
+			return f.judgeCRD(written{object: object, file: file}, c.Options()), true
 		}
-		return entry{written: written{object, file}}, f.Resources && isObject(object, file)
+		return entry{written: written{object: object, file: file}}, f.Resources && isObject(object, file)
 	})
 	var definitions []*cluster.Definition
 	var resources []written
 	var names rules.Names
+	patches := crdPatches{}
 	for _, each := range entries {
 		if each.definition == nil {
 			resources = append(resources, each.written)
 			continue
 		}
 		definitions = append(definitions, each.definition)
+		patches.add(each.written)
 		result.CRDs++
 		result.Add(each.excused)
 		result.Report(names.Take(each.definition.Object, each.claims)...)
 	}
 	if f.Resources {
+		patches.note(resources)
 		result.Add(checkResources(c, definitions, resources))
 		result.Add(accountForUnparsed(unparsed, groupsOf(definitions)))
 	}
@@ -61,6 +64,7 @@ func (f Files) judgeCRD(crd written, options rules.Options) entry {
 	definition := cluster.Define(crd.object, options)
 	definition.Object = crd.object.Outline()
 	judged := entry{definition: definition, excused: crd.excuse(definition.Findings)}
+	judged.written = written{object: definition.Object, file: crd.file}
 	// A CRD whose name is wrong has that finding already, and would conflict with its own correct copy.
 	if definition.Kind != nil {
 		judged.claims = rules.Claims(definition.CRD)

@@ -1,6 +1,7 @@
 package plain_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -88,6 +89,7 @@ func TestWhatIsUnfinishedExcusesOnlyWhatItCanCause(t *testing.T) {
 			testkit.Files{"base/a.yaml": noImage, "base/kustomization.yaml": "resources: [a.yaml]", "prod/kustomization.yaml": patching("db")},
 			"", []string{"invalid-resource .spec.template.spec.containers[0].image"},
 		},
+		"an assertion":  {testkit.Files{"01-assert.yaml": noSelector}, "assertion", nil},
 		"a removed API": {testkit.Files{"a.yaml": deploymentWith("apps/v1", "apps/v1beta2")}, "", []string{"unknown-api .apiVersion"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -111,9 +113,33 @@ func TestTheFilesOfToolsAreNoObjects(t *testing.T) {
 		"values.yaml":        "{apiVersion: apps/v1, kind: Deployment, replicas: 1}",
 		"kubeconfig.yaml":    "{apiVersion: v1, kind: Config, clusters: []}",
 		"kubelet.yaml":       "{apiVersion: kubelet.config.k8s.io/v1beta1, kind: KubeletConfiguration}",
+		"metadata.yaml":      "{apiVersion: clusterctl.cluster.x-k8s.io/v1alpha3, kind: Metadata, releaseSeries: []}",
 		"kind.yaml":          "{apiVersion: kind.x-k8s.io/v1alpha4, kind: Cluster}",
 	}), kube.Newest)
-	assert.Equal(t, finding.Result{Counts: finding.Counts{Files: 7}}, result)
+	assert.Equal(t, finding.Result{Counts: finding.Counts{Files: 8}}, result)
+}
+
+func TestAPatchMayGiveACRDItsConversionWebhook(t *testing.T) {
+	const schema = "served: true, schema: {openAPIV3Schema: {type: object, properties: {%s: {type: string}}}}"
+	files := testkit.Files{
+		"a.yaml": "{apiVersion: example.com/v1, kind: Thing, metadata: {name: a}, old: x}",
+		"crd.yaml": fmt.Sprintf(`apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: things.example.com}
+spec:
+  group: example.com
+  scope: Cluster
+  names: {kind: Thing, plural: things}
+  versions: [{name: v1, storage: false, `+schema+`}, {name: v2, storage: true, `+schema+`}]
+`, "old", "renamed"),
+	}
+	assert.Equal(t, []string{"dropped-key .old"}, placesOf(install(find(t, files), kube.Newest)))
+
+	files["kustomization.yaml"] = "resources: [crd.yaml]\npatches: [{path: webhook.yaml}]"
+	files["webhook.yaml"] = "{kind: CustomResourceDefinition, metadata: {name: things.example.com}}"
+	result := install(find(t, files), kube.Newest)
+	assert.Empty(t, result.Findings)
+	assert.Len(t, result.Skipped, 2)
 }
 
 func TestEachObjectIsCheckedOnItsOwn(t *testing.T) {

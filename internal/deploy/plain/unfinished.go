@@ -1,12 +1,16 @@
 package plain
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/cozystack/crdgate/internal/apiserver/catalog"
+	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -17,7 +21,28 @@ import (
 type written struct {
 	object *manifest.Object
 	file   *source.File
+	// patchesCRD is a kustomization that patches the object's CRD, as kubebuilder's does to add a conversion webhook.
+	patchesCRD *source.Kustomization
 }
+
+// crdPatches maps the kinds of the CRDs that are patched to a kustomization that does so.
+type crdPatches map[schema.GroupKind]*source.Kustomization
+
+func (patches crdPatches) add(crd written) {
+	for _, k := range crd.file.Kustomizations {
+		if k.Patches(crd.object) {
+			patches[(&cluster.Definition{Object: crd.object}).Defines()] = k
+		}
+	}
+}
+
+func (patches crdPatches) note(resources []written) {
+	for i, resource := range resources {
+		resources[i].patchesCRD = patches[resource.object.GVK().GroupKind()]
+	}
+}
+
+var assertionFile = regexp.MustCompile(`^\d+-(.*-)?assert\.ya?ml$`)
 
 // notWhole says why none of an object can be checked as it is written, if that is so.
 func (w written) notWhole() (finding.Skip, bool) {
@@ -27,6 +52,8 @@ func (w written) notWhole() (finding.Skip, bool) {
 		skip.Reason = "encrypted with SOPS"
 	case w.hasPatchDirective():
 		skip.Reason = "a kustomize patch"
+	case assertionFile.MatchString(filepath.Base(skip.File)):
+		skip.Reason = "an assertion of a kuttl or Chainsaw test, which is only part of an object"
 	}
 	return skip, skip.Reason != ""
 }
@@ -55,6 +82,9 @@ func (w written) excuse(findings []finding.Finding) (result finding.Result) {
 		case completing >= 0:
 			const reason = "what its kustomization adds or changes"
 			result.Skip(finding.Skip{File: found.File, Reason: reason, Command: w.file.Kustomizations[completing].Command()})
+		case w.patchesCRD != nil && rules.IsLostInStorage(found):
+			const reason = "its conversion to the storage version, since a kustomization patches its CRD"
+			result.Skip(finding.Skip{File: found.File, Reason: reason, Command: w.patchesCRD.Command()})
 		default:
 			result.Report(found)
 		}
@@ -108,6 +138,8 @@ func isObject(object *manifest.Object, file *source.File) bool {
 		return false // The configuration of kustomize, or of a Kubernetes component.
 	case kind.Kind == "Config" && !strings.Contains(kind.Group, "."):
 		return false // A kubeconfig, or Skaffold's.
+	case object.Value["metadata"] == nil && object.Value["spec"] == nil && !catalog.IsBuiltInGroup(kind.Group):
+		return false // Some tools, such as clusterctl, describe their files with a CRD.
 	}
 	return object.Value["metadata"] != nil || !file.IsValues()
 }

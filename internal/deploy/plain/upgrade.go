@@ -37,7 +37,7 @@ func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result
 	compare := func(object *manifest.Object, file *source.File) (compared, bool) {
 		each := compared{name: object.Name(), isCRD: object.IsCRD()}
 		if f.Resources {
-			each.written = written{object, file}
+			each.written = written{object: object, file: file}
 		}
 		if !each.isCRD {
 			return each, f.Resources && isObject(object, file)
@@ -46,7 +46,7 @@ func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result
 		if len(copies) == 0 {
 			copies = elsewhere()[object.Name()]
 		}
-		each.result = written{object, file}.excuse(compareWithCopies(copies, object, options))
+		each.result = written{object: object, file: file}.excuse(compareWithCopies(copies, object, options))
 		return each, true
 	}
 	changes, result := source.Collect(source.Scan{Everything: f.Resources}, f.Sources, compare)
