@@ -22,7 +22,6 @@ var builtInHints = []errorHint{
 	{phrase: "The range of valid ports", hint: "choose a port in that range, or leave nodePort out and let the cluster choose"},
 	{phrase: "must be less than or equal to", hint: "lower it, or raise the limit that the message names"},
 	{phrase: "a lowercase RFC 1123", hint: "use lower-case letters, digits and -, starting and ending with a letter or a digit"},
-	{phrase: "a DNS-1035 label", hint: "use lower-case letters, digits and -, starting with a letter"},
 	{phrase: "a valid config key", hint: "rename the key, with only letters, digits, -, _ and ."},
 	{phrase: "a valid label must", hint: "use letters, digits, -, _ and ., or make it an annotation, which takes any text"},
 }

@@ -134,7 +134,7 @@ func (p *pass) waysOut(path manifest.Path) string {
 	case isSelector && slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet"}, p.noun):
 		return ways + "; kubectl delete --cascade=orphan leaves its pods running, and those that no longer match are yours to delete"
 	case p.noun == "PersistentVolumeClaim" || p.noun == "PersistentVolume":
-		return fmt.Sprintf("keep the old value, or copy the data to a %s with a new name; deleting this one can delete its data", p.noun)
+		return fmt.Sprintf("keep the old value, or copy the data to a new %s; deleting this one can delete its data", p.noun)
 	case p.noun == "Job":
 		return ways + ", as Helm does with a hook"
 	case p.noun == "ConfigMap" || p.noun == "Secret" && path.LastKey() != "type":

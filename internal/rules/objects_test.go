@@ -122,7 +122,8 @@ spec:
 	var verdict rules.Verdict
 	for _, spec := range []string{"{engine: a, disks: 1}", "{engine: b, disks: 2}"} {
 		widget := testkit.Object(t, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}, spec: "+spec+"}")
-		verdict = rules.Resource(widget, kind, apiserver.Request{Namespace: "a", Stored: verdict.Stored, Manager: "helm"}, objectOptions)
+		request := apiserver.Request{Namespace: "a", Stored: verdict.Stored, Manager: "helm"}
+		verdict = rules.Resource(widget, kind, request, objectOptions)
 	}
 	require.Len(t, verdict.Findings, 1)
 	assert.True(t, rules.IsImmutableChange(verdict.Findings[0]))

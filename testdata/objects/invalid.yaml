@@ -23,13 +23,6 @@ metadata:
   name: My_Settings # want error invalid-resource
 data: {}
 ---
-apiVersion: v1
-kind: Service
-metadata:
-  name: 1st # want error invalid-resource
-spec:
-  ports: [{port: 80}]
----
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}

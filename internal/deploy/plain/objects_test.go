@@ -51,8 +51,11 @@ func TestWhatIsUnfinishedExcusesOnlyWhatItCanCause(t *testing.T) {
 	const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
 	noSelector := deploymentWith("  selector: {matchLabels: {app: web}}\n", "")
 	noImage := deploymentWith(", image: app", "")
-	patching := func(name string) string {
-		return "resources: [../base]\npatches: [{target: {kind: Deployment, name: " + name + "}, path: p.json}]"
+	patching := func(name string) testkit.Files {
+		return testkit.Files{
+			"base/a.yaml": noImage, "base/kustomization.yaml": "resources: [a.yaml]",
+			"prod/kustomization.yaml": "resources: [../base]\npatches: [{target: {kind: Deployment, name: " + name + "}, path: p.json}]",
+		}
 	}
 	crd := testkit.Read(t, testkit.Path("testdata", "resources", "crd.yaml"))
 	for name, test := range map[string]struct {
@@ -76,18 +79,18 @@ func TestWhatIsUnfinishedExcusesOnlyWhatItCanCause(t *testing.T) {
 		"a template":  {testkit.Files{"a.yaml": configMap + "data: {{ .Data }}\n"}, "template", nil},
 		"bad syntax":  {testkit.Files{"a.yaml": configMap + "data: [\n"}, "", []string{"syntax "}},
 		"common labels": {
-			testkit.Files{"a.yaml": noSelector, "kustomization.yaml": "resources: [a.yaml]\ncommonLabels: {app: web}"}, "kustomization", nil,
-		},
-		"no labels": {
-			testkit.Files{"a.yaml": noSelector, "kustomization.yaml": "resources: [a.yaml]"}, "", []string{"invalid-resource .spec.selector"},
-		},
-		"an overlay": {
-			testkit.Files{"base/a.yaml": noImage, "base/kustomization.yaml": "resources: [a.yaml]", "prod/kustomization.yaml": patching("web")},
+			testkit.Files{"a.yaml": noSelector, "kustomization.yaml": "resources: [a.yaml]\ncommonLabels: {app: web}"},
 			"kustomization", nil,
 		},
+		"no labels": {
+			testkit.Files{"a.yaml": noSelector, "kustomization.yaml": "resources: [a.yaml]"},
+			"", []string{"invalid-resource .spec.selector"},
+		},
+		"an overlay": {
+			patching("web"), "kustomization", nil,
+		},
 		"an overlay of another": {
-			testkit.Files{"base/a.yaml": noImage, "base/kustomization.yaml": "resources: [a.yaml]", "prod/kustomization.yaml": patching("db")},
-			"", []string{"invalid-resource .spec.template.spec.containers[0].image"},
+			patching("db"), "", []string{"invalid-resource .spec.template.spec.containers[0].image"},
 		},
 		"an assertion":  {testkit.Files{"01-assert.yaml": noSelector}, "assertion", nil},
 		"a removed API": {testkit.Files{"a.yaml": deploymentWith("apps/v1", "apps/v1beta2")}, "", []string{"unknown-api .apiVersion"}},

@@ -110,7 +110,9 @@ func (o outcomes) check(resource written, known []schema.GroupKind) (result find
 }
 
 // withAPIMistakes answers for an object whose apiVersion or kind is wrong. known are the kinds of the CRDs among the files.
-func withAPIMistakes(answer cluster.Answer, object *manifest.Object, known []schema.GroupKind, c *cluster.Cluster) cluster.Answer {
+func withAPIMistakes(
+	answer cluster.Answer, object *manifest.Object, known []schema.GroupKind, c *cluster.Cluster,
+) cluster.Answer {
 	var mistakes []finding.Finding
 	if !answer.Judged {
 		mistakes = rules.Mistyped(object, known)
