@@ -82,7 +82,8 @@ func printKinds(out *bytes.Buffer, releases []*release) error {
 			continue
 		}
 		kind := key.kind
-		fmt.Fprintf(table, "{%q, %q, %q, %t, %d, %d},\n", kind.Group, kind.Version, kind.Kind, known.namespaced, known.first, known.last)
+		fmt.Fprintf(table, "{%q, %q, %q, %t, %d, %d},\n",
+			kind.Group, kind.Version, kind.Kind, known.namespaced, known.first, known.last)
 	}
 	fmt.Fprintf(out, "var resources = []entry{\n%s}\n\nvar subresources = []entry{\n%s}\n", &resources, &subresources)
 	return nil

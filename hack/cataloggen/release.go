@@ -18,14 +18,24 @@ const earliest kube.Version = 15
 // release is upstream's source of one minor release.
 type release struct {
 	version kube.Version
-	// dir holds k8s.io/kubernetes.
-	dir     string
 	openAPI openAPI
+	// The rest is read only for supported releases.
+	gates      gates
+	fieldGates map[fieldID][]string
 }
 
 // openAPI is what matters here of the description that a server gives with every API switched on.
 type openAPI struct {
-	Paths map[string]struct{ Get, Post, Put *operation }
+	Paths       map[string]struct{ Get, Post, Put *operation }
+	Definitions map[string]struct {
+		Properties map[string]*property
+		Kinds      []schema.GroupVersionKind `json:"x-kubernetes-group-version-kind"`
+	}
+}
+
+type property struct {
+	Ref                         string `json:"$ref"`
+	Items, AdditionalProperties *property
 }
 
 type operation struct {
@@ -35,28 +45,63 @@ type operation struct {
 func loadReleases() ([]*release, error) {
 	var releases []*release
 	for version := earliest; version <= kube.Newest; version++ {
-		dir, err := download("k8s.io/kubernetes", 1, version)
+		loaded, err := loadRelease(version)
 		if err != nil {
-			return nil, err
-		}
-		text, err := os.ReadFile(filepath.Join(dir, "api", "openapi-spec", "swagger.json"))
-		if err != nil {
-			return nil, err
-		}
-		loaded := &release{version: version, dir: dir}
-		if err := json.Unmarshal(text, &loaded.openAPI); err != nil {
-			return nil, fmt.Errorf("the OpenAPI description of %s: %w", version, err)
+			return nil, fmt.Errorf("release %s: %w", version, err)
 		}
 		releases = append(releases, loaded)
 	}
 	return releases, nil
 }
 
-// download returns the folder of a module at a release's first patch, or as go.mod has it for the newest release.
-func download(module string, major int, version kube.Version) (string, error) {
+func loadRelease(version kube.Version) (*release, error) {
+	modules := []string{"kubernetes"}
+	if version >= kube.Oldest {
+		modules = append(modules, "api", "apiserver", "apiextensions-apiserver")
+	}
+	dirs := map[string]string{}
+	for _, module := range modules {
+		dir, err := download(module, version)
+		if err != nil {
+			return nil, err
+		}
+		dirs[module] = dir
+	}
+	text, err := os.ReadFile(filepath.Join(dirs["kubernetes"], "api", "openapi-spec", "swagger.json"))
+	if err != nil {
+		return nil, err
+	}
+	loaded := &release{version: version}
+	if err := json.Unmarshal(text, &loaded.openAPI); err != nil {
+		return nil, err
+	}
+	if version < kube.Oldest {
+		return loaded, nil
+	}
+	if loaded.gates, err = readGates(dirs["apiserver"], dirs["apiextensions-apiserver"], dirs["kubernetes"]); err != nil {
+		return nil, err
+	}
+	if loaded.fieldGates, err = readFieldGates(dirs["api"]); err != nil {
+		return nil, err
+	}
+	return loaded, nil
+}
+
+// download returns the folder of a k8s.io module as go.mod has it,
+// or at an older release's latest patch, which can change a gate.
+func download(name string, version kube.Version) (string, error) {
+	module := "k8s.io/" + name
+	major := 0
+	if name == "kubernetes" {
+		major = 1
+	}
+	query := fmt.Sprintf("%s@v%d.%d", module, major, version)
+	if version < kube.Oldest {
+		query += ".0"
+	}
 	command := exec.Command("go", "mod", "download", "-json", module)
 	if version != kube.Newest {
-		command = exec.Command("go", "mod", "download", "-json", fmt.Sprintf("%s@v%d.%d.0", module, major, version))
+		command = exec.Command("go", "mod", "download", "-json", query)
 		// Inside our module, the download would be added to go.sum.
 		command.Dir = os.TempDir()
 	}
