@@ -55,8 +55,10 @@ func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Re
 	}
 	p.checkMisreadings()
 	p.checkApplyMetadata()
+	p.checkReleaseFields()
 	p.checkPatch(patch, func(fault typedpatch.Fault) advice { return p.adviseOnField(patch, fault) })
 	answer := p.apply(kind, request)
+	p.checkEmptiedByGates(answer.outcome.Errors)
 	p.reportRefusal(answer)
 	p.reportPruned(answer.outcome)
 	p.reportResourceWarnings(answer)
@@ -127,12 +129,6 @@ func isAllZero(value any) bool {
 		return len(items) == 0
 	}
 	return value == nil || reflect.ValueOf(value).IsZero()
-}
-
-func (p *pass) reportGatedOff(path manifest.Path) {
-	message := fmt.Sprintf("Kubernetes %s has %q behind a feature gate that is off; the API server drops it without a warning",
-		p.options.Version, path.LastKey())
-	p.report(droppedKeyRule, path, message, "remove it, or check with the --kube-version of a release that has the feature on")
 }
 
 func (p *pass) reportPruned(outcome apiserver.Outcome) {

@@ -20,7 +20,8 @@ var unknownAPIRule = finding.Rule{
 	Name: "unknown-api", Severity: finding.Error,
 	Summary: "An object's `apiVersion` and `kind` name a built-in API that is removed, too new or misspelt, " +
 		"or a group that no CRD can have.",
-	Reason: "kubectl and Helm fail with \"no matches for kind\". An alpha or beta API that the release can switch on is not reported.",
+	Reason: "kubectl and Helm fail with \"no matches for kind\". " +
+		"An alpha or beta API that the release can switch on is not reported.",
 }
 
 // migrations say what else to change, where a removed API differs from its successor or has none.
@@ -58,7 +59,8 @@ func UnknownAPI(object *manifest.Object, release kube.Version) []finding.Finding
 	return []finding.Finding{object.Finding(unknownAPIRule, manifest.Keys(mistake.key), mistake.message, mistake.hint)}
 }
 
-// mayBeCustom reports whether a CRD could add a kind. Its group needs a dot, and discovery hides it in a version that is built in.
+// mayBeCustom reports whether a CRD could add a kind.
+// Its group needs a dot, and discovery hides it in a version that is built in.
 func mayBeCustom(kind schema.GroupVersionKind, release kube.Version) bool {
 	if !strings.Contains(kind.Group, ".") {
 		return false
@@ -71,7 +73,8 @@ func mayBeCustom(kind schema.GroupVersionKind, release kube.Version) bool {
 }
 
 func removedAPI(kind schema.GroupVersionKind, removedIn, release kube.Version) apiMistake {
-	message := fmt.Sprintf("Kubernetes %s does not serve %s %s; it was removed in %s", release, kind.GroupVersion(), kind.Kind, removedIn)
+	message := fmt.Sprintf("Kubernetes %s does not serve %s %s; it was removed in %s",
+		release, kind.GroupVersion(), kind.Kind, removedIn)
 	hint := "remove it"
 	if successor, found := bestAPI(kind, release); found {
 		hint = writeAPI(successor, release)
@@ -148,7 +151,8 @@ func meantAPI(kind schema.GroupVersionKind, siblings []string, release kube.Vers
 	return bestAPI(kind, release)
 }
 
-// bestAPI returns where a release has a kind of the same name: served if possible, then in the same group, then the latest version.
+// bestAPI returns where a release has a kind of the same name:
+// served if possible, then in the same group, then the latest version.
 func bestAPI(kind schema.GroupVersionKind, release kube.Version) (schema.GroupVersionKind, bool) {
 	candidates := slices.DeleteFunc(catalog.All(), func(other schema.GroupVersionKind) bool {
 		return other.Kind != kind.Kind || !catalog.IsServed(other, release) && !catalog.IsOptional(other, release)

@@ -8,15 +8,18 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/kubernetes/pkg/apis/admissionregistration"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/typed"
 
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
 )
 
 // endpoint is what the server sets up to serve one version of a kind. It is safe for concurrent use.
 type endpoint struct {
 	kind          schema.GroupVersionKind
+	release       kube.Version
 	scheme        *runtime.Scheme
 	strategy      rest.RESTCreateUpdateStrategy
 	patch         typedpatch.Type
@@ -29,7 +32,10 @@ func newEndpoint(k *kind, version string) (*endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &endpoint{kind: k.name.WithVersion(version), scheme: scheme, strategy: k.strategy}
+	e := &endpoint{kind: k.name.WithVersion(version), release: k.release, scheme: scheme, strategy: k.strategy}
+	if k.name.Group == admissionregistration.GroupName {
+		settleMatchConditions()
+	}
 	model, err := scheme.ToOpenAPIDefinitionName(e.kind)
 	if err != nil {
 		return nil, err

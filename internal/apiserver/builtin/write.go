@@ -77,7 +77,8 @@ func (w *write) run() apiserver.Outcome {
 	case err != nil:
 		return refusal(field.InternalError(nil, err))
 	}
-	return apiserver.Outcome{Stored: result, Warnings: w.warnings, Pruned: droppedFields(w.request.Object, merged, result)}
+	pruned := w.blameImageVolumes(droppedFields(w.request.Object, merged, result), result)
+	return apiserver.Outcome{Stored: result, Warnings: w.warnings, Pruned: pruned}
 }
 
 // identify checks the object against the request's URL, and sets the metadata that is the server's to set.
@@ -108,7 +109,7 @@ func (w *write) identify() *field.Error {
 }
 
 func (w *write) admitAndValidate(ctx context.Context) field.ErrorList {
-	for _, step := range []func(context.Context) field.ErrorList{w.mutate, w.allocate, w.validate, w.admit} {
+	for _, step := range []func(context.Context) field.ErrorList{w.dropGatedOff, w.mutate, w.allocate, w.validate, w.admit} {
 		if errs := step(ctx); len(errs) > 0 {
 			return errs
 		}
@@ -129,7 +130,7 @@ func (w *write) complete() {
 
 // validate runs the strategy.
 func (w *write) validate(ctx context.Context) field.ErrorList {
-	strategy := &recordingStrategy{RESTCreateUpdateStrategy: w.endpoint.strategy}
+	strategy := &recordingStrategy{RESTCreateUpdateStrategy: w.endpoint.strategy, asRelease: w.releaseErrors()}
 	var err error
 	switch old := w.old.(type) {
 	case nil:
@@ -189,7 +190,8 @@ func distinct(errs field.ErrorList) field.ErrorList {
 // Declarative validation is their last step, and sees all of them.
 type recordingStrategy struct {
 	rest.RESTCreateUpdateStrategy
-	errs field.ErrorList
+	asRelease func(field.ErrorList) field.ErrorList
+	errs      field.ErrorList
 }
 
 func (s *recordingStrategy) DeclarativeValidationConfig(
@@ -207,6 +209,6 @@ func (s *recordingStrategy) ValidateDeclaratively(
 	if declarative, has := s.RESTCreateUpdateStrategy.(rest.DeclarativeValidationStrategy); has {
 		errs = declarative.ValidateDeclaratively(ctx, obj, old, errs, op, config)
 	}
-	s.errs = errs
-	return errs
+	s.errs = s.asRelease(errs)
+	return s.errs
 }
