@@ -20,6 +20,7 @@ import (
 	"github.com/cozystack/crdgate/internal/apiserver/builtin"
 	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
@@ -46,7 +47,7 @@ func TestReleaseDiscovery(t *testing.T) {
 var gateMetric = regexp.MustCompile(`(?m)^kubernetes_feature_enabled\{name="(\w+)",.*\} ([01])$`)
 
 // idleGates have no say in what is stored. They belong to client-go or component-base, or changed in a patch release.
-var idleGates = regexp.MustCompile(`^(Component|Informer|WatchListClient|APIServingWithRoutine)`)
+var idleGates = regexp.MustCompile(`^(Component|Informer|NativeHistograms|WatchListClient|APIServingWithRoutine)`)
 
 func TestReleaseGates(t *testing.T) {
 	metrics, err := live.client.Get().AbsPath("/metrics").DoRaw(t.Context())
@@ -116,6 +117,18 @@ func isKeptByMistake(sample string) bool {
 	return false
 }
 
+// ungatedSample matches the samples of the checks that were added after 1.35 without a gate.
+var ungatedSample = regexp.MustCompile(`"RestartContainer"|"image":\{"pullPolicy"`)
+
+func needsRealRelease(t *testing.T, object *manifest.Object) bool {
+	release := live.options.Version
+	declaredElsewhere := func(field catalog.Field) bool {
+		return field.History.DeclaredIn(release) != field.History.DeclaredIn(kube.Newest)
+	}
+	fields := catalog.Unstored(object.GVK(), object.Value, release)
+	return slices.ContainsFunc(fields, declaredElsewhere) || ungatedSample.MatchString(encode(t, object.Value))
+}
+
 func TestReleaseFields(t *testing.T) {
 	for i, sample := range releaseSamples(t) {
 		object := testkit.Object(t, encode(t, sample))
@@ -123,6 +136,9 @@ func TestReleaseFields(t *testing.T) {
 			continue
 		}
 		t.Run(fmt.Sprintf("%d-%s", i, object.Kind()), func(t *testing.T) {
+			if live.emulates && needsRealRelease(t, object) {
+				t.Skip("an emulated server has the fields and checks of the linked release")
+			}
 			target := discoverCollection(t, sample, "default")
 			stored, refusal := apply(t, target.path, sample, true)
 			kind := builtin.Kind(object.GVK().GroupKind(), live.options.Version)

@@ -20,6 +20,7 @@ import (
 // gateDefault is a feature gate's default from one release on. Before 1.32 most gates had one, with no release.
 type gateDefault struct {
 	since kube.Version
+	dated bool
 	on    bool
 }
 
@@ -100,6 +101,7 @@ func defaultsIn(value ast.Expr) (defaults []gateDefault) {
 		only.since = kube.Version(version.MustParse(stringIn(settings["MinCompatibilityVersion"])).Minor()) + 1
 	}
 	if settings["Version"] != nil {
+		only.dated = true
 		only.since = max(only.since, kube.Version(version.MustParse(stringIn(settings["Version"])).Minor()))
 	}
 	return []gateDefault{only}
@@ -140,7 +142,7 @@ func isOn(gate string, at kube.Version, supported []*release) bool {
 		if release.version > at && defaults != nil {
 			break
 		}
-		if release.version > at && declared[0].since == 0 && len(declared) == 1 {
+		if release.version > at && !declared[0].dated {
 			return false
 		}
 		defaults = declared

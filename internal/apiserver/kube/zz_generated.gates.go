@@ -7,7 +7,6 @@ import "k8s.io/component-base/featuregate"
 var gateDefaults = map[featuregate.Feature][]Version{
 	"AggregatedDiscoveryRemoveBetaType":                   {33, 34, 35, 36, 37},
 	"AllowParsingUserUIDFromCertAuth":                     {33, 34, 35, 36, 37},
-	"AllowServiceExternalIPs":                             {36, 37},
 	"AllowUnsafeMalformedObjectDeletion":                  {37},
 	"AuthorizePodWebsocketUpgradeCreatePermission":        {35, 36, 37},
 	"CRDObservedGenerationTracking":                       {36, 37},
@@ -129,7 +128,6 @@ var gateDefaults = map[featuregate.Feature][]Version{
 	"StaleControllerConsistencyJob":                       {36, 37},
 	"StaleControllerConsistencyReplicaSet":                {36, 37},
 	"StaleControllerConsistencyStatefulSet":               {36, 37},
-	"StatefulSetSemanticRevisionComparison":               {34, 35, 36, 37},
 	"StorageCapacityScoring":                              {37},
 	"StorageNamespaceIndex":                               {30, 31, 32, 33, 34, 35, 36, 37},
 	"StorageVersionMigrator":                              {37},
