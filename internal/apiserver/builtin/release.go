@@ -103,3 +103,12 @@ func (w *write) isLaterCheck(err *field.Error) bool {
 		return applies && regexp.MustCompile(check.pattern).MatchString(text) && !regexp.MustCompile(alwaysChecked).MatchString(text)
 	})
 }
+
+// templateTolerationsDroppedSince is the first release whose ResourceClaimTemplate heeds the gate for device taints.
+const templateTolerationsDroppedSince kube.Version = 35
+
+// keepsDespiteGate reports whether the release stores a field that the linked strategy drops for it.
+func (w *write) keepsDespiteGate(path string) bool {
+	isTemplate := w.endpoint.kind.Kind == "ResourceClaimTemplate"
+	return isTemplate && w.endpoint.release < templateTolerationsDroppedSince && strings.HasSuffix(path, ".tolerations")
+}

@@ -78,6 +78,7 @@ func (w *write) run() apiserver.Outcome {
 		return refusal(field.InternalError(nil, err))
 	}
 	pruned := w.blameImageVolumes(droppedFields(w.request.Object, merged, result), result)
+	pruned = slices.DeleteFunc(pruned, w.keepsDespiteGate)
 	return apiserver.Outcome{Stored: result, Warnings: w.warnings, Pruned: pruned}
 }
 
