@@ -29,11 +29,13 @@ var unjudged = map[string]*regexp.Regexp{
 	"another object is absent": regexp.MustCompile(`namespaces ".*" not found|no PriorityClass with name|` +
 		`error looking up service account|RuntimeClass ".*" not found`),
 	"service network": regexp.MustCompile(`failed to allocate IP|not configured on this cluster|not configured for dual-stack`),
+	"namespace label": regexp.MustCompile(`admin access to devices requires`),
 	"claim expansion": regexp.MustCompile(`only dynamically provisioned pvc can be resized`),
 }
 
 // tally counts how the mutants fared.
 type tally struct {
+	kinds                        int
 	mutants, stored, falseAlarms int
 	refusals, caught             int
 	// drops are the mutants that were stored without something that they say.
@@ -54,6 +56,7 @@ func TestMutatedBuiltIns(t *testing.T) {
 	counts := &tally{leftOut: map[string]int{}}
 	for _, file := range files {
 		t.Run(file.name, func(t *testing.T) {
+			counts.kinds++
 			// A namespace and a sequence for each kind, so that one kind runs alone as it does among the rest.
 			namespace := "builtin-" + file.name
 			_, err := apply(t, "/api/v1/namespaces", parse(t, "{apiVersion: v1, kind: Namespace, metadata: {name: "+namespace+"}}"), false)
@@ -66,7 +69,11 @@ func TestMutatedBuiltIns(t *testing.T) {
 			}
 		})
 	}
-	t.Logf("%s, seed %d, %d kinds: %+v", live.options.Version, *mutationSeed, len(files), *counts)
+	t.Logf("%s, seed %d: %+v", live.options.Version, *mutationSeed, *counts)
+	if counts.kinds < len(files) {
+		t.Log("the totals are not checked, because -run chose only some kinds")
+		return
+	}
 	assert.GreaterOrEqual(t, counts.mutants, 1500)
 	assert.Greater(t, counts.stored, counts.mutants/5, "too few mutants were stored")
 	assert.Greater(t, counts.refusals, counts.mutants/5, "too few mutants were refused")
