@@ -141,7 +141,8 @@ func TestHelmReleases(t *testing.T) {
 			claim, _ := get("/api/v1/namespaces/"+r.name+"/persistentvolumeclaims", "data")
 			namespace, _ := get("/api/v1/namespaces", r.name+"-extra")
 			deleted := text(claim, "metadata", "deletionTimestamp")+text(namespace, "metadata", "deletionTimestamp") != ""
-			assert.Equal(t, deleted, slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == "data-deleted" }))
+			isDeletion := func(f finding.Finding) bool { return f.Rule == "data-deleted" }
+			assert.Equal(t, deleted, slices.ContainsFunc(result.Findings, isDeletion))
 		})
 	}
 }

@@ -78,7 +78,7 @@ func (c *checking) addServerFlags(command *cobra.Command) *checking {
 }
 
 func (c *checking) addResourcesFlag(command *cobra.Command) *checking {
-	command.Flags().BoolVar(&c.resources, "resources", false, "also check built-in objects, and custom resources whose CRDs are known")
+	command.Flags().BoolVar(&c.resources, "resources", false, "also check built-in objects, and custom ones whose CRDs are known")
 	return c
 }
 

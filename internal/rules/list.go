@@ -25,6 +25,7 @@ var list = []lint{
 	{rule: listItemRule},
 	{rule: invalidResourceRule},
 	{rule: immutableFieldRule},
+	{rule: overflowRule},
 	{rule: fieldConflictRule},
 	{rule: unservedRule},
 	{rule: unknownAPIRule},

@@ -63,6 +63,9 @@ func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Re
 	p.reportPruned(answer.outcome)
 	p.reportResourceWarnings(answer)
 	p.checkStatus(answer.outcome)
+	if p.builtIn {
+		p.checkOverflow(nil, p.value, answer.outcome.Stored)
+	}
 	size := apiserver.JSONSize(object.Value)
 	p.checkSize(size, size, "move the bulk of the data out of the "+p.noun)
 	return Verdict{Findings: p.findings, Refused: p.refused, Stored: answer.bestReading()}

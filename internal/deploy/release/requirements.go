@@ -45,7 +45,8 @@ func (d *deployment) require(object *helm.Object, required cluster.Requirement, 
 	}
 	switch late := d.shippedObject(required.ID); {
 	case late != nil && d.applied[required.ID] != nil:
-		report(rules.ApplyOrder, "has been deleted with its hook by then", "take hook-succeeded out of its delete policy in "+late.Where())
+		report(rules.ApplyOrder, "has been deleted with its hook by then",
+			"take hook-succeeded out of its delete policy in "+late.Where())
 	case late != nil:
 		report(rules.ApplyOrder, "comes only later, from "+late.Where(),
 			"make that a hook that runs first, by a lower helm.sh/hook-weight, or make this a post-install hook")
