@@ -69,7 +69,7 @@ const sampleDeployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {nam
   selector: {matchLabels: {app: a}}, template: {metadata: {labels: {app: a}}}}}`
 
 func releaseSamples(t *testing.T) (objects []map[string]any) {
-	for document := range strings.SplitSeq(testkit.Read(t, testkit.Path("testdata/releases/pods.yaml")), "---\n") {
+	for document := range strings.SplitSeq(testkit.Read(t, testkit.Path("testdata/kube-versions/pods.yaml")), "---\n") {
 		pod := parse(t, document)
 		container := map[string]any{"name": "app", "image": "app"}
 		if overlay, found := pod["container"].(map[string]any); found {
@@ -81,7 +81,7 @@ func releaseSamples(t *testing.T) (objects []map[string]any) {
 		deployment["spec"].(map[string]any)["template"].(map[string]any)["spec"] = pod
 		objects = append(objects, deployment)
 	}
-	for document := range strings.SplitSeq(testkit.Read(t, testkit.Path("testdata/releases/objects.yaml")), "---\n") {
+	for document := range strings.SplitSeq(testkit.Read(t, testkit.Path("testdata/kube-versions/objects.yaml")), "---\n") {
 		objects = append(objects, parse(t, document))
 	}
 	return objects

@@ -66,10 +66,20 @@ func mayBeCustom(kind schema.GroupVersionKind, release kube.Version) bool {
 		return false
 	}
 	if !catalog.IsBuiltInGroup(kind.Group) {
-		return true
+		return !isMisspeltGroup(kind, release)
 	}
 	_, builtInKind := catalog.Namespaced(kind.GroupKind())
 	return !builtInKind && len(servedKinds(kind.GroupVersion(), release)) == 0
+}
+
+// isMisspeltGroup reports whether a built-in kind is written in a group that is one slip of the hand from its own.
+func isMisspeltGroup(kind schema.GroupVersionKind, release kube.Version) bool {
+	meant, found := bestAPI(kind, release)
+	// Kubernetes' own projects keep their CRDs in x-k8s.io.
+	if !found || strings.HasSuffix(kind.Group, ".x-k8s.io") {
+		return false
+	}
+	return suggest.IsSlip(kind.Group, meant.Group)
 }
 
 func removedAPI(kind schema.GroupVersionKind, removedIn, release kube.Version) apiMistake {
@@ -109,6 +119,8 @@ func misnamedAPI(kind schema.GroupVersionKind, apiVersion string, release kube.V
 		mistake.message = fmt.Sprintf("Kubernetes %s has no kind %q in %s", release, kind.Kind, apiVersion)
 	case catalog.IsBuiltInGroup(kind.Group):
 		mistake.message = fmt.Sprintf("Kubernetes %s has no API version %q with a kind %q", release, apiVersion, kind.Kind)
+	case strings.Contains(kind.Group, "."):
+		mistake.message = fmt.Sprintf("Kubernetes has no API group %q", kind.Group)
 	default:
 		mistake.message = fmt.Sprintf("Kubernetes has no API group %q, and the group of a CRD must have a dot", kind.Group)
 	}

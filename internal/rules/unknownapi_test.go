@@ -32,6 +32,7 @@ func TestUnknownAPI(t *testing.T) {
 		{"policy/v1beta1", "PodSecurityPolicy", atAPIVersion, "removed in 1.25", "remove it, and label the namespace"},
 		{"resource.k8s.io/v1", "DeviceClass", atAPIVersion, "1.34 is the first to serve it", "needs Kubernetes 1.34"},
 		{"resource.k8s.io/v1beta1", "DeviceClass", atAPIVersion, "1.32 is the first to have it, off by default", "1.32"},
+		{"rbac.authorisation.k8s.io/v1", "Role", atAPIVersion, "no API group", `"apiVersion: rbac.authorization.k8s.io/v1"`},
 		{"v1", "Configmap", atKind, `no kind "Configmap" in v1`, `did you mean "ConfigMap"?`},
 		{"networking.k8s.io/v1", "Ingres", atKind, `no kind "Ingres"`, `did you mean "Ingress"?`},
 		{"apps/v1", "Rollout", atKind, `no kind "Rollout"`, "the group of its CRD"},

@@ -89,3 +89,8 @@ func Argument(text string) string {
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
+
+// IsSlip reports whether a word is one edit from another.
+func IsSlip(word, meant string) bool {
+	return distance(word, meant) == 1
+}

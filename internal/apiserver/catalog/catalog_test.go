@@ -78,7 +78,7 @@ func specFields(typeName string, keys map[string]bool) {
 
 func TestConformanceSamplesNameEveryField(t *testing.T) {
 	var samples strings.Builder
-	for _, path := range testkit.Glob(t, "testdata/releases/*.yaml") {
+	for _, path := range testkit.Glob(t, "testdata/kube-versions/*.yaml") {
 		samples.WriteString(testkit.Read(t, path))
 	}
 	keys := map[string]bool{}
