@@ -7,8 +7,14 @@ fresh=$(mktemp -d)
 trap 'rm -rf "$fresh"' EXIT
 hack/update-codegen.sh "$fresh"
 
+generated=(
+  internal/apiserver/typedpatch/{crd,builtin}-schema.yaml
+  internal/deploy/flux/kinds/crds.yaml
+  testdata/example/crds
+  docs/rules.md
+)
 status=0
-for path in internal/apiserver/typedpatch/{crd,builtin}-schema.yaml testdata/example/crds docs/rules.md; do
+for path in "${generated[@]}"; do
   diff -ru "$path" "$fresh/$path" || status=1
 done
 if ((status)); then
