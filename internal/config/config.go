@@ -32,6 +32,7 @@ type Config struct {
 	Strict      bool              `yaml:"strict"`
 	Rules       map[string]string `yaml:"rules"`
 	Charts      []Chart           `yaml:"charts"`
+	Platforms   []Platform        `yaml:"platforms"`
 	Diff        Diff              `yaml:"diff"`
 	Ignore      []Ignore          `yaml:"ignore"`
 
@@ -111,6 +112,9 @@ func Load(path string) (*Config, error) {
 		chart.Path = c.resolved(chart.Path)
 		chart.UpgradeFrom = c.resolved(chart.UpgradeFrom)
 	}
+	for i := range c.Platforms {
+		c.resolvePlatform(&c.Platforms[i])
+	}
 	return c, nil
 }
 
@@ -129,7 +133,7 @@ func (c *Config) resolved(path string) string {
 
 // Targets returns what "crdgate check" validates: the paths or, if the file names nothing, its whole folder.
 func (c *Config) Targets() []string {
-	if len(c.Paths)+len(c.Charts) == 0 {
+	if len(c.Paths)+len(c.Charts)+len(c.Platforms) == 0 {
 		return []string{c.resolved(".")}
 	}
 	return c.Paths

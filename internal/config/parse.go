@@ -170,6 +170,9 @@ func (c *Config) validate(m *mistakes) {
 		}
 		m.check(manifest.Keys("charts").Index(i).Key("deployer"), knownDeployer(chart.Deployer))
 	}
+	for i, platform := range c.Platforms {
+		platform.validate(m, manifest.Keys("platforms").Index(i))
+	}
 	m.check(manifest.Keys("deployer"), knownDeployer(c.Deployer))
 	for i := range c.Ignore {
 		c.Ignore[i].validate(m, manifest.Keys("ignore").Index(i))
