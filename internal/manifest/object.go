@@ -17,6 +17,8 @@ type Object struct {
 	Document *Decoded
 	// Root is where the object sits in its document.
 	Root Path
+	// Origin is set if a tool has built the object. Document and Root are then those of what it started from.
+	Origin Origin
 }
 
 // Objects returns the document's object, or the items if it is a List. Other YAML has none.
@@ -113,11 +115,18 @@ func (o *Object) Annotations() map[string]string {
 
 // Find returns where the value at a path is written; see Decoded.Find.
 func (o *Object) Find(path Path) (Entry, bool) {
+	if o.Origin != nil {
+		spot := o.Origin.Trace(path)
+		return spot.Object.Find(spot.Path)
+	}
 	return o.Document.Find(slices.Concat(o.Root, path))
 }
 
 // Unquoted returns the text of the scalar at a path, if it is written without quotes.
 func (o *Object) Unquoted(path Path) (string, bool) {
+	if o.Origin != nil {
+		return o.tracedUnquoted(path)
+	}
 	entry, found := o.Find(path)
 	node := resolve(entry.Value)
 	return node.Value, found && node.Kind == yaml.ScalarNode && node.Style == 0
@@ -127,7 +136,7 @@ func (o *Object) Unquoted(path Path) (string, bool) {
 func (o *Object) Misreadings() []Misreading {
 	var within []Misreading
 	for _, misreading := range o.Document.misreadings {
-		if misreading.Path.Within(o.Root) {
+		if misreading.Path.Within(o.Root) && (o.Origin == nil || misreading.survivesBuild()) {
 			misreading.Path = misreading.Path[len(o.Root):]
 			within = append(within, misreading)
 		}
@@ -137,6 +146,9 @@ func (o *Object) Misreadings() []Misreading {
 
 // Finding reports a mistake at the key that a path ends in, or at the nearest one that is written.
 func (o *Object) Finding(rule finding.Rule, path Path, message, hint string) finding.Finding {
+	if o.Origin != nil {
+		return o.tracedFinding(rule, path, message, hint)
+	}
 	if head, found := o.head(path); found {
 		o = head
 	}
@@ -166,9 +178,13 @@ func (o *Object) MisreadingFinding(rule finding.Rule, misreading Misreading, mes
 
 func (o *Object) findingAt(node *yaml.Node, rule finding.Rule, path Path, message, hint string) finding.Finding {
 	found := rule.InFile(o.FileName(), strings.Clone(message), hint)
-	found.Object, found.Path = o.ID(), path.String()
-	found.Subject, found.Field = o.subject(), path.Stable(o.Value)
+	o.identify(&found, path)
 	o.Document.placeAt(&found, node)
 	found.Excerpt = o.withoutSecrets(found.Excerpt, path)
 	return found
+}
+
+func (o *Object) identify(found *finding.Finding, path Path) {
+	found.Object, found.Path = o.ID(), path.String()
+	found.Subject, found.Field = o.subject(), path.Stable(o.Value)
 }

@@ -14,8 +14,8 @@ import (
 func (o *Object) Outline() *Object {
 	spec, _ := o.Value["spec"].(map[string]any)
 	versions, _ := spec["versions"].([]any)
-	// The items of a List share one document, which the others keep in memory anyway.
-	if versions == nil || len(o.Root) > 0 {
+	// The items of a List share one document, which the others keep in memory anyway, and so does an origin.
+	if versions == nil || len(o.Root) > 0 || o.Origin != nil {
 		return o
 	}
 	bare := make([]any, len(versions))

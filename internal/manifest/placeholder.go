@@ -20,7 +20,7 @@ func HasPlaceholder(text string) bool {
 
 // Placeholders returns the paths of the strings that hold one.
 func (o *Object) Placeholders() []Path {
-	if !HasPlaceholder(o.Document.Text) {
+	if o.Origin == nil && !HasPlaceholder(o.Document.Text) {
 		return nil
 	}
 	return slices.DeleteFunc(Path{}.Descendants(o.Value), func(path Path) bool {

@@ -82,6 +82,10 @@ var list = []lint{
 	{rule: CRDDeleted},
 	{rule: CRDNotUpgraded},
 
+	// Kustomize.
+	{rule: KustomizeBuild},
+	{rule: Substitution},
+
 	// Whole runs.
 	{rule: TwoDefinitions},
 	{rule: UnusedIgnore},

@@ -1,0 +1,119 @@
+package kustomize
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+// PostRender applies the postRenderers and the commonMetadata of a HelmRelease. Each object that it returns is what became
+// of the given one at that index: the same pointer if it is unchanged, and nil if a patch deleted it.
+// If a post-renderer fails, there are findings, and the objects are returned as they were.
+func PostRender(objects []*manifest.Object, release *manifest.Object) ([]*manifest.Object, []finding.Finding) {
+	spec := manifest.Spot{Object: release}.Key("spec")
+	rendered := slices.Clone(objects)
+	for _, renderer := range spec.Key("postRenderers").Items() {
+		var findings []finding.Finding
+		rendered, findings = postRender(rendered, renderer.Key("kustomize"))
+		if len(findings) > 0 {
+			return objects, findings
+		}
+	}
+	common := spec.Key("commonMetadata")
+	if common.Value() == nil {
+		return rendered, nil
+	}
+	s := surveyOf(rendered, common)
+	s.addMetadata(0, common.Key("labels"), common.Key("annotations"))
+	for i, in := range s.inputs {
+		if in.Object != nil {
+			value := withCommonMetadata(in.Object.Value, common)
+			rendered[i] = changed(in.Object, &origin{built: value, input: in, index: i, edits: s.edits})
+		}
+	}
+	return rendered, nil
+}
+
+// surveyOf has an input for each object, a deleted one too, in a file that is named by its index.
+func surveyOf(objects []*manifest.Object, settings manifest.Spot) *survey {
+	s := newSurvey(nil)
+	s.flux = settings
+	for i, object := range objects {
+		in := &input{}
+		if object != nil {
+			in = inputOf(object, strconv.Itoa(i)+".yaml")
+		}
+		s.inputs = append(s.inputs, in)
+	}
+	return s
+}
+
+func changed(object *manifest.Object, from *origin) *manifest.Object {
+	if reflect.DeepEqual(object.Value, from.built) {
+		return object
+	}
+	return &manifest.Object{Value: from.built, Document: object.Document, Root: object.Root, Origin: from}
+}
+
+func postRender(objects []*manifest.Object, settings manifest.Spot) ([]*manifest.Object, []finding.Finding) {
+	if len(settings.Key("patches").Items())+len(settings.Key("images").Items()) == 0 {
+		return objects, nil
+	}
+	s := surveyOf(objects, settings)
+	s.addPatches("", 0, settings.Key("patches"))
+	s.addImages(0, settings.Key("images"))
+	if len(s.refusals) > 0 {
+		return nil, s.refusals
+	}
+	if err := s.writeInputs(); err != nil {
+		return nil, s.explain(err)
+	}
+	resources, err := s.run("")
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	rendered := make([]*manifest.Object, len(objects))
+	for _, built := range resources {
+		_, from, err := s.objectOf(built)
+		if err != nil {
+			return nil, s.explain(err)
+		}
+		if from.index >= 0 {
+			rendered[from.index] = changed(objects[from.index], from)
+		}
+	}
+	return rendered, nil
+}
+
+// writeInputs makes the files of a post-renderer's build.
+func (s *survey) writeInputs() error {
+	var kustomization types.Kustomization
+	settings, err := yaml.Marshal(map[string]any{"patches": s.flux.Key("patches").Value(), "images": s.flux.Key("images").Value()})
+	if err != nil {
+		return err
+	}
+	if err := yaml.Unmarshal(settings, &kustomization); err != nil {
+		return err
+	}
+	for i := range kustomization.Patches {
+		kustomization.Patches[i].Path = "" // A HelmRelease has no such field, and kustomize would download an address in it.
+	}
+	for _, in := range s.inputs {
+		if in.Object == nil {
+			continue
+		}
+		kustomization.Resources = append(kustomization.Resources, in.location)
+		s.files.overlay[in.location], err = yaml.Marshal(in.Object.Value)
+		if err != nil {
+			return err
+		}
+	}
+	s.files.overlay["kustomization.yaml"], err = withOrigins(kustomization)
+	return err
+}

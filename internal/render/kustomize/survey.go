@@ -1,0 +1,185 @@
+package kustomize
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/source/artifact"
+)
+
+const missingHint = "correct the path; a source has no symbolic links, and nothing that .sourceignore or spec.ignore leaves out"
+
+// maxLayers bounds a build, whose work doubles with each level of kustomizations that include the next one twice.
+const maxLayers = 10_000
+
+// survey is what a build reads, in the order in which kustomize comes to it.
+type survey struct {
+	files  files
+	folder string
+	// flux is the spec of the Flux object. Its Object is nil for a plain build.
+	flux manifest.Spot
+
+	cache map[string]*file
+	// entered are the folders on the way from the root to the one that is being read.
+	entered                   []string
+	layers                    int
+	kustomizations, resources []*file
+	inputs                    []*input
+	edits                     []edit
+	patches                   []*patch
+	usesDeprecated            bool
+
+	remote []string
+	// refusals keep kustomize from being run. suspects are reported only if it fails.
+	refusals, suspects []finding.Finding
+}
+
+func newSurvey(source *artifact.Artifact) *survey {
+	return &survey{files: files{source: source, overlay: map[string][]byte{}}, cache: map[string]*file{}}
+}
+
+// layer is one kustomization.
+type layer struct {
+	folder string
+	// parsed is what kustomize gets. A person wrote it at written and, for the root, at flux. Either may have no Object.
+	parsed        types.Kustomization
+	written, flux manifest.Spot
+}
+
+// mention returns where one of the layer's lists has a path.
+func (l layer) mention(name string) (manifest.Spot, bool) {
+	for _, key := range []string{"resources", "bases", "components", "generators", "transformers", "validators"} {
+		for _, item := range slices.Concat(l.written.Key(key).Items(), l.flux.Key(key).Items()) {
+			if item.Text() == name {
+				return item, true
+			}
+		}
+	}
+	if l.written.Object == nil {
+		return manifest.Spot{}, false
+	}
+	for _, at := range l.written.Path.Descendants(l.written.Object.Value) {
+		spot := manifest.Spot{Object: l.written.Object, Path: at}
+		if at.LastKey() != "name" && sourcePath(spot.Text()) == name {
+			return spot, true
+		}
+	}
+	return manifest.Spot{}, false
+}
+
+func (s *survey) kustomizationIn(folder string) (name string, found bool) {
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		if s.files.isFile(mounted(path.Join(folder, name))) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// readLayer takes the index of the first input that the layer works on. A component works on those of its parent too.
+func (s *survey) readLayer(l layer, first int) {
+	s.entered = append(s.entered, l.folder)
+	defer func() { s.entered = s.entered[:len(s.entered)-1] }()
+	s.usesDeprecated = s.usesDeprecated || len(*l.parsed.CheckDeprecatedFields()) > 0
+	l.parsed.FixKustomization()
+	for _, name := range l.parsed.Resources {
+		s.readResource(l, name)
+	}
+	s.readGenerators(l)
+	for _, name := range l.parsed.Components {
+		if !s.noteRemoteBase(name) {
+			s.readFolder(l, name, first)
+		}
+	}
+	for _, name := range loadedFiles(l.parsed) {
+		s.readLoaded(l, name)
+	}
+	for _, entry := range slices.Concat(l.parsed.Generators, l.parsed.Transformers, l.parsed.Validators) {
+		s.readPlugin(l, entry)
+	}
+	if len(l.parsed.HelmCharts) > 0 && l.written.Object != nil {
+		at := l.written.Key("helmCharts")
+		s.suspects = append(s.suspects, report(at, "Flux does not inflate charts", "deploy the chart with a HelmRelease"))
+	}
+	s.addEdits(l, first)
+}
+
+func (s *survey) readResource(l layer, name string) {
+	if s.noteRemoteBase(name) {
+		return
+	}
+	location := s.locate(l, name)
+	if !s.files.isFile(mounted(location)) {
+		s.readFolder(l, name, len(s.inputs))
+		return
+	}
+	file := s.read(location)
+	file.isListed = file.isListed || l.written.Object != nil
+	s.resources = append(s.resources, file)
+	for _, object := range file.objects {
+		s.noteRemoteInPlugin(object.Value)
+		s.inputs = append(s.inputs, inputOf(object, location))
+	}
+}
+
+// locate returns the path in the source of a name in a layer. It refuses an absolute one, which is never in there.
+func (s *survey) locate(l layer, name string) string {
+	if path.IsAbs(name) {
+		s.refusals = append(s.refusals, s.atMention(l, name, "the path is absolute", "write it relative to the kustomization"))
+	}
+	return path.Join(l.folder, name)
+}
+
+func (s *survey) readFolder(parent layer, name string, first int) {
+	l := layer{folder: s.locate(parent, name)}
+	fileName, found := s.kustomizationIn(l.folder)
+	s.layers++
+	switch {
+	case s.layers > maxLayers:
+		message := fmt.Sprintf("the build includes more than the limit of %d kustomizations", maxLayers)
+		s.refusals = []finding.Finding{s.atPath(message, "split it").Because("limit")}
+	case !s.files.IsDir(mounted(l.folder)):
+		s.suspectMissing(parent, name)
+	case !found:
+		message := fmt.Sprintf("the folder %q has no kustomization.yaml", name)
+		s.suspects = append(s.suspects, s.atMention(parent, name, message, "add one, or list the folder's files here"))
+	case slices.Contains(s.entered, l.folder):
+		message := fmt.Sprintf("%q includes this kustomization in turn", name)
+		s.refusals = append(s.refusals, s.atMention(parent, name, message, "move what both need into a third folder"))
+	default:
+		file := s.read(path.Join(l.folder, fileName))
+		s.kustomizations = append(s.kustomizations, file)
+		l.written = file.top()
+		// kustomize stops at one that does not parse, and follows nothing in it.
+		if len(s.refusals) == 0 && l.parsed.Unmarshal(file.data) == nil {
+			s.readLayer(l, first)
+		}
+	}
+}
+
+// readLoaded checks a file that kustomize loads for another purpose than as a resource.
+func (s *survey) readLoaded(l layer, name string) {
+	if name == "" || s.noteRemoteFile(name) {
+		return
+	}
+	if !s.files.isFile(mounted(s.locate(l, name))) {
+		s.suspectMissing(l, name)
+	}
+}
+
+func (s *survey) suspectMissing(l layer, name string) {
+	s.suspects = append(s.suspects, s.atMention(l, name, fmt.Sprintf("the source has no %q", name), missingHint))
+}
+
+func (s *survey) atMention(l layer, name, message, hint string) finding.Finding {
+	if at, found := l.mention(name); found {
+		return report(at, message, hint).Because(l.folder, name)
+	}
+	return s.atPath(message, hint).Because(l.folder, name)
+}

@@ -1,0 +1,125 @@
+package artifact
+
+import (
+	"bytes"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/fluxcd/pkg/sourceignore"
+	"github.com/fluxcd/pkg/sourceignore/gitignore"
+
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/source"
+)
+
+// FromTree returns a folder as source-controller packs a GitRepository whose spec.ignore is ignore.
+// Only regular files are in it: no symbolic link, pipe or device.
+func FromTree(root source.Place, ignore *string) *Artifact {
+	p := &packing{
+		vcs:           sourceignore.VCSPatterns(nil),
+		defaults:      sourceignore.NewMatcher(sourceignore.DefaultPatterns(nil)),
+		hasIgnoreFile: sync.OnceValue(func() bool { return hasIgnoreFile(root) }),
+	}
+	if ignore != nil {
+		p.spec = sourceignore.ReadPatterns(strings.NewReader(*ignore), nil)
+	}
+	return &Artifact{root: p.folder(root, nil, nil)}
+}
+
+// packing decides what is left out of a repository.
+type packing struct {
+	vcs, spec []gitignore.Pattern
+	// defaults apply only to a repository that has no pattern of its own, in any folder.
+	defaults      gitignore.Matcher
+	hasIgnoreFile func() bool
+}
+
+// folder takes the folder's path as domain, and the patterns of the .sourceignore files above it.
+func (p *packing) folder(place source.Place, domain []string, inherited []gitignore.Pattern) *entry {
+	list := func() (map[string]*entry, error) { return p.list(place, domain, inherited) }
+	return &entry{place: place, list: sync.OnceValues(list)}
+}
+
+func (p *packing) list(place source.Place, domain []string, inherited []gitignore.Pattern) (map[string]*entry, error) {
+	found, err := os.ReadDir(place.Path)
+	if err != nil {
+		return nil, source.Unreadable(place.String(), err)
+	}
+	own, err := readPatterns(place, domain)
+	if err != nil {
+		return nil, err
+	}
+	patterns := slices.Concat(inherited, own)
+	matcher := sourceignore.NewMatcher(slices.Concat(p.vcs, patterns, p.spec))
+	children := map[string]*entry{}
+	for _, each := range found {
+		name := each.Name()
+		childPlace := place.Join(name)
+		childPath := slices.Concat(domain, []string{name})
+		ignored := matcher.Match(childPath, each.IsDir()) || p.isIgnoredByDefault(childPath, each.IsDir())
+		switch {
+		case each.Type().IsRegular() && !ignored:
+			children[name] = &entry{place: childPlace, read: func() ([]byte, error) { return readFile(childPlace) }}
+		case each.IsDir() && name != ".git":
+			folder := p.folder(childPlace, childPath, patterns)
+			// Unlike in git, a pattern can bring back a file whose folder is ignored.
+			if !ignored || hasContent(folder) {
+				children[name] = folder
+			}
+		}
+	}
+	return children, nil
+}
+
+func (p *packing) isIgnoredByDefault(path []string, isFolder bool) bool {
+	return len(p.spec) == 0 && p.defaults.Match(path, isFolder) && !p.hasIgnoreFile()
+}
+
+func hasContent(folder *entry) bool {
+	children, _ := folder.list() // An ignored folder need not be readable.
+	return len(children) > 0
+}
+
+func readPatterns(folder source.Place, domain []string) ([]gitignore.Pattern, error) {
+	place := folder.Join(sourceignore.IgnoreFile)
+	if !isRegular(place) {
+		return nil, nil
+	}
+	data, err := readFile(place)
+	return sourceignore.ReadPatterns(bytes.NewReader(data), domain), err
+}
+
+func isRegular(place source.Place) bool {
+	info, err := os.Lstat(place.Path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// hasIgnoreFile reports whether a .sourceignore at any depth has a pattern.
+// What cannot be read here is an error when its folder is listed.
+func hasIgnoreFile(folder source.Place) bool {
+	if patterns, _ := readPatterns(folder, nil); len(patterns) > 0 {
+		return true
+	}
+	children, _ := os.ReadDir(folder.Path)
+	return slices.ContainsFunc(children, func(child fs.DirEntry) bool {
+		return child.IsDir() && child.Name() != ".git" && hasIgnoreFile(folder.Join(child.Name()))
+	})
+}
+
+func readFile(place source.Place) ([]byte, error) {
+	info, err := os.Lstat(place.Path)
+	if err != nil {
+		return nil, source.Unreadable(place.String(), err)
+	}
+	if info.Size() > manifest.MaxFileBytes {
+		return nil, source.Unreadable(place.String(), manifest.ErrFileTooLarge)
+	}
+	data, err := os.ReadFile(place.Path)
+	if err != nil {
+		return nil, source.Unreadable(place.String(), err)
+	}
+	return data, nil
+}
