@@ -46,37 +46,48 @@ A CHART is a chart's folder, a .tgz file, or a folder to search for charts. No c
 	return command
 }
 
-// namedChartSteps gives a chart that the configuration names the settings of its first entry there.
+// namedChartSteps gives each chart the settings of its first entry in the configuration, or else the defaults there.
 func (c *checking) namedChartSteps(given pipeline.Charts, paths []string) (steps []pipeline.Step) {
-	entries := c.config.Charts
-	others := withDefaults(given, c.chartsStep(config.Chart{}))
-	for _, path := range paths {
-		isEntry := func(entry config.Chart) bool { return source.RealPath(entry.Path) == source.RealPath(path) }
-		index := slices.IndexFunc(entries, isEntry)
-		if index < 0 {
-			others.Paths = append(others.Paths, path)
-			continue
-		}
-		step := withDefaults(given, c.chartsStep(entries[index]))
-		step.Paths = []string{path}
-		steps = append(steps, step)
+	step := func(paths []string, entryOf func(chart string) config.Chart) pipeline.Charts {
+		return pipeline.Charts{Paths: paths, Tailor: func(chart string) (pipeline.Charts, string) {
+			settings, skip := c.chartSettings(entryOf(chart), chart)
+			if slices.ContainsFunc(paths, func(path string) bool { return source.Within(helm.Root(path), chart) }) {
+				skip = "" // The user asks for this very chart.
+			}
+			return withDefaults(given, settings), skip
+		}}
 	}
-	if len(others.Paths) > 0 {
-		steps = append(steps, others)
+	var others []string
+	for _, path := range paths {
+		if entry, found := c.config.EntryNamed(path); found {
+			steps = append(steps, step([]string{path}, func(string) config.Chart { return entry }))
+		} else {
+			others = append(others, path)
+		}
+	}
+	if len(others) > 0 {
+		steps = append(steps, step(others, c.config.EntryCovering))
 	}
 	return steps
 }
 
-func (c *checking) chartsStep(entry config.Chart) pipeline.Charts {
+// chartsStep tries all the charts of an entry in the configuration.
+func (c *checking) chartsStep(entry config.Chart) (pipeline.Charts, error) {
+	paths, err := c.config.Locate(entry)
+	tailor := func(chart string) (pipeline.Charts, string) { return c.chartSettings(entry, chart) }
+	return pipeline.Charts{Paths: paths, Required: true, Tailor: tailor}, err
+}
+
+func (c *checking) chartSettings(entry config.Chart, chart string) (pipeline.Charts, string) {
+	settings, skip := c.config.SettingsOf(entry, chart)
 	return pipeline.Charts{
-		Paths:       []string{entry.Path},
-		Release:     entry.Release,
-		Namespace:   entry.Namespace,
-		Values:      helm.ValueFlags{ValueFiles: entry.Values, Values: entry.Set},
-		Deployer:    release.Deployer(cmp.Or(entry.Deployer, c.config.Deployer)),
-		Installed:   entry.Installed,
-		UpgradeFrom: entry.UpgradeFrom,
-	}
+		Release:     settings.Release,
+		Namespace:   settings.Namespace,
+		Values:      helm.ValueFlags{ValueFiles: settings.Values, Values: settings.Set},
+		Deployer:    release.Deployer(settings.Deployer),
+		Installed:   settings.Installed,
+		UpgradeFrom: settings.UpgradeFrom,
+	}, skip
 }
 
 // withDefaults fills in what the flags leave open from a chart's entry in the configuration.

@@ -36,23 +36,29 @@ The file is looked for from the working folder up to the repository's root. With
 		}
 		c.nothing = "no CRD or chart"
 		c.plan.Base = cmp.Or(*base, c.config.Diff.Base)
-		return c.run(c.configuredSteps()...)
+		steps, err := c.configuredSteps()
+		if err != nil {
+			return finding.Result{}, err
+		}
+		return c.run(steps...)
 	}).addServerFlags(command).addResourcesFlag(command).addAlphaFlag(command)
 	return command
 }
 
 // configuredSteps also notes which commands the steps stand for.
-func (c *checking) configuredSteps() []pipeline.Step {
+func (c *checking) configuredSteps() ([]pipeline.Step, error) {
 	paths := slices.Clone(c.config.Targets())
 	steps := []pipeline.Step{pipeline.Files{Paths: c.config.Targets(), Resources: c.resources}}
 	c.ran = []string{"validate"}
 	for _, entry := range c.config.Charts {
-		step := c.chartsStep(entry)
-		step.Required = true
+		step, err := c.chartsStep(entry)
+		if err != nil {
+			return nil, err
+		}
 		steps = append(steps, step)
-		paths = append(paths, entry.Path)
+		paths = append(paths, step.Paths...)
 		c.ran = append(c.ran, "chart")
-		if entry.UpgradeFrom != "" {
+		if c.config.Upgrades(entry) {
 			c.ran = append(c.ran, "diff")
 		}
 	}
@@ -60,5 +66,5 @@ func (c *checking) configuredSteps() []pipeline.Step {
 		steps = append(steps, pipeline.Changes{Paths: paths, Resources: c.resources, Supplement: true})
 		c.ran = append(c.ran, "diff")
 	}
-	return steps
+	return steps, nil
 }

@@ -17,7 +17,11 @@ import (
 )
 
 // pathPattern matches a path from the file's folder, and all beneath it.
-type pathPattern struct{ compiled glob.Glob }
+type pathPattern struct {
+	compiled glob.Glob
+	// anchored keeps */x from matching an x at the top.
+	anchored bool
+}
 
 func compilePath(pattern string) (pathPattern, error) {
 	pattern = strings.TrimPrefix(path.Clean(pattern), "/")
@@ -28,13 +32,13 @@ func compilePath(pattern string) (pathPattern, error) {
 	if err != nil {
 		err = fmt.Errorf("the pattern %q is malformed: %w", pattern, err)
 	}
-	return pathPattern{compiled}, err
+	return pathPattern{compiled: compiled}, err
 }
 
 func (p pathPattern) matches(name string) bool {
 	for ; name != "." && name != "/"; name = path.Dir(name) {
 		// The slash lets **/x match an x at the top.
-		if p.compiled.Match(name) || p.compiled.Match("/"+name) {
+		if p.compiled.Match(name) || !p.anchored && p.compiled.Match("/"+name) {
 			return true
 		}
 	}

@@ -21,37 +21,26 @@ const FileName = ".crdgate.yaml"
 // The zero value stands for no file.
 type Config struct {
 	// Version is the format's, and may be left out.
-	Version     int               `yaml:"version"`
-	Paths       []string          `yaml:"paths"`
-	Exclude     []string          `yaml:"exclude"`
-	KubeVersion string            `yaml:"kubeVersion"`
-	Sources     []string          `yaml:"sources"`
-	Resources   bool              `yaml:"resources"`
-	With        []string          `yaml:"with"`
-	Deployer    string            `yaml:"deployer"`
-	Strict      bool              `yaml:"strict"`
-	Rules       map[string]string `yaml:"rules"`
-	Charts      []Chart           `yaml:"charts"`
-	Platforms   []Platform        `yaml:"platforms"`
-	Diff        Diff              `yaml:"diff"`
-	Ignore      []Ignore          `yaml:"ignore"`
+	Version       int               `yaml:"version"`
+	Paths         []string          `yaml:"paths"`
+	Exclude       []string          `yaml:"exclude"`
+	KubeVersion   string            `yaml:"kubeVersion"`
+	Sources       []string          `yaml:"sources"`
+	Resources     bool              `yaml:"resources"`
+	With          []string          `yaml:"with"`
+	Deployer      string            `yaml:"deployer"`
+	Strict        bool              `yaml:"strict"`
+	Rules         map[string]string `yaml:"rules"`
+	Charts        []Chart           `yaml:"charts"`
+	ChartDefaults ChartSettings     `yaml:"chartDefaults"`
+	Platforms     []Platform        `yaml:"platforms"`
+	Diff          Diff              `yaml:"diff"`
+	Ignore        []Ignore          `yaml:"ignore"`
 
 	// folder holds the file, and root is its real path.
 	folder, root string
 	object       *manifest.Object
 	excludes     []pathPattern
-}
-
-// Chart is a chart, or a folder of charts, and the release to try it as.
-type Chart struct {
-	Path        string   `yaml:"path"`
-	Values      []string `yaml:"values"`
-	Set         []string `yaml:"set"`
-	Namespace   string   `yaml:"namespace"`
-	Release     string   `yaml:"release"`
-	Deployer    string   `yaml:"deployer"`
-	Installed   []string `yaml:"installed"`
-	UpgradeFrom string   `yaml:"upgradeFrom"`
 }
 
 // Diff makes "crdgate check" compare the paths with a git revision.
@@ -105,12 +94,9 @@ func Load(path string) (*Config, error) {
 	}
 	c.resolve(c.Paths)
 	c.resolve(c.With)
+	c.resolveSettings(&c.ChartDefaults)
 	for i := range c.Charts {
-		chart := &c.Charts[i]
-		c.resolve(chart.Values)
-		c.resolve(chart.Installed)
-		chart.Path = c.resolved(chart.Path)
-		chart.UpgradeFrom = c.resolved(chart.UpgradeFrom)
+		c.resolveChart(&c.Charts[i])
 	}
 	for i := range c.Platforms {
 		c.resolvePlatform(&c.Platforms[i])

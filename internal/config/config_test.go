@@ -29,10 +29,12 @@ func TestFormatVersion1OpensWhole(t *testing.T) {
 	assert.True(t, c.Resources)
 	assert.False(t, c.Strict)
 	assert.Equal(t, "off", c.Rules["client-side-size"])
-	assert.Equal(t, []config.Chart{{
-		Path: "charts/app", Values: []string{"charts/app/ci/production.yaml"}, Set: []string{"crds.enabled=true"},
+	require.Len(t, c.Charts, 1)
+	assert.Equal(t, "charts/app", c.Charts[0].Path)
+	assert.Equal(t, config.ChartSettings{
+		Values: []string{"charts/app/ci/production.yaml"}, Set: []string{"crds.enabled=true"},
 		Namespace: "apps", Release: "app", Installed: []string{"test/cluster"}, UpgradeFrom: "released/app-1.2.0.tgz",
-	}}, c.Charts)
+	}, c.Charts[0].Settings)
 	assert.Equal(t, config.Diff{Base: "origin/main", AllowAlpha: true}, c.Diff)
 	assert.Len(t, c.Ignore, 2)
 	for path, excluded := range map[string]bool{

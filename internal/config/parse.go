@@ -112,12 +112,7 @@ func (m *mistakes) checkShape(value any, wanted reflect.Type, path manifest.Path
 			m.checkShape(item, wanted.Elem(), path.Key(key))
 		}
 	case kind == reflect.Struct && isMap:
-		fields := map[string]reflect.Type{}
-		for field := range wanted.Fields() {
-			if field.IsExported() {
-				fields[field.Tag.Get("yaml")] = field.Type
-			}
-		}
+		fields := keysOf(wanted)
 		for key, item := range entries {
 			if fields[key] == nil {
 				m.at(path.Key(key), fmt.Sprintf("unknown key %q; %s", key, suggest.Choices(key, "keys", slices.Collect(maps.Keys(fields)))))
@@ -131,6 +126,20 @@ func (m *mistakes) checkShape(value any, wanted reflect.Type, path manifest.Path
 	default:
 		m.at(path, fmt.Sprintf("%s must be %s", strings.TrimPrefix(path.String(), "."), cmp.Or(kindNames[kind], "a map")))
 	}
+}
+
+// keysOf returns the keys that decode into a struct, with their types.
+func keysOf(structure reflect.Type) map[string]reflect.Type {
+	keys := map[string]reflect.Type{}
+	for field := range structure.Fields() {
+		switch key := field.Tag.Get("yaml"); {
+		case key == ",inline":
+			maps.Copy(keys, keysOf(field.Type))
+		case field.IsExported():
+			keys[key] = field.Type
+		}
+	}
+	return keys
 }
 
 func knownRule(name string) error {
@@ -164,11 +173,9 @@ func (c *Config) validate(m *mistakes) {
 		m.check(manifest.Keys("exclude").Index(i), err)
 		c.excludes = append(c.excludes, compiled)
 	}
-	for i, chart := range c.Charts {
-		if chart.Path == "" {
-			m.at(manifest.Keys("charts").Index(i), "a chart needs a path")
-		}
-		m.check(manifest.Keys("charts").Index(i).Key("deployer"), knownDeployer(chart.Deployer))
+	m.check(manifest.Keys("chartDefaults", "deployer"), knownDeployer(c.ChartDefaults.Deployer))
+	for i := range c.Charts {
+		c.validateChart(m, &c.Charts[i], manifest.Keys("charts").Index(i))
 	}
 	for i, platform := range c.Platforms {
 		platform.validate(m, manifest.Keys("platforms").Index(i))

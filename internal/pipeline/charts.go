@@ -26,10 +26,87 @@ type Charts struct {
 	UpgradeFrom string
 	// Required makes paths that hold no chart a failure.
 	Required bool
+	// Tailor, if set, gives each chart settings in place of those above, or a reason to leave it out.
+	// Of what it returns, Paths, Required and Tailor are not read.
+	Tailor func(chart string) (settings Charts, skip string)
+}
+
+// chartBatch is the charts of a step that share a starting cluster and old versions, which are slow to read.
+type chartBatch struct {
+	shared   Charts
+	charts   []helm.Location
+	settings []release.Settings
 }
 
 func (s Charts) trials(r *run) (trials []trial, result finding.Result, err error) {
-	settings := release.Settings{
+	charts, errs := helm.Find(r.disk, s.Paths)
+	result.Fail(errs...)
+	if s.Required && len(charts)+len(errs) == 0 {
+		result.Fail(fmt.Errorf("found no chart in %s", strings.Join(s.Paths, ", ")))
+	}
+	batches, err := s.batches(r, charts, &result)
+	if err != nil {
+		return nil, result, err
+	}
+	for _, batch := range batches {
+		own, err := batch.trials(r, &result)
+		if err != nil {
+			return nil, result, err
+		}
+		trials = append(trials, own...)
+	}
+	return trials, result, nil
+}
+
+func (s Charts) batches(r *run, charts []helm.Location, result *finding.Result) (batches []*chartBatch, err error) {
+	values := mergedValues{}
+	for _, chart := range charts {
+		own, skip := s.tailored(chart.Path)
+		if skip != "" {
+			result.Skip(finding.Skip{File: chart.Path, Reason: skip})
+			continue
+		}
+		settings, err := own.releaseSettings(r, values)
+		if err != nil {
+			return nil, err
+		}
+		index := slices.IndexFunc(batches, func(batch *chartBatch) bool { return batch.shared.startsLike(own) })
+		if index < 0 {
+			index = len(batches)
+			batches = append(batches, &chartBatch{shared: own})
+		}
+		batches[index].charts = append(batches[index].charts, chart)
+		batches[index].settings = append(batches[index].settings, settings)
+	}
+	return batches, nil
+}
+
+func (s Charts) tailored(chart string) (settings Charts, skip string) {
+	if s.Tailor == nil {
+		return s, ""
+	}
+	return s.Tailor(chart)
+}
+
+func (s Charts) startsLike(other Charts) bool {
+	// An empty list says that the cluster has nothing, and nil that this is not known.
+	sameCluster := (s.Installed == nil) == (other.Installed == nil) && slices.Equal(s.Installed, other.Installed)
+	return sameCluster && s.UpgradeFrom == other.UpgradeFrom
+}
+
+// mergedValues remembers what each set of flags gave, since stdin or a pipe can be read only once.
+type mergedValues map[string]map[string]any
+
+func (m mergedValues) of(flags helm.ValueFlags) (values map[string]any, err error) {
+	key := fmt.Sprintf("%q", flags)
+	if m[key] == nil {
+		m[key], err = helm.MergeValues(flags)
+	}
+	return m[key], err
+}
+
+func (s Charts) releaseSettings(r *run, values mergedValues) (settings release.Settings, err error) {
+	settings = release.Settings{
 		Name:        s.Release,
 		Namespace:   s.Namespace,
 		Deployer:    s.Deployer,
@@ -37,34 +114,32 @@ func (s Charts) trials(r *run) (trials []trial, result finding.Result, err error
 		AllowAlpha:  r.plan.AllowAlpha,
 	}
 	if err := settings.Check(); err != nil {
-		return nil, result, err
+		return settings, err
 	}
-	if settings.Values, err = helm.MergeValues(s.Values); err != nil {
-		return nil, result, err
-	}
-	start, result, err := s.startingCluster(r)
+	settings.Values, err = values.of(s.Values)
+	return settings, err
+}
+
+func (b *chartBatch) trials(r *run, result *finding.Result) (trials []trial, err error) {
+	start, installed, err := b.shared.startingCluster(r)
+	result.Add(installed)
 	if err != nil {
-		return nil, result, err
+		return nil, err
 	}
-	charts, errs := helm.Find(r.disk, s.Paths)
-	result.Fail(errs...)
-	if s.Required && len(charts)+len(errs) == 0 {
-		result.Fail(fmt.Errorf("found no chart in %s", strings.Join(s.Paths, ", ")))
-	}
-	predecessors, err := s.predecessors(r, charts, &result)
+	predecessors, err := b.shared.predecessors(r, b.charts, result)
 	if err != nil {
-		return nil, result, err
+		return nil, err
 	}
-	for _, chart := range charts {
-		unit := release.New(source.OnDisk(chart.Path), settings)
+	for i, chart := range b.charts {
+		unit := release.New(source.OnDisk(chart.Path), b.settings[i])
 		unit.Optional = !chart.Named
-		each := trial{start: r.withOtherCharts(start, chart.Path), unit: unit, unreleased: s.UpgradeFrom == ""}
+		each := trial{start: r.withOtherCharts(start, chart.Path), unit: unit, unreleased: b.shared.UpgradeFrom == ""}
 		if old, found := predecessors[chart]; found {
-			each.previous = release.New(old, settings)
+			each.previous = release.New(old, b.settings[i])
 		}
 		trials = append(trials, each)
 	}
-	return trials, result, nil
+	return trials, nil
 }
 
 func (s Charts) startingCluster(r *run) (*cluster.Cluster, finding.Result, error) {
