@@ -62,7 +62,15 @@ func (c *checking) configuredSteps() ([]pipeline.Step, error) {
 			c.ran = append(c.ran, "diff")
 		}
 	}
-	if c.plan.Base != "" {
+	for _, entry := range c.config.Platforms {
+		steps = append(steps, c.platformStep(entry))
+		// Its units are charts, and its CRDs are compared if it is upgraded.
+		c.ran = append(c.ran, "platform", "chart")
+		if entry.UpgradeFrom != "" || c.plan.Base != "" {
+			c.ran = append(c.ran, "diff")
+		}
+	}
+	if c.plan.Base != "" && len(paths) > 0 {
 		steps = append(steps, pipeline.Changes{Paths: paths, Resources: c.resources, Supplement: true})
 		c.ran = append(c.ran, "diff")
 	}

@@ -50,6 +50,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := group("crdgate", "Check that a cluster will take your CRDs and store what you wrote", `  crdgate validate .
   crdgate diff --base origin/main config/crd/bases
   crdgate chart charts/app
+  crdgate platform clusters/production
   crdgate check -o github`)
 	root.Long = root.Short + `.
 
@@ -59,7 +60,8 @@ Exit status: 0 no errors; 1 errors (with --strict, warnings too); 2 could not ch
 	root.Version = buildinfo.Version()
 	root.SetVersionTemplate(versionText())
 	root.AddCommand(
-		a.checkCommand(), a.validateCommand(), a.chartCommand(), a.diffCommand(), a.readyCommand(),
+		a.checkCommand(), a.validateCommand(), a.chartCommand(), a.platformCommand(), a.fetchCommand(),
+		a.diffCommand(), a.readyCommand(),
 		a.optionsCommand(), a.rulesCommand(), a.versionCommand(), a.completionCommand(root),
 	)
 	return root

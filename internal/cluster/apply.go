@@ -154,6 +154,7 @@ func (c *Cluster) objectOf(w Write) *Object {
 // Store takes an object as another cluster holds it.
 func (c *Cluster) Store(object *Object) {
 	c.objects.ReplaceOrInsert(object)
+	c.journal = append(c.journal, Change{Stored: object})
 	if object.Definition != nil {
 		c.crds[object.Definition.Defines()] = object
 	}

@@ -26,6 +26,7 @@ type Cluster struct {
 	// seen are the kinds of the objects that were there from the start, which shows that something serves them.
 	seen    map[schema.GroupVersionKind]bool
 	records map[string]Record
+	journal []Change
 }
 
 // ID is what makes two objects the same one.
@@ -53,6 +54,8 @@ type Record struct {
 	Revision int
 	// Objects are those that the unit tracks, as it wrote them. Two may have one ID.
 	Objects []*manifest.Object
+	// Facts are the deployer's own, such as the version of a chart.
+	Facts map[string]string
 }
 
 // New returns an open cluster with what every API server starts with.
@@ -142,9 +145,12 @@ func (c *Cluster) All() (objects []*Object) {
 // Delete removes an object. A CRD takes the objects of its kind with it, and a Namespace those in it.
 func (c *Cluster) Delete(id ID) {
 	deleted, found := c.objects.Delete(&Object{ID: id})
+	if !found {
+		return
+	}
+	c.journal = append(c.journal, Change{Deleted: deleted})
 	var contents []*Object
 	switch {
-	case !found:
 	case deleted.Definition != nil:
 		contents = c.List(deleted.Definition.Defines(), "")
 		delete(c.crds, deleted.Definition.Defines())
@@ -163,5 +169,11 @@ func (c *Cluster) Record(unit string) Record {
 
 // Remember keeps the objects that a deployment of a unit tracks.
 func (c *Cluster) Remember(unit string, objects []*manifest.Object) {
-	c.records[unit] = Record{Revision: c.records[unit].Revision + 1, Objects: objects}
+	c.SetRecord(unit, Record{Revision: c.records[unit].Revision + 1, Objects: objects})
+}
+
+// SetRecord replaces what is kept about a unit.
+func (c *Cluster) SetRecord(unit string, record Record) {
+	c.records[unit] = record
+	c.journal = append(c.journal, Change{record: &namedRecord{unit, record}})
 }

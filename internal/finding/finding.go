@@ -43,6 +43,9 @@ type Finding struct {
 	Field   string `json:"-"`
 	Cause   string `json:"-"`
 
+	// InPlatform makes reports for people name the unit, since one file may serve many.
+	InPlatform bool `json:"-"`
+
 	Excerpt Excerpt `json:"-"`
 	// Rank sorts consequences after their causes, whatever their places.
 	Rank int `json:"-"`

@@ -14,6 +14,17 @@ type Result struct {
 	Notes []Note
 	// Failures are inputs that could not be checked at all; they make the exit status 2.
 	Failures []string
+	// Graph holds the units of a platform.
+	Graph []Node
+}
+
+// Node is a unit of a platform, with the names of those that it is tied to.
+type Node struct {
+	Name string
+	// Parent brings it, and is "" for the entry.
+	Parent string
+	// Waits are those that it says it depends on, and Missing those that it should.
+	Waits, Missing []string
 }
 
 // Counts says how much was looked at.
@@ -25,6 +36,7 @@ type Counts struct {
 	Charts    int `json:"charts,omitempty"`
 	Objects   int `json:"objects,omitempty"`
 	Ignored   int `json:"ignored,omitempty"`
+	Units     int `json:"units,omitempty"`
 }
 
 // Skip is an input that was left out on purpose.
@@ -69,6 +81,8 @@ func (r *Result) Add(other Result) {
 	r.Charts += other.Charts
 	r.Objects += other.Objects
 	r.Ignored += other.Ignored
+	r.Units += other.Units
+	r.Graph = append(r.Graph, other.Graph...)
 }
 
 // Report adds findings.
@@ -114,6 +128,7 @@ func (c Counts) Max(other Counts) Counts {
 		Charts:    max(c.Charts, other.Charts),
 		Objects:   max(c.Objects, other.Objects),
 		Ignored:   max(c.Ignored, other.Ignored),
+		Units:     max(c.Units, other.Units),
 	}
 }
 

@@ -51,7 +51,7 @@ func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
 	if err := errors.Join(append(errs, newErrs...)...); err != nil {
 		return nil, finding.Result{}, err
 	}
-	return []trial{{start: r.cluster, unit: updated, previous: old, onlyUpgrade: true}}, finding.Result{}, nil
+	return []trial{unitTrial{start: r.cluster, unit: updated, previous: old, onlyUpgrade: true}}, finding.Result{}, nil
 }
 
 func isMissing(path string) bool {

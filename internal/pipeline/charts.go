@@ -133,7 +133,7 @@ func (b *chartBatch) trials(r *run, result *finding.Result) (trials []trial, err
 	for i, chart := range b.charts {
 		unit := release.New(source.OnDisk(chart.Path), b.settings[i])
 		unit.Optional = !chart.Named
-		each := trial{start: r.withOtherCharts(start, chart.Path), unit: unit, unreleased: b.shared.UpgradeFrom == ""}
+		each := unitTrial{start: r.withOtherCharts(start, chart.Path), unit: unit, unreleased: b.shared.UpgradeFrom == ""}
 		if old, found := predecessors[chart]; found {
 			each.previous = release.New(old, b.settings[i])
 		}

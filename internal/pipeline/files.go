@@ -15,7 +15,7 @@ type Files struct {
 func (s Files) trials(r *run) (trials []trial, result finding.Result, err error) {
 	files, errs := r.disk.Find(s.Paths)
 	result.Fail(errs...)
-	return []trial{{start: r.cluster, unit: plain.Files{Sources: files, Resources: s.Resources}}}, result, nil
+	return []trial{unitTrial{start: r.cluster, unit: plain.Files{Sources: files, Resources: s.Resources}}}, result, nil
 }
 
 func (Files) merge(total *finding.Result, own finding.Result) {

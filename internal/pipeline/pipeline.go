@@ -40,7 +40,7 @@ type Plan struct {
 	Progress func(done, total int)
 }
 
-// Step is one part of a plan: Files, Changes or Charts.
+// Step is one part of a plan: Files, Changes, Charts or Platform.
 type Step interface {
 	// trials returns what to play, and a result with the inputs that cannot be. An error means that the step cannot start.
 	trials(*run) ([]trial, finding.Result, error)
@@ -108,7 +108,7 @@ func (r *run) play(trials []trial) []finding.Result {
 	var mutex sync.Mutex
 	done := 0
 	return parallel.Map(trials, func(t trial) (result finding.Result) {
-		if err := parallel.Guard(t.unit.Name(), func() { result = t.play() }); err != nil {
+		if err := parallel.Guard(t.name(), func() { result = t.play() }); err != nil {
 			result.Fail(err)
 		}
 		mutex.Lock()

@@ -11,19 +11,29 @@ import (
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
-// trial is one unit played on forks of a cluster: installed afresh, upgraded from its previous revision, or both.
-type trial struct {
+// trial is something that is played on its own.
+type trial interface {
+	name() string
+	play() finding.Result
+}
+
+// unitTrial is one unit played on forks of a cluster: installed afresh, upgraded from its previous revision, or both.
+type unitTrial struct {
 	start *cluster.Cluster
 	unit  deploy.Unit
 	// previous is nil if there is nothing to upgrade from.
-	previous deploy.Unit
+	previous deploy.Predecessor
 	// onlyUpgrade leaves out the fresh install.
 	onlyUpgrade bool
 	// unreleased is set when previous is only an earlier commit. It need not install, and excuses no fresh install.
 	unreleased bool
 }
 
-func (t trial) play() finding.Result {
+func (t unitTrial) name() string {
+	return t.unit.Name()
+}
+
+func (t unitTrial) play() finding.Result {
 	var fresh deploy.Outcome
 	if !t.onlyUpgrade {
 		fresh = t.unit.Deploy(t.start.Fork())
@@ -40,7 +50,7 @@ func (t trial) play() finding.Result {
 	case err != nil:
 		result.Fail(fmt.Errorf("cannot install %s, the chart to upgrade from: %w", t.previous.Name(), err))
 	default:
-		result = t.combine(result, t.unit.Deploy(installed).Result)
+		result = combine(result, t.unit.Deploy(installed).Result, !t.unreleased)
 		result.Add(unread)
 	}
 	return result
@@ -49,10 +59,10 @@ func (t trial) play() finding.Result {
 var stopsOnlyInstall = []string{rules.CRDOrdering.Name, rules.ApplyOrder.Name, rules.ChartRender.Name}
 
 // combine lets the upgrade speak first. What stops only a fresh install of a released unit becomes a warning.
-func (t trial) combine(fresh, upgrade finding.Result) finding.Result {
+func combine(fresh, upgrade finding.Result, isReleased bool) finding.Result {
 	fresh.Findings = finding.Without(fresh.Findings, upgrade.Findings)
 	for i, f := range fresh.Findings {
-		if !t.unreleased && f.Severity == finding.Error && slices.Contains(stopsOnlyInstall, f.Rule) {
+		if isReleased && f.Severity == finding.Error && slices.Contains(stopsOnlyInstall, f.Rule) {
 			f.Message = "on a fresh cluster: " + f.Message
 			fresh.Findings[i] = f.AsWarning()
 		}

@@ -35,6 +35,7 @@ type Format func(io.Writer, Report) error
 
 var formats = map[string]Format{
 	"text": writeText, "json": writeJSON, "github": writeGitHub, "sarif": writeSARIF, "junit": writeJUnit,
+	"mermaid": writeMermaid,
 }
 
 // FormatNames lists the formats.
@@ -90,7 +91,10 @@ func Summary(result finding.Result) string {
 	for _, part := range []struct {
 		count int
 		noun  string
-	}{{result.Charts, "chart"}, {result.CRDs, "CRD"}, {result.Resources, "resource"}, {result.Objects, "object"}} {
+	}{
+		{result.Units, "unit"}, {result.Charts, "chart"}, {result.CRDs, "CRD"},
+		{result.Resources, "resource"}, {result.Objects, "object"},
+	} {
 		if part.count > 0 {
 			checked = append(checked, Count(part.count, part.noun))
 		}

@@ -62,6 +62,9 @@ func (r Report) writeFinding(out *strings.Builder, f finding.Finding) {
 }
 
 func message(f finding.Finding) string {
+	if f.InPlatform && !strings.Contains(f.Message, f.Unit) {
+		f.Message += ", in " + f.Unit
+	}
 	switch {
 	case f.Rendered:
 		return fmt.Sprintf("%s (line %d of the rendered template)", f.Message, f.Line)

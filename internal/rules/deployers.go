@@ -35,3 +35,8 @@ func CRDConflict(crd *manifest.Object, conflict apiserver.Conflict) []finding.Fi
 	p.reportConflicts([]apiserver.Conflict{conflict})
 	return p.findings
 }
+
+// IsAboutServerSideApply reports whether a finding holds only for server-side apply.
+func IsAboutServerSideApply(f finding.Finding) bool {
+	return f.Rule == listItemRule.Name || f.Rule == fieldConflictRule.Name
+}

@@ -86,6 +86,16 @@ var list = []lint{
 	{rule: KustomizeBuild},
 	{rule: Substitution},
 
+	// Platforms.
+	{rule: UnitRace},
+	{rule: UnitDeadlock},
+	{rule: UnknownDependency},
+	{rule: TwoOwners},
+	{rule: NotProvided},
+	{rule: NamespaceUnset},
+	{rule: ValuesSource},
+	{rule: ChartNotUpgraded},
+
 	// Whole runs.
 	{rule: TwoDefinitions},
 	{rule: UnusedIgnore},

@@ -18,11 +18,25 @@ import (
 
 // appliesFromFolder reports whether this deployment applies an object of crds/.
 func (d *deployment) appliesFromFolder(object *helm.Object) bool {
-	if d.release.settings.Deployer == Flux {
-		existing := d.cluster.Get(d.identify(object.Object))
-		return existing == nil || existing.Origin.Guessed
+	switch policy := d.crdPolicy(); {
+	case d.release.settings.Deployer != Flux:
+		return !d.isUpgrade()
+	case policy == Skip || policy == CreateReplace:
+		return policy == CreateReplace
 	}
-	return !d.isUpgrade()
+	existing := d.cluster.Get(d.identify(object.Object))
+	return existing == nil || existing.Origin.Guessed
+}
+
+func (d *deployment) crdPolicy() CRDPolicy {
+	switch managed := d.release.settings.Managed; {
+	case managed == nil:
+		return ""
+	case d.isUpgrade():
+		return managed.UpgradeCRDs
+	default:
+		return managed.InstallCRDs
+	}
 }
 
 // applyFolder applies crds/. Helm waits for those CRDs only after the last file, so no other object there can use them.
@@ -87,6 +101,8 @@ func (d *deployment) checkFolderChanges() {
 			continue
 		}
 		switch old := d.before.Get(id); {
+		case !d.isUpgrade() && d.isManaged():
+			// Which of two units creates a CRD first is their own business.
 		case old == nil:
 			d.report(crd, rules.CRDNotUpgraded, "this CRD is new in crds/, and an upgrade does not install it", applyFolderHint)
 		case old.Definition.Kind != nil && !equality.Semantic.DeepEqual(old.Definition.CRD.Spec, definition.CRD.Spec):
@@ -106,7 +122,7 @@ func (d *deployment) blameStaleFolder(object *helm.Object, findings []finding.Fi
 		}
 		for i := range findings {
 			findings[i].Hint = fmt.Sprintf("it fits %s, but Helm does not upgrade crds/; %s", crd.Where(), applyFolderHint)
-			if d.release.settings.Deployer == Flux {
+			if d.release.settings.Deployer == Flux && d.crdPolicy() != Skip {
 				findings[i].Severity = finding.Warning
 				findings[i].Hint = fmt.Sprintf("it fits %s, which only some releases of helm-controller update by default; "+
 					"set spec.upgrade.crds: CreateReplace", crd.Where())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
 )
@@ -67,4 +68,19 @@ func (d *deployment) reportDeletion(old *manifest.Object, loss, policy string) {
 		hint = fmt.Sprintf("%q does not protect it, only lower-case keep does; %s", policy, hint)
 	}
 	d.result.Report(atKind(old, rule, message, hint))
+}
+
+// Uninstall deletes a release, and reports the data that goes with it. cause says what leads to that.
+func Uninstall(c *cluster.Cluster, namespace, name, cause string) (findings []finding.Finding) {
+	record := RecordName(namespace, name)
+	for _, old := range c.Record(record).Objects {
+		live := c.Get(c.Identify(old, namespace))
+		if live == nil || policyOf(live) == "keep" {
+			continue
+		}
+		hint := `ship the annotation "` + resourcePolicy + `: keep" on it one release ahead`
+		findings = append(findings, deploy.Delete(c, live, cause, hint)...)
+	}
+	c.SetRecord(record, cluster.Record{})
+	return findings
 }

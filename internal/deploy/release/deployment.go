@@ -7,6 +7,7 @@ import (
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm"
@@ -31,6 +32,7 @@ type deployment struct {
 	// applied holds what this deployment has applied so far, and missing what it has reported as absent.
 	applied map[cluster.ID]*helm.Object
 	missing map[cluster.ID]bool
+	needs   []deploy.Need
 }
 
 func (r *Release) newDeployment(c *cluster.Cluster) *deployment {
@@ -64,13 +66,19 @@ func (d *deployment) events() (pre, post helmrelease.HookEvent) {
 }
 
 // check runs the deployment, and for an install also asks what will happen later.
-func (d *deployment) check() finding.Result {
+func (d *deployment) check() (outcome deploy.Outcome) {
 	chart := d.release.chart
-	if err := d.run(); err != nil {
+	err := d.run()
+	switch {
+	case d.isManaged():
+		outcome = d.concludeManaged(err)
+	case err != nil:
 		d.result.Report(chart.Failure(err, d.rendering))
-	} else if !d.isUpgrade() {
-		d.result.Report(chart.CheckSize(d.rendering)...)
+	case !d.isUpgrade():
 		d.result.Add(chart.HeldBack(d.rendering, d.cluster))
+	}
+	if err == nil && !d.isUpgrade() {
+		d.result.Report(chart.CheckSize(d.rendering)...)
 		d.checkNextUpgrade()
 	}
 	d.result.Report(chart.CheckIgnoredFiles()...)
@@ -86,25 +94,23 @@ func (d *deployment) check() finding.Result {
 			d.result.Unchecked++
 		}
 	}
-	return d.result
+	outcome.Result = d.result
+	return outcome
 }
 
 // run returns an error if the templates do not render. The findings of crds/ are there even then.
 func (d *deployment) run() (err error) {
 	r := d.release
 	r.define(r.crdsFolder, d.cluster.Options())
-	d.cluster.EnsureNamespace(r.settings.Namespace)
+	if !d.isManaged() || r.settings.Managed.CreateNamespace {
+		d.cluster.EnsureNamespace(r.settings.Namespace)
+	}
 	d.applyFolder()
 	d.before = d.cluster.Fork()
-	d.rendering, err = r.chart.Render(helm.Request{
-		Release:   r.settings.Name,
-		Namespace: r.settings.Namespace,
-		Revision:  d.previous.Revision + 1,
-		Cluster:   d.before,
-	})
-	if err != nil {
+	if d.rendering, err = r.chart.Render(d.request(d.before)); err != nil {
 		return err
 	}
+	d.postRender()
 	r.define(d.rendering.Objects, d.cluster.Options())
 	d.apply()
 	d.checkFolderChanges()
@@ -114,6 +120,17 @@ func (d *deployment) run() (err error) {
 	}
 	d.cluster.Remember(r.recordName(), tracked)
 	return nil
+}
+
+func (d *deployment) request(c *cluster.Cluster) helm.Request {
+	settings := d.release.settings
+	return helm.Request{
+		Release:    settings.Name,
+		Namespace:  settings.Namespace,
+		Revision:   d.previous.Revision + 1,
+		Cluster:    c,
+		SkipSchema: d.isManaged() && settings.Managed.SkipSchema,
+	}
 }
 
 // apply takes a render in Helm's order: the whole manifest is mapped to kinds first, and then come
@@ -208,6 +225,9 @@ func (d *deployment) judge(object *helm.Object, answer cluster.Answer) {
 	}
 	if d.release.settings.Deployer == Flux && object.Role == helm.InManifest {
 		answer.Findings = slices.DeleteFunc(answer.Findings, rules.IsRepeatedKey) // The post-renderer has spoken.
+	}
+	if d.isManaged() && d.release.settings.Managed.ClientSide {
+		answer.Findings = slices.DeleteFunc(answer.Findings, rules.IsAboutServerSideApply)
 	}
 	d.result.Report(answer.Findings...)
 	d.judged[d.identify(object.Object)] = true

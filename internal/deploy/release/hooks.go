@@ -22,6 +22,9 @@ func deletes(hook *helm.Object, policy helmrelease.HookDeletePolicy) bool {
 }
 
 func (d *deployment) runHooks(event helmrelease.HookEvent) {
+	if d.isManaged() && d.release.settings.Managed.SkipHooks {
+		return
+	}
 	hooks := d.rendering.Hooks(event)
 	for _, hook := range hooks {
 		if !hook.IsCRD() && !d.mapKind(hook, d.cluster) {

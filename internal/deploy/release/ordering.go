@@ -11,7 +11,9 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
 )
@@ -29,12 +31,13 @@ func (d *deployment) mapKind(object *helm.Object, c *cluster.Cluster) bool {
 	if c.Serves(kind) {
 		return true
 	}
-	if late := d.shipped(kind); late != nil {
+	// With the policy Skip, a CRD of crds/ is meant to come from elsewhere.
+	if late := d.shipped(kind); late != nil && (late.Role != helm.InCRDsFolder || d.isUpgrade() || d.crdPolicy() != Skip) {
 		message, hint := d.tooLate(object, late)
 		d.report(object, rules.CRDOrdering, message, hint)
 		return false
 	}
-	if d.reportNearMiss(object, c.Definition(kind.GroupKind())) {
+	if d.shipped(kind) == nil && d.reportNearMiss(object, c.Definition(kind.GroupKind())) {
 		return false
 	}
 	if unknown := rules.UnknownAPI(object.Object, c.Options().Version); len(unknown) > 0 {
@@ -124,6 +127,10 @@ func (d *deployment) requirePrerequisite(object *helm.Object) bool {
 	}
 	passedOver, isInChart := d.release.chart.PassedOverCRD(object.GVK().GroupKind())
 	switch {
+	case d.isManaged():
+		place := deploy.At(object.Object, manifest.Keys("kind"))
+		d.needs = append(d.needs, deploy.Need{Kind: object.GVK(), Effect: d.effectOnKind(object), Place: place})
+		d.judged[d.identify(object.Object)] = false
 	case d.cluster.IsComplete():
 		message := fmt.Sprintf("neither the chart nor the cluster has %s, so the %s fails", needed, d.verb())
 		d.report(object, rules.MissingPrerequisite, message, cmp.Or(passedOver, fix))
@@ -148,6 +155,10 @@ func (d *deployment) checkLookups() {
 			return object.GVK().GroupVersion() == api && d.shipped(object.GVK()) == nil
 		})
 		crd := d.shipped(lookup.Kind)
+		if crd == nil && d.isManaged() {
+			d.needs = append(d.needs, deploy.Need{Kind: lookup.Kind, Effect: deploy.Retries, Place: d.release.atLookup(lookup)})
+			continue
+		}
 		if crd == nil || othersServeIt {
 			d.note(finding.Prerequisite, api.String()+", for a lookup")
 			continue

@@ -39,11 +39,9 @@ type Release struct {
 
 // New returns the release of the chart at a place, which is read on first use.
 func New(place source.Place, settings Settings) *Release {
-	settings.Name = cmp.Or(settings.Name, "release-name")
-	settings.Namespace = cmp.Or(settings.Namespace, "default")
 	return &Release{
 		place:       place,
-		settings:    settings,
+		settings:    settings.WithDefaults(),
 		definitions: map[*manifest.Object]*cluster.Definition{},
 		stamped:     map[*manifest.Object]*manifest.Object{},
 	}
@@ -56,7 +54,12 @@ func (r *Release) Name() string {
 
 // recordName is what Helm knows a release by, whatever its chart.
 func (r *Release) recordName() string {
-	return "release " + r.settings.Namespace + "/" + r.settings.Name
+	return RecordName(r.settings.Namespace, r.settings.Name)
+}
+
+// RecordName returns the name under which a cluster keeps a release's record.
+func RecordName(namespace, name string) string {
+	return "release " + namespace + "/" + name
 }
 
 // unitName is for finding keys. It tells apart the charts of one run, which may all have the default release name.
@@ -73,7 +76,12 @@ func (r *Release) load(c *cluster.Cluster) (err error) {
 	if r.chart != nil {
 		return nil
 	}
-	if r.chart, err = helm.Load(r.place); err != nil {
+	if managed := r.settings.Managed; managed != nil && managed.Load != nil {
+		r.chart, err = managed.Load()
+	} else {
+		r.chart, err = helm.Load(r.place)
+	}
+	if err != nil {
 		return err
 	}
 	kubeVersion := cmp.Or(r.settings.KubeVersion, c.Options().Version.String()+".0")
@@ -105,9 +113,9 @@ func (r *Release) deploy(c *cluster.Cluster) deploy.Outcome {
 		result.Charts++
 		result.Report(r.chart.Failure(r.resolveErr, nil))
 	default:
-		return deploy.Outcome{Result: r.newDeployment(c).check()}
+		return r.newDeployment(c).check()
 	}
-	return deploy.Outcome{Result: result, Unusable: true}
+	return deploy.Outcome{Result: result, Unusable: true, Opaque: true}
 }
 
 // Assume installs the release, and fails only if Helm could not have made a manifest of it.

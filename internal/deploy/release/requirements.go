@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm"
@@ -50,6 +51,8 @@ func (d *deployment) require(object *helm.Object, required cluster.Requirement, 
 	case late != nil:
 		report(rules.ApplyOrder, "comes only later, from "+late.Where(),
 			"make that a hook that runs first, by a lower helm.sh/hook-weight, or make this a post-install hook")
+	case d.isManaged():
+		d.needs = append(d.needs, deploy.Need{Object: required.ID, Effect: deploy.Stalls, Place: deploy.At(object.Object, required.Path)})
 	case d.cluster.IsComplete():
 		report(rules.MissingPrerequisite, "is in neither the chart nor the cluster", "create it first, or add it to --installed")
 	default:

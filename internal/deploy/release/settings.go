@@ -1,10 +1,15 @@
 package release
 
 import (
+	"cmp"
 	"fmt"
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/helm"
 )
 
 // Settings are what helm install is told besides the chart.
@@ -17,7 +22,35 @@ type Settings struct {
 	KubeVersion string
 	// AllowAlpha makes a breaking change to an alpha version a warning.
 	AllowAlpha bool
+	// Managed is set for a release that is one of a platform's. What it lacks is then returned as needs, not reported.
+	Managed *Managed
 }
+
+// Managed is what a HelmRelease says beyond Helm's own flags.
+type Managed struct {
+	// Load, if set, reads the chart in place of helm.Load.
+	Load            func() (*helm.Chart, error)
+	CreateNamespace bool
+	// InstallCRDs and UpgradeCRDs are the policies for crds/.
+	InstallCRDs, UpgradeCRDs CRDPolicy
+	// SkipSchema leaves out the check of the values, and SkipHooks the hooks.
+	SkipSchema, SkipHooks bool
+	// ClientSide is set if it does not use server-side apply.
+	ClientSide bool
+	// PostRender, if set, returns what becomes of each object, or nil for one that is dropped.
+	PostRender func([]*manifest.Object) ([]*manifest.Object, []finding.Finding)
+	// Tentative is set if its values are only a guess, so that a template which asks for others is no mistake.
+	Tentative bool
+}
+
+// CRDPolicy is what Flux does with crds/. By default it creates those that are new.
+type CRDPolicy string
+
+// The other policies.
+const (
+	Skip          CRDPolicy = "Skip"
+	CreateReplace CRDPolicy = "CreateReplace"
+)
 
 // Deployer is the program that runs Helm's code.
 type Deployer string
@@ -34,6 +67,13 @@ func (d Deployer) manager() string {
 		return "helm-controller"
 	}
 	return "helm"
+}
+
+// WithDefaults fills in the name and the namespace.
+func (s Settings) WithDefaults() Settings {
+	s.Name = cmp.Or(s.Name, "release-name")
+	s.Namespace = cmp.Or(s.Namespace, "default")
+	return s
 }
 
 // Check refuses the settings that Helm would.

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
@@ -17,6 +19,7 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm/gotemplate"
 	"github.com/cozystack/crdgate/internal/source"
+	"github.com/cozystack/crdgate/internal/source/artifact"
 )
 
 // Chart is a loaded chart. It is for one set of values, and one goroutine.
@@ -56,6 +59,31 @@ func Load(place source.Place) (*Chart, error) {
 	if err != nil {
 		return nil, errors.New(place.Reword(err.Error()))
 	}
+	c := newChart(root, place)
+	if !place.IsFolder() {
+		c.root.folder = place.Join(root.Name())
+	}
+	return c, nil
+}
+
+// LoadFiles reads a chart from the files of its folder, which may come from several places.
+func LoadFiles(place source.Place, files []artifact.File) (*Chart, error) {
+	buffered := make([]*archive.BufferedFile, len(files))
+	moved := map[source.Place]source.Place{}
+	for i, file := range files {
+		buffered[i] = &archive.BufferedFile{Name: file.Path, Data: bytes.TrimPrefix(file.Data, []byte("\ufeff"))}
+		moved[place.Join(file.Path)] = file.Place
+	}
+	root, err := loader.LoadFiles(buffered)
+	if err != nil {
+		return nil, err
+	}
+	c := newChart(root, place)
+	c.root.moved = moved
+	return c, nil
+}
+
+func newChart(root *helmchart.Chart, place source.Place) *Chart {
 	c := &Chart{
 		Place:     place,
 		root:      part{chart: root, folder: place},
@@ -63,13 +91,10 @@ func Load(place source.Place) (*Chart, error) {
 		documents: map[documentKey]*Document{},
 		outputs:   map[documentKey][]*Document{},
 	}
-	if !place.IsFolder() {
-		c.root.folder = place.Join(root.Name())
-	}
 	c.verbatim = sync.OnceValue(c.indexPlainFiles)
 	c.ignored = sync.OnceValue(c.readIgnored)
 	c.inValues = sync.OnceValue(c.templatesInValues)
-	return c, nil
+	return c
 }
 
 // Name returns the name in Chart.yaml.
@@ -113,6 +138,15 @@ func (c *Chart) Resolve(values map[string]any, kubeVersion string) (err error) {
 	}
 	c.resolveSchemaReferences()
 	return nil
+}
+
+// TestedAPIs returns those that the templates ask .Capabilities about by name, as GROUP/VERSION or GROUP/VERSION/KIND.
+func (c *Chart) TestedAPIs() (apis []string) {
+	for _, syntax := range c.allSyntax() {
+		apis = append(apis, syntax.APIsTestedOtherwise()...)
+	}
+	slices.Sort(apis)
+	return slices.DeleteFunc(slices.Compact(apis), func(api string) bool { return !mayTurnUp(api) })
 }
 
 // Uses reports whether a template names one of these fields or functions. Values count too, since tpl may run them.

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -19,12 +20,14 @@ import (
 type part struct {
 	chart  *helmchart.Chart
 	folder source.Place
+	// moved has the real places of the files that were copied into the folder.
+	moved map[source.Place]source.Place
 }
 
 func (p part) withSubcharts() []part {
 	var children []part
 	for _, sub := range p.chart.Dependencies() {
-		children = append(children, part{chart: sub, folder: p.folder.Join(subchartFolder(p.chart, sub))})
+		children = append(children, part{chart: sub, folder: p.folder.Join(subchartFolder(p.chart, sub)), moved: p.moved})
 	}
 	slices.SortStableFunc(children, func(a, b part) int { return strings.Compare(a.folder.Name, b.folder.Name) })
 	parts := []part{p}
@@ -64,7 +67,8 @@ type chartFile struct {
 }
 
 func (p part) file(file *common.File) chartFile {
-	return chartFile{place: p.folder.Join(file.Name), data: file.Data}
+	place := p.folder.Join(file.Name)
+	return chartFile{place: cmp.Or(p.moved[place], place), data: file.Data}
 }
 
 func (f chartFile) text() *manifest.File {

@@ -126,13 +126,7 @@ func (c *Chart) runProbe(request Request, after *cluster.Cluster) (p *probe, pro
 		vocabulary:  sync.OnceValue(func() *standin.Vocabulary { return standin.Learn(c.templateSyntax()) }),
 		styles:      map[string]standin.Style{},
 	}
-	for _, syntax := range c.allSyntax() {
-		for _, api := range syntax.APIsTestedOtherwise() {
-			if mayTurnUp(api) {
-				p.testedOtherwise = append(p.testedOtherwise, api)
-			}
-		}
-	}
+	p.testedOtherwise = c.TestedAPIs()
 	restore := c.instrument()
 	defer restore()
 	request.Cluster = after
@@ -147,6 +141,15 @@ func (c *Chart) runProbe(request Request, after *cluster.Cluster) (p *probe, pro
 		p.styles[p.current]++
 	}
 	return p, probed, err
+}
+
+// MayRenderLater reports whether a render that failed may succeed once its lookups find something.
+func (c *Chart) MayRenderLater(attempt *Rendering, err error) bool {
+	if len(attempt.Missed) == 0 {
+		return false
+	}
+	_, _, probeErr := c.runProbe(attempt.request, attempt.request.Cluster)
+	return probeErr == nil || IsRefusal(err)
 }
 
 // gatesOf says what a template waited for. With none of its own, it read what another one looked up.

@@ -25,6 +25,8 @@ type Request struct {
 	// Revision is 1 for an install, and higher for an upgrade.
 	Revision int
 	Cluster  *cluster.Cluster
+	// SkipSchema leaves out the check of the values against their schema.
+	SkipSchema bool
 }
 
 // Rendering is the output of a chart's templates.
@@ -107,7 +109,8 @@ func (c *Chart) render(request Request, p *probe) (*Rendering, error) {
 		IsUpgrade: request.Revision > 1,
 	}
 	// The values are the same in each render, and only the first of a chart needs their schema checked.
-	values, err := commonutil.ToRenderValuesWithSchemaValidation(c.root.chart, c.values, release, capabilities, c.valuesChecked)
+	skipSchema := c.valuesChecked || request.SkipSchema
+	values, err := commonutil.ToRenderValuesWithSchemaValidation(c.root.chart, c.values, release, capabilities, skipSchema)
 	if err != nil {
 		return r, err
 	}

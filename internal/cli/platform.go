@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cozystack/crdgate/internal/config"
+	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/deploy/platform"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/pipeline"
+	"github.com/cozystack/crdgate/internal/remote"
+	"github.com/cozystack/crdgate/internal/render/helm"
+	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/source"
+	"github.com/cozystack/crdgate/internal/suggest"
+)
+
+const entryHelp = `ENTRY is a Flux cluster folder, a kustomize folder, or a chart that renders the rest.`
+
+func (a *app) platformCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "platform ENTRY",
+		Short: "Check that a whole Flux repository comes up on an empty cluster, and upgrades",
+		Long: `Check that a whole Flux repository comes up on an empty cluster, and upgrades.
+
+` + entryHelp + ` No cluster or network is used:
+crdgate fetch downloads the remote charts.`,
+		Example: `  crdgate platform clusters/production
+  crdgate platform clusters/production --upgrade-from ../released
+  crdgate platform clusters/production -o mermaid`,
+		Args: needEntry,
+	}
+	given := addEntryFlags(command)
+	a.checkingCommand(command, func(c *checking, entries []string) (finding.Result, error) {
+		c.nothing = "no object"
+		return c.run(c.namedPlatformStep(*given, entries[0]))
+	}).addServerFlags(command).addAlphaFlag(command)
+	return command
+}
+
+func (a *app) fetchCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "fetch ENTRY",
+		Short: "Download the remote charts that a platform names, so that crdgate platform can check them",
+		Long: `Download the remote charts that a platform names, so that crdgate platform can check them.
+
+` + entryHelp + ` This is the only command that uses
+the network. It takes its credentials from Helm: see helm repo add and helm registry login.`,
+		Example: `  crdgate fetch clusters/production
+  crdgate fetch clusters/production --charts .cache/charts`,
+		Args: needEntry,
+	}
+	given := addEntryFlags(command)
+	c := &checking{app: a}
+	c.addServerFlags(command)
+	command.Flags().StringVar(&c.configFile, "config", "", "read this file, not the nearest "+config.FileName)
+	command.RunE = func(_ *cobra.Command, entries []string) error {
+		if err := c.prepare(command.Flags()); err != nil {
+			return err
+		}
+		count := 0
+		err := pipeline.Fetch(command.Context(), c.plan, c.namedPlatformStep(*given, entries[0]), func(chart remote.Chart) {
+			count++
+			fmt.Fprintln(a.stdout, report.Printable("fetched "+chart.String()))
+		})
+		fmt.Fprintln(a.stdout, "fetched "+report.Count(count, "chart"))
+		return err
+	}
+	return command
+}
+
+func needEntry(command *cobra.Command, arguments []string) error {
+	if len(arguments) != 1 {
+		return usageError(command, errors.New("name one entry"))
+	}
+	return nil
+}
+
+func addEntryFlags(command *cobra.Command) *config.Platform {
+	var given config.Platform
+	flags := command.Flags()
+	flags.StringVar(&given.Root, "root", "", "where the entry's source starts (default: the root of its repository)")
+	flags.StringVar(&given.UpgradeFrom, "upgrade-from", "", "an old copy of the root, to upgrade from")
+	flags.StringVar(&given.Charts, "charts", "", "the folder of fetched charts (default: in the user's cache)")
+	flags.StringSliceVarP(&given.Values, "values", "f", nil, "values file for an entry that is a chart; repeatable")
+	flags.StringArrayVar(&given.Set, "set", nil, "set its values, as key=value")
+	flags.StringVarP(&given.Namespace, "namespace", "n", "", `its release's namespace (default "default")`)
+	flags.StringVar(&given.Release, "release", "", `its release's name (default "release-name")`)
+	return &given
+}
+
+// namedPlatformStep fills in what the flags leave open from the configuration's entry for the same path.
+func (c *checking) namedPlatformStep(given config.Platform, path string) pipeline.Platform {
+	var entry config.Platform
+	isEntry := func(entry config.Platform) bool { return source.RealPath(entry.Entry) == source.RealPath(path) }
+	if index := slices.IndexFunc(c.config.Platforms, isEntry); index >= 0 {
+		entry = c.config.Platforms[index]
+	}
+	entry.Entry = path
+	entry.Root = cmp.Or(given.Root, entry.Root)
+	entry.UpgradeFrom = cmp.Or(given.UpgradeFrom, entry.UpgradeFrom)
+	entry.Charts = cmp.Or(given.Charts, entry.Charts)
+	entry.Namespace = cmp.Or(given.Namespace, entry.Namespace)
+	entry.Release = cmp.Or(given.Release, entry.Release)
+	if given.Values != nil {
+		entry.Values = given.Values
+		entry.Set = nil
+	}
+	entry.Set = slices.Concat(entry.Set, given.Set)
+	return c.platformStep(entry)
+}
+
+func (c *checking) platformStep(entry config.Platform) pipeline.Platform {
+	step := pipeline.Platform{
+		Entry:        entry.Entry,
+		Root:         entry.Root,
+		UpgradeFrom:  entry.UpgradeFrom,
+		Charts:       entry.Charts,
+		With:         entry.With,
+		Release:      entry.Release,
+		Namespace:    entry.Namespace,
+		Values:       helm.ValueFlags{ValueFiles: entry.Values, Values: entry.Set},
+		FetchCommand: c.fetchCommandLine(entry),
+	}
+	for _, provides := range entry.Provides {
+		step.Provisions = append(step.Provisions, platform.Provision{Unit: provides.Unit, Matches: func(need deploy.Need) bool {
+			if !need.Kind.Empty() {
+				return provides.MatchesKind(need.Kind.GroupKind())
+			}
+			return provides.MatchesObject(need.Object.GroupKind.Kind, need.Object.Namespace, need.Object.Name)
+		}})
+	}
+	return step
+}
+
+// fetchCommandLine leaves out --set, whose values may be secret.
+func (c *checking) fetchCommandLine(entry config.Platform) string {
+	words := []string{"crdgate", "fetch", suggest.Argument(entry.Entry)}
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				words = append(words, flag, suggest.Argument(value))
+			}
+		}
+	}
+	add("--config", c.configFile)
+	add("--root", entry.Root)
+	add("--upgrade-from", entry.UpgradeFrom)
+	add("--charts", entry.Charts)
+	add("-n", entry.Namespace)
+	add("--release", entry.Release)
+	add("-f", entry.Values...)
+	add("--with", c.plan.With...)
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,121 @@
+package flux
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/remote"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
+	"github.com/cozystack/crdgate/internal/source/artifact"
+)
+
+// chart is what source-controller hands to a release.
+type chart struct {
+	place source.Place
+	files []artifact.File
+	// pinnedVersion is set for a chart that is packed again only when its version changes.
+	pinnedVersion string
+}
+
+// findChart returns nil and the unit's outcome if the chart is not to be had.
+func (r *Release) findChart(c *cluster.Cluster) (*chart, deploy.Outcome) {
+	if !r.typed.HasChartRef() {
+		return r.buildChart(c, r.object, r.typed.Namespace, manifest.Keys("spec", "chart", "spec"))
+	}
+	ref := referenceAt(r.object, r.typed.Namespace, manifest.Keys("spec", "chartRef"))
+	object := c.Get(ref.id)
+	switch {
+	case object == nil:
+		return nil, ref.waiting()
+	case ref.id.GroupKind.Kind == sourcev1.HelmChartKind:
+		return r.buildChart(c, object.Written, ref.id.Namespace, manifest.Keys("spec"))
+	case ref.id.GroupKind.Kind == sourcev1.OCIRepositoryKind && !r.controller.isOwn(object):
+		return r.fetchedChart(ociChart(object.Written), object.Written)
+	}
+	files, without := r.controller.artifactOf(r.Name(), ref, c)
+	if files == nil {
+		return nil, without
+	}
+	return archivedChart(files, ref)
+}
+
+func ociChart(repository *manifest.Object) remote.Chart {
+	typed, _ := Decode[sourcev1.OCIRepository](repository.Value) // Whoever applied it has judged it.
+	ref := cmp.Or(typed.Spec.Reference, &sourcev1.OCIRepositoryRef{})
+	return remote.Chart{
+		URL: typed.Spec.URL, Insecure: typed.Spec.Insecure,
+		Tag: ref.Tag, SemVer: ref.SemVer, SemVerFilter: ref.SemverFilter, Digest: ref.Digest,
+	}
+}
+
+// archivedChart reads an artifact as Helm reads an archive: the chart is in its one folder, and .helmignore counts for nothing.
+func archivedChart(from *artifact.Artifact, ref reference) (*chart, deploy.Outcome) {
+	files, err := from.Files(".")
+	if err == nil && len(files) == 0 {
+		err = errors.New("it is empty")
+	}
+	if err != nil {
+		return nil, failed(ref.place(rules.ChartRender, fmt.Sprintf("%s holds no chart: %v", ref.id, err), "correct the path that it copies"))
+	}
+	found := &chart{files: files, place: from.PlaceOf(".")}
+	isAtTop := slices.ContainsFunc(files, func(file artifact.File) bool { return file.Path == "Chart.yaml" })
+	for i, file := range files {
+		if !isAtTop {
+			_, files[i].Path, _ = strings.Cut(file.Path, "/")
+		}
+		if files[i].Path == "Chart.yaml" {
+			found.place = file.Place.Join("..")
+		}
+	}
+	return found, deploy.Outcome{}
+}
+
+// buildChart does the work of a HelmChart, whose spec is at a path of an object.
+func (r *Release) buildChart(c *cluster.Cluster, object *manifest.Object, namespace string, at manifest.Path) (*chart, deploy.Outcome) {
+	written, _ := at.Get(object.Value)
+	fields, _ := written.(map[string]any)
+	spec, _ := Decode[sourcev1.HelmChartSpec](fields) // Whoever applied it has judged it.
+	if spec.Chart == "" {
+		return nil, deploy.Outcome{}
+	}
+	ref := referenceAt(object, namespace, at.Key("sourceRef"))
+	repository := c.Get(ref.id)
+	if repository == nil {
+		return nil, ref.waiting()
+	}
+	var found *chart
+	var without deploy.Outcome
+	// Values files are in the chart if that is all the source has, and otherwise anywhere in the source.
+	var read func(path string) (artifact.File, error)
+	if ref.id.GroupKind.Kind == sourcev1.HelmRepositoryKind {
+		address := remote.Chart{URL: repository.Written.Text("spec", "url"), Name: spec.Chart, Version: spec.Version}
+		insecure, _ := manifest.Keys("spec", "insecure").Get(repository.Written.Value)
+		address.Insecure = insecure == true
+		found, without = r.fetchedChart(address, repository.Written)
+		read = found.read
+	} else {
+		files, noFiles := r.controller.artifactOf(r.Name(), ref, c)
+		if files == nil {
+			return nil, noFiles
+		}
+		found, without = r.packChart(files, spec, deploy.At(object, at.Key("chart")))
+		read = files.Read
+	}
+	if found == nil {
+		return nil, without
+	}
+	if err := found.useValuesFiles(spec, read); err != nil {
+		const hint = "in a GitRepository, their paths start at its root, not at the chart"
+		return nil, failed(object.Finding(rules.ValuesSource, at.Key("valuesFiles"), "the chart cannot be built: "+err.Error(), hint))
+	}
+	return found, deploy.Outcome{}
+}

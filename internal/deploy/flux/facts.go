@@ -1,0 +1,55 @@
+package flux
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+)
+
+// The facts that helm-controller keeps about a release, to tell whether it must be upgraded.
+const (
+	nameFact      = "name"
+	namespaceFact = "namespace"
+	storageFact   = "storage"
+	versionFact   = "version"
+	contentFact   = "content"
+	configFact    = "config"
+)
+
+func (r *Release) factsOf(chart *chart, values map[string]any) map[string]string {
+	content := sha256.New()
+	for _, file := range chart.files {
+		fmt.Fprintf(content, "%q %d ", file.Path, len(file.Data))
+		content.Write(file.Data)
+	}
+	spec := r.typed.Spec
+	config := sha256.New()
+	encoder := json.NewEncoder(config)
+	// All three were decoded from JSON or YAML, and so they encode.
+	_ = encoder.Encode(values)
+	_ = encoder.Encode(spec.PostRenderers)
+	_ = encoder.Encode(spec.CommonMetadata)
+	return map[string]string{
+		nameFact:      r.releaseName(),
+		namespaceFact: r.typed.GetReleaseNamespace(),
+		storageFact:   r.typed.GetStorageNamespace(),
+		versionFact:   chart.pinnedVersion,
+		contentFact:   fmt.Sprintf("%x", content.Sum(nil)),
+		configFact:    fmt.Sprintf("%x", config.Sum(nil)),
+	}
+}
+
+// isKeptBack reports whether the chart has changed, and source-controller does not pack it again.
+func (c *chart) isKeptBack(old, facts map[string]string) bool {
+	return c.pinnedVersion != "" && old[versionFact] == facts[versionFact] && old[contentFact] != facts[contentFact]
+}
+
+func (c *chart) notUpgraded(r *Release) finding.Finding {
+	return r.object.Finding(rules.ChartNotUpgraded, manifest.Keys("spec", "chart", "spec", "chart"),
+		fmt.Sprintf("the chart in %s has changed and its version has not, so Flux keeps the old one", c.place),
+		"raise the version in Chart.yaml, or set reconcileStrategy: Revision")
+}

@@ -1,0 +1,190 @@
+package flux
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/chartutil"
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/ignore"
+	"sigs.k8s.io/yaml"
+
+	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/remote"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source"
+	"github.com/cozystack/crdgate/internal/source/artifact"
+)
+
+// maxDependencyDepth stops charts that depend on each other.
+const maxDependencyDepth = 16
+
+// packChart builds a chart of a GitRepository as source-controller does: without what .helmignore names, and
+// with the dependencies that charts/ lacks.
+func (r *Release) packChart(from *artifact.Artifact, spec sourcev1.HelmChartSpec, at deploy.Placer) (*chart, deploy.Outcome) {
+	folder := path.Clean("./" + spec.Chart)
+	p := &packer{controller: r.controller, from: from, isComplete: true}
+	files, err := p.pack(folder, 0)
+	switch {
+	case err != nil:
+		message := fmt.Sprintf("the chart %s cannot be built: %v", spec.Chart, err)
+		return nil, failed(at(rules.ChartRender, message, "its path starts at the root of the source"))
+	case !p.isComplete:
+		return nil, deploy.Outcome{Opaque: true}
+	}
+	packed := &chart{place: from.PlaceOf(folder), files: files}
+	if spec.ReconcileStrategy != sourcev1.ReconcileStrategyRevision {
+		// A change of the HelmChart's own spec has it packed again too.
+		packed.pinnedVersion = fmt.Sprint(metadataOf(files).Version, folder, spec.ValuesFiles)
+	}
+	return packed, deploy.Outcome{}
+}
+
+type packer struct {
+	controller *Controller
+	from       *artifact.Artifact
+	// isComplete is false once a remote dependency turns out not to have been fetched.
+	isComplete bool
+}
+
+func (p *packer) pack(folder string, depth int) ([]artifact.File, error) {
+	if depth > maxDependencyDepth {
+		return nil, fmt.Errorf("its dependencies nest deeper than the limit of %d", maxDependencyDepth)
+	}
+	if !p.from.IsDir(folder) {
+		packed, err := p.from.Read(folder)
+		if err != nil {
+			return nil, fmt.Errorf("the source has nothing at %s", folder)
+		}
+		return unpack(packed.Data, packed.Place)
+	}
+	files, err := p.from.Files(folder)
+	if err != nil {
+		return nil, err
+	}
+	if files, err = withoutIgnored(files); err != nil {
+		return nil, err
+	}
+	for _, dependency := range metadataOf(files).Dependencies {
+		if hasSubchart(files, dependency.Name) {
+			continue
+		}
+		added, err := p.dependency(folder, dependency, depth)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range added {
+			file.Path = path.Join("charts", dependency.Name, file.Path)
+			files = append(files, file)
+		}
+	}
+	return files, nil
+}
+
+func (p *packer) dependency(folder string, dependency *helmchart.Dependency, depth int) ([]artifact.File, error) {
+	if relative, isLocal := strings.CutPrefix(dependency.Repository, "file://"); isLocal {
+		return p.pack(path.Join(folder, relative), depth+1)
+	}
+	if !strings.Contains(dependency.Repository, "://") {
+		return nil, nil // Helm says that it is missing.
+	}
+	packed, isFetched := p.controller.find(remote.Chart{URL: dependency.Repository, Name: dependency.Name, Version: dependency.Version})
+	if !isFetched {
+		p.isComplete = false
+		return nil, nil
+	}
+	return readArchive(packed)
+}
+
+// metadataOf returns nothing for a Chart.yaml that is missing or broken, which Helm then reports.
+func metadataOf(files []artifact.File) (metadata helmchart.Metadata) {
+	if definition, err := (&chart{files: files}).read("Chart.yaml"); err == nil {
+		_ = yaml.Unmarshal(definition.Data, &metadata)
+	}
+	metadata.Dependencies = slices.DeleteFunc(metadata.Dependencies, func(d *helmchart.Dependency) bool { return d == nil })
+	return metadata
+}
+
+func hasSubchart(files []artifact.File, name string) bool {
+	return slices.ContainsFunc(files, func(file artifact.File) bool {
+		if isArchive, _ := path.Match("charts/"+name+"-*.tgz", file.Path); isArchive {
+			return true
+		}
+		isDefinition, _ := path.Match("charts/*/Chart.yaml", file.Path)
+		return isDefinition && metadataOf([]artifact.File{{Path: "Chart.yaml", Data: file.Data}}).Name == name
+	})
+}
+
+func unpack(data []byte, place source.Place) ([]artifact.File, error) {
+	unpacked, err := archive.LoadArchiveFiles(bytes.NewReader(data))
+	files := make([]artifact.File, len(unpacked))
+	for i, file := range unpacked {
+		files[i] = artifact.File{Path: file.Name, Data: file.Data, Place: place.Join(file.Name)}
+	}
+	return files, err
+}
+
+// entryKind is as much of a file's information as Helm's ignore rules ask for.
+type entryKind struct {
+	fs.FileInfo
+	isDir bool
+}
+
+func (e entryKind) IsDir() bool { return e.isDir }
+
+func withoutIgnored(files []artifact.File) ([]artifact.File, error) {
+	patterns, _ := (&chart{files: files}).read(ignore.HelmIgnore)
+	ignored, err := ignore.Parse(bytes.NewReader(patterns.Data))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", ignore.HelmIgnore, err)
+	}
+	ignored.AddDefaults()
+	return slices.DeleteFunc(files, func(file artifact.File) bool {
+		for name := file.Path; name != "."; name = path.Dir(name) {
+			if ignored.Ignore(name, entryKind{isDir: name != file.Path}) {
+				return true
+			}
+		}
+		return false
+	}), nil
+}
+
+func (c *chart) read(name string) (artifact.File, error) {
+	index := slices.IndexFunc(c.files, func(file artifact.File) bool { return file.Path == path.Clean(name) })
+	if index < 0 {
+		return artifact.File{}, fs.ErrNotExist
+	}
+	return c.files[index], nil
+}
+
+// useValuesFiles puts the merged files in the place of values.yaml, which then counts only if it is one of them.
+func (c *chart) useValuesFiles(spec sourcev1.HelmChartSpec, read func(path string) (artifact.File, error)) error {
+	if len(spec.ValuesFiles) == 0 {
+		return nil
+	}
+	merged := artifact.File{Path: "values.yaml", Place: c.place.Join("values.yaml")}
+	values := map[string]any{}
+	for _, name := range spec.ValuesFiles {
+		file, err := read(path.Clean("./" + name))
+		if err != nil && spec.IgnoreMissingValuesFiles {
+			continue
+		} else if err != nil {
+			return fmt.Errorf("there is no values file %s", name)
+		}
+		own, err := common.ReadValues(file.Data)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		values = chartutil.MergeMaps(values, own)
+	}
+	merged.Data, _ = yaml.Marshal(values) // It has just been decoded.
+	c.files = append(slices.DeleteFunc(c.files, func(file artifact.File) bool { return file.Path == merged.Path }), merged)
+	return nil
+}

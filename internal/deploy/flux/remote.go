@@ -1,0 +1,84 @@
+package flux
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/remote"
+	"github.com/cozystack/crdgate/internal/source"
+	"github.com/cozystack/crdgate/internal/source/artifact"
+)
+
+// fetchedChart takes a remote chart from the store, or notes that it is to be fetched.
+func (r *Release) fetchedChart(address remote.Chart, repository *manifest.Object) (*chart, deploy.Outcome) {
+	if !isKnown(repository) {
+		return nil, unchecked(r.Name(), "the address of its chart is not known")
+	}
+	archive, isFetched := r.controller.find(address)
+	if !isFetched {
+		return nil, deploy.Outcome{Opaque: true}
+	}
+	files, err := readArchive(archive)
+	if err != nil {
+		outcome := deploy.Outcome{Opaque: true}
+		outcome.Result.Fail(fmt.Errorf("cannot read %s, the chart %s; delete it and fetch it again: %w", archive, address, err))
+		return nil, outcome
+	}
+	return &chart{place: source.Place{Path: archive, Name: remoteFolder}, files: files}, deploy.Outcome{}
+}
+
+// remoteFolder is what the names of a remote chart's files start with, until relocate takes it off.
+const remoteFolder = "remote chart"
+
+func readArchive(path string) ([]artifact.File, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return unpack(data, source.Place{Name: remoteFolder})
+}
+
+func (c *Controller) find(address remote.Chart) (archive string, found bool) {
+	if archive, found = c.settings.Charts.Find(address); !found {
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		c.missing = append(c.missing, address)
+	}
+	return archive, found
+}
+
+// relocate moves what is said about a remote chart's files to the HelmRelease, which is what a person can edit.
+func (r *Release) relocate(result *finding.Result) {
+	for i, found := range result.Findings {
+		result.Findings[i] = r.relocated(found)
+	}
+	for i, note := range result.Notes {
+		if strings.HasPrefix(note.File, remoteFolder) {
+			result.Notes[i].File = r.object.FileName()
+		}
+	}
+}
+
+func (r *Release) relocated(found finding.Finding) finding.Finding {
+	inChart, isRemote := strings.CutPrefix(filepath.ToSlash(found.File), remoteFolder+"/")
+	if !isRemote {
+		return found
+	}
+	spot := r.object.Finding(finding.Rule{}, manifest.Keys("spec", "values"), "", "")
+	found.Message += fmt.Sprintf(" (%s in the chart's %s)", cmp.Or(found.Object, "it is"), inChart)
+	found.File, found.Line, found.Column = spot.File, spot.Line, spot.Column
+	found.Excerpt, found.Rendered, found.Revision = spot.Excerpt, spot.Rendered, spot.Revision
+	return found
+}
+
+func (r *Release) relocating(inner deploy.Placer) deploy.Placer {
+	return func(rule finding.Rule, message, hint string) finding.Finding {
+		return r.relocated(inner(rule, message, hint))
+	}
+}

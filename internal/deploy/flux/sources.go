@@ -1,0 +1,108 @@
+package flux
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/source/artifact"
+)
+
+// reference is a sourceRef or a chartRef.
+type reference struct {
+	id    cluster.ID
+	place deploy.Placer
+}
+
+func referenceAt(object *manifest.Object, namespace string, path manifest.Path) reference {
+	text := func(key string) string {
+		value, _ := path.Key(key).Get(object.Value)
+		written, _ := value.(string)
+		return written
+	}
+	kind := schema.GroupKind{Group: sourceGroup, Kind: text("kind")}
+	id := cluster.ID{GroupKind: kind, Namespace: cmp.Or(text("namespace"), namespace), Name: text("name")}
+	return reference{id: id, place: deploy.At(object, path.Key("name"))}
+}
+
+// waiting is the outcome of a unit whose source is not there.
+func (r reference) waiting() deploy.Outcome {
+	return deploy.Outcome{Opaque: true, Needs: []deploy.Need{{Object: r.id, Effect: deploy.Waits, Place: r.place}}}
+}
+
+// unchecked is the outcome of a unit that cannot be rendered offline.
+func unchecked(unit, reason string) deploy.Outcome {
+	outcome := deploy.Outcome{Opaque: true}
+	outcome.Result.Note(finding.Unchecked, "", unit+", because "+reason)
+	return outcome
+}
+
+// failed is the outcome of a unit that cannot be rendered at all.
+func failed(findings ...finding.Finding) deploy.Outcome {
+	return deploy.Outcome{Opaque: true, Result: finding.Result{Findings: findings}}
+}
+
+// Adopt takes the GitRepositories and OCIRepositories that a cluster starts with to stand for the tree.
+func (c *Controller) Adopt(start *cluster.Cluster) {
+	for _, kind := range []string{"GitRepository", "OCIRepository"} {
+		for _, source := range start.List(schema.GroupKind{Group: sourceGroup, Kind: kind}, "") {
+			c.adopt(source.ID, source.Written)
+		}
+	}
+}
+
+func (c *Controller) adopt(id cluster.ID, source *manifest.Object) {
+	c.own = append(c.own, id)
+	if address := addressOf(source); address != "" {
+		c.ownURLs = append(c.ownURLs, address)
+	}
+}
+
+// addressOf returns a source's URL without what differs between ways of reaching one repository.
+func addressOf(source *manifest.Object) string {
+	_, address, _ := strings.Cut(source.Text("spec", "url"), "://")
+	if _, rest, hasUser := strings.Cut(address, "@"); hasUser {
+		address = rest
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(address, "/"), ".git")
+}
+
+func (c *Controller) isOwn(source *cluster.Object) bool {
+	return slices.Contains(c.own, source.ID) || slices.Contains(c.ownURLs, addressOf(source.Written))
+}
+
+// artifactOf returns the files of a source. If they are not to be had, it returns nil and the unit's outcome.
+func (c *Controller) artifactOf(unit string, ref reference, in *cluster.Cluster) (*artifact.Artifact, deploy.Outcome) {
+	source := in.Get(ref.id)
+	if source == nil {
+		return nil, ref.waiting()
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	files, isGenerated := c.generated[source.Written]
+	switch {
+	case files != nil:
+		return files, deploy.Outcome{}
+	case !isGenerated && strings.HasPrefix(source.Origin.Unit, generatorKind.Kind):
+		return nil, ref.waiting() // This one is left from the old revision.
+	case !c.isOwn(source):
+		return nil, unchecked(unit, fmt.Sprintf("its source, %s, is not this tree", ref.id))
+	}
+	written, hasIgnore := manifest.Keys("spec", "ignore").Get(source.Written.Value)
+	key := fmt.Sprint(written)
+	if c.trees[key] == nil {
+		var ignore *string
+		if hasIgnore {
+			ignore = &key
+		}
+		c.trees[key] = artifact.FromTree(c.settings.Root, ignore)
+	}
+	return c.trees[key], deploy.Outcome{}
+}

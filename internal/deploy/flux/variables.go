@@ -1,0 +1,91 @@
+package flux
+
+import (
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/manifest"
+)
+
+// unknownValue stands for the value of a variable that the tree does not show. An object that gets it is not judged.
+const unknownValue = "crdgate-unknown-value"
+
+// variables are those of a Kustomization's postBuild.
+type variables struct {
+	values map[string]string
+	// fallback is for the variables that are not set, if a source of them is missing.
+	fallback string
+	needs    []deploy.Need
+}
+
+func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
+	if k.spec.PostBuild == nil {
+		return v
+	}
+	v.values = map[string]string{}
+	for i, from := range k.spec.PostBuild.SubstituteFrom {
+		id := cluster.ID{GroupKind: schema.GroupKind{Kind: from.Kind}, Namespace: k.id.Namespace, Name: from.Name}
+		if source := c.Get(id); source != nil {
+			maps.Copy(v.values, dataOf(source))
+			continue
+		}
+		place := deploy.At(k.object, manifest.Keys("spec", "postBuild", "substituteFrom").Index(i).Key("name"))
+		v.needs = append(v.needs, deploy.Need{Object: id, Effect: deploy.Retries, Optional: from.Optional, Place: place})
+		// A missing ConfigMap that is optional gives nothing. A Secret may be made outside the tree.
+		if !from.Optional || from.Kind == "Secret" {
+			v.fallback = unknownValue
+			v.values["_"] = "" // With no variable at all, substitution would be skipped.
+		}
+	}
+	maps.Copy(v.values, k.spec.PostBuild.Substitute)
+	return v
+}
+
+// dataOf returns the variables of a ConfigMap or a Secret. Flux removes their line breaks.
+func dataOf(source *cluster.Object) map[string]string {
+	data, _ := source.Value()["data"].(map[string]any)
+	values := map[string]string{}
+	for key, value := range data {
+		text, _ := value.(string)
+		if source.ID.GroupKind.Kind == "Secret" {
+			decoded, _ := base64.StdEncoding.DecodeString(text) // The Secret has its own finding if this fails.
+			text = string(decoded)
+		}
+		if isEncrypted(source.Written) {
+			text = unknownValue
+		}
+		values[key] = strings.ReplaceAll(text, "\n", "")
+	}
+	return values
+}
+
+func isEncrypted(object *manifest.Object) bool {
+	return object.Value["sops"] != nil || hasText(object.Value["data"], "ENC[AES256_GCM")
+}
+
+// isKnown reports whether the tree shows all of an object.
+func isKnown(object *manifest.Object) bool {
+	return !isEncrypted(object) && !hasText(object.Value, unknownValue)
+}
+
+func hasText(value any, part string) bool {
+	switch value := value.(type) {
+	case string:
+		return strings.Contains(value, part)
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return hasText(item, part) })
+	case map[string]any:
+		for key, item := range value {
+			if strings.Contains(key, part) || hasText(item, part) {
+				return true
+			}
+		}
+	}
+	return false
+}

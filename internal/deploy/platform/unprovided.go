@@ -1,0 +1,89 @@
+package platform
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cozystack/crdgate/internal/apiserver/catalog"
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/suggest"
+)
+
+// judgeUnprovided takes the needs of a unit that no other unit meets. Only those that surely stay unmet are errors.
+func (r *run) judgeUnprovided(n *node) {
+	for _, need := range n.outcome.Needs {
+		if need.Optional || r.providerOf(need, n) != nil || r.unprovided[need.String()] {
+			continue
+		}
+		hint, isSlip := r.meantObject(need.Object)
+		if !need.Kind.Empty() || !isSlip && r.mayComeFromOutside(need.Object, n) {
+			r.unknown[strings.TrimPrefix(need.String(), "the kind ")] = true
+			continue
+		}
+		r.unprovided[need.String()] = true
+		message := fmt.Sprintf("%s needs %s, which nothing provides, so it never succeeds", n.name(), need)
+		r.reportStuck(n, need.Place(rules.NotProvided, message, hint).Because(need.String()))
+	}
+}
+
+// mayComeFromOutside reports whether something that crdgate cannot see may make an object.
+func (r *run) mayComeFromOutside(id cluster.ID, n *node) bool {
+	// Secrets are kept out of git, and a folder that brings no unit says nothing of the rest of its cluster.
+	if id.GroupKind.Kind == "Secret" || n.later || len(r.nodes) == 1 || r.opaqueBefore(n) != nil {
+		return true
+	}
+	// An operator may make it for a custom resource that names it.
+	return slices.ContainsFunc(r.final.All(), func(object *cluster.Object) bool {
+		group := object.ID.GroupKind.Group
+		isOperators := !catalog.IsBuiltInGroup(group) && !strings.HasSuffix(group, ".fluxcd.io")
+		isNear := object.ID.Namespace == id.Namespace || object.ID.Namespace == ""
+		return isOperators && isNear && (object.ID.Name == id.Name || mentions(object.Written.Value["spec"], id.Name))
+	})
+}
+
+func mentions(value any, name string) bool {
+	switch value := value.(type) {
+	case []any:
+		return slices.ContainsFunc(value, func(item any) bool { return mentions(item, name) })
+	case map[string]any:
+		for _, item := range value {
+			if mentions(item, name) {
+				return true
+			}
+		}
+	}
+	text, _ := value.(string)
+	return text == name
+}
+
+// opaqueBefore returns a unit whose objects are not known and that may be applied before this one, or nil.
+func (r *run) opaqueBefore(n *node) *node {
+	for _, other := range r.order {
+		if other != n && other.outcome.Opaque && !other.later && !other.predecessors(implied)[n] {
+			return other
+		}
+	}
+	return nil
+}
+
+// kustomize ends the names of what it generates with a hash of the content.
+var hashSuffix = regexp.MustCompile(`-[bcdfghkmt2456789]{10}$`)
+
+// meantObject looks for an object that was plainly meant in place of a missing one.
+func (r *run) meantObject(id cluster.ID) (hint string, found bool) {
+	for _, object := range r.final.List(id.GroupKind, id.Namespace) {
+		switch name := object.ID.Name; {
+		case hashSuffix.ReplaceAllString(name, "") == id.Name && name != id.Name:
+			return fmt.Sprintf("kustomize names it %q; set disableNameSuffixHash, or teach kustomize this reference with nameReference", name), true
+		case suggest.IsSlip(id.Name, name) && !strings.ContainsAny(name, "0123456789"):
+			return fmt.Sprintf("did you mean %q?", name), true
+		}
+	}
+	if id.GroupKind == cluster.NamespaceKind {
+		return "add the Namespace, or set install.createNamespace on a HelmRelease; if it is made outside this tree, give it with --with", false
+	}
+	return "add it, or correct the name; if it is made outside this tree, give it with --with", false
+}

@@ -1,0 +1,51 @@
+package rules
+
+import "github.com/cozystack/crdgate/internal/finding"
+
+// The rules about the units of a platform.
+var (
+	UnitRace = finding.Rule{
+		Name: "unit-race", Severity: finding.Warning, Command: "platform",
+		Summary: "A unit needs a kind or an object from another unit, and does not wait for it.",
+		Reason: "Units that do not wait for each other start in any order. It is a warning where a retry heals it, and an error " +
+			"where the unit stays stuck, as a HelmRelease does that fails on a missing namespace.",
+	}
+	UnitDeadlock = finding.Rule{
+		Name: "unit-deadlock", Severity: finding.Error, Command: "platform",
+		Summary: "A unit waits for something that can never come: for itself by way of others, or for a suspended unit.",
+		Reason:  "Flux only says that a dependency is not ready. `wait` makes a unit wait for those that it brings.",
+	}
+	UnknownDependency = finding.Rule{
+		Name: "unknown-dependency", Severity: finding.Error, Command: "platform",
+		Summary: "A `dependsOn` names nothing.",
+		Reason: "It names an object of the same kind, by default in the same namespace. " +
+			"It is a warning where a unit that could not be checked may bring that object.",
+	}
+	TwoOwners = finding.Rule{
+		Name: "two-owners", Severity: finding.Warning, Command: "platform",
+		Summary: "Two units apply the same object.",
+		Reason: "Each takes it from the other without a word. " +
+			"It is an error where an upgrade removes it from one, which deletes it for both.",
+	}
+	NotProvided = finding.Rule{
+		Name: "not-provided", Severity: finding.Error, Command: "platform",
+		Summary: "A unit needs a namespace, a class, a ConfigMap or a source that nothing provides.",
+		Reason: "What an operator or a chart that was not fetched may provide is unchecked instead, " +
+			"as are kinds and Secrets. Give what is made outside the tree with `--with`.",
+	}
+	NamespaceUnset = finding.Rule{
+		Name: "namespace-unset", Severity: finding.Error, Command: "platform",
+		Summary: "A Flux Kustomization applies a namespaced object that has no namespace.",
+		Reason:  "Flux has no default namespace.",
+	}
+	ValuesSource = finding.Rule{
+		Name: "values-source", Severity: finding.Error, Command: "platform",
+		Summary: "A HelmRelease's `valuesFrom` or `valuesFiles` does not give values.",
+		Reason:  "It is a warning where `optional` hides a missing key, so that the release runs with other values than were meant.",
+	}
+	ChartNotUpgraded = finding.Rule{
+		Name: "chart-not-upgraded", Severity: finding.Warning, Command: "platform",
+		Summary: "A chart in git has changed, and its version has not.",
+		Reason:  "Under the default `reconcileStrategy`, Flux keeps the old chart, and everything stays Ready.",
+	}
+)
