@@ -104,11 +104,22 @@ func (w *write) isLaterCheck(err *field.Error) bool {
 	})
 }
 
-// templateTolerationsDroppedSince is the first release whose ResourceClaimTemplate heeds the gate for device taints.
-const templateTolerationsDroppedSince kube.Version = 35
+// laterDrops match the paths that a release before since stores, although their gate is off or not there yet.
+var laterDrops = []struct {
+	since kube.Version
+	kind  string
+	path  *regexp.Regexp
+}{
+	{since: 34, kind: "StatefulSet", path: regexp.MustCompile(`\.containers\[\d+\]\.restartPolicy$`)},
+	{since: 35, kind: "ResourceClaimTemplate", path: regexp.MustCompile(`\.tolerations$`)},
+}
 
 // keepsDespiteGate reports whether the release stores a field that the linked strategy drops for it.
 func (w *write) keepsDespiteGate(path string) bool {
-	isTemplate := w.endpoint.kind.Kind == "ResourceClaimTemplate"
-	return isTemplate && w.endpoint.release < templateTolerationsDroppedSince && strings.HasSuffix(path, ".tolerations")
+	for _, drop := range laterDrops {
+		if w.endpoint.release < drop.since && w.endpoint.kind.Kind == drop.kind && drop.path.MatchString(path) {
+			return true
+		}
+	}
+	return false
 }
