@@ -8,6 +8,7 @@ import (
 	_ "k8s.io/cloud-provider"
 	_ "k8s.io/cluster-bootstrap/token/api"
 	_ "k8s.io/code-generator"
+	_ "k8s.io/component-base/logs/json/register" // For the server that the conformance test builds.
 	_ "k8s.io/component-helpers/storage/volume"
 	_ "k8s.io/controller-manager/pkg/features"
 	_ "k8s.io/cri-api/pkg/errors"

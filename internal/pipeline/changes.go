@@ -25,6 +25,7 @@ type Changes struct {
 	Supplement bool
 }
 
+//nolint:unparam // The signature is that of Step.
 func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
 	updated := plain.Files{Resources: s.Resources, AllowAlpha: r.plan.AllowAlpha}
 	old := plain.Files{Resources: s.Resources}

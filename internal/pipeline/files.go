@@ -12,6 +12,7 @@ type Files struct {
 	Resources bool
 }
 
+//nolint:unparam // The signature is that of Step.
 func (s Files) trials(r *run) (trials []trial, result finding.Result, err error) {
 	files, errs := r.disk.Find(s.Paths)
 	result.Fail(errs...)

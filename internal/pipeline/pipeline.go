@@ -48,8 +48,6 @@ type Step interface {
 	merge(total *finding.Result, own finding.Result)
 }
 
-var _, _, _ Step = Files{}, Changes{}, Charts{}
-
 // run is the state of running one plan.
 type run struct {
 	plan Plan

@@ -26,7 +26,7 @@ func (p *pass) checkReleaseFields() {
 		case history.Last < kube.Newest:
 			// The linked types have no place for it, and no release stored it.
 			if !isEmpty(p.get(path)) && !path.Within(manifest.Keys("status")) {
-				p.reportGatedOff(path)
+				p.reportDropped(path)
 			}
 			p.remove(path)
 		}
@@ -52,15 +52,16 @@ func storedHint(history catalog.History) string {
 	return fmt.Sprintf("it needs Kubernetes %s or later; remove it, or raise --kube-version", history.Stored)
 }
 
-func (p *pass) reportGatedOff(path manifest.Path) {
-	hint := "remove it, or check with the --kube-version of a release that has the feature on"
+func (p *pass) reportDropped(path manifest.Path) {
+	message := fmt.Sprintf("the API server drops %q from this %s without a warning", path.LastKey(), p.noun)
+	hint := "remove it, or set the field beside it that it depends on"
 	for _, unstored := range p.unstoredFields() {
 		if slices.Equal(unstored.Path, path) {
+			const gated = "Kubernetes %s has %q behind a feature gate that is off; the API server drops it without a warning"
+			message = fmt.Sprintf(gated, p.options.Version, path.LastKey())
 			hint = storedHint(unstored.History)
 		}
 	}
-	message := fmt.Sprintf("Kubernetes %s has %q behind a feature gate that is off; the API server drops it without a warning",
-		p.options.Version, path.LastKey())
 	p.report(droppedKeyRule, path, message, hint)
 }
 
@@ -74,7 +75,7 @@ func (p *pass) checkEmptiedByGates(errs field.ErrorList) {
 		siblings, _ := p.get(parent).(map[string]any)
 		isAtParent := func(err *field.Error) bool { return "."+err.Field == parent.String() }
 		if len(siblings) == 1 && slices.ContainsFunc(errs, isAtParent) {
-			p.reportGatedOff(unstored.Path)
+			p.reportDropped(unstored.Path)
 			p.explain(parent)
 		}
 	}

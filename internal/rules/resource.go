@@ -139,7 +139,7 @@ func (p *pass) reportPruned(outcome apiserver.Outcome) {
 	for _, pruned := range outcome.Pruned {
 		path := manifest.ParseFieldPath(pruned, p.value)
 		if p.builtIn {
-			p.reportGatedOff(path)
+			p.reportDropped(path)
 			continue
 		}
 		p.report(droppedKeyRule, path, fmt.Sprintf(dropped, path.LastKey(), "the CRD's schema"),

@@ -16,9 +16,9 @@ import (
 
 // What a server makes up for an object is fixed here, so that every run gives the same answer.
 const (
-	fixedUID             types.UID = "00000000-0000-4000-8000-000000000000"
-	fixedResourceVersion           = "1"
-	defaultManager                 = "crdgate"
+	fixedUID             = types.UID("00000000-0000-4000-8000-000000000000")
+	fixedResourceVersion = "1"
+	defaultManager       = "crdgate"
 )
 
 func fixedTime() metav1.Time {
