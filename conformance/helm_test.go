@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -86,12 +87,22 @@ func (r release) agree(result finding.Result, helmErr error) {
 	}
 }
 
+// install tries twice where Helm may have outrun discovery, which lists the CRDs of crds/ a moment after they are established.
+func (r release) install(path string) error {
+	_, err := r.helm("install", r.name, path)
+	if err != nil && strings.Contains(err.Error(), "unable to retrieve resource list") {
+		time.Sleep(2 * time.Second)
+		_, err = r.helm("install", r.name, path)
+	}
+	return err
+}
+
 func TestHelmInstall(t *testing.T) {
 	for _, path := range testkit.Glob(t, "testdata/charts/*") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			r := newRelease(t, filepath.Base(path))
 			result := r.check(path, "")
-			_, err := r.helm("install", r.name, path)
+			err := r.install(path)
 			r.agree(result, err)
 			if err != nil {
 				return
