@@ -1,0 +1,137 @@
+package remote_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/cozystack/crdgate/internal/remote"
+	"github.com/cozystack/crdgate/internal/testkit/chartserver"
+)
+
+func app(t *testing.T, version string) []byte {
+	return chartserver.Chart(t, "app", version, "")
+}
+
+// assertFetches also checks that Find gives the same archive afterwards, and none before.
+func assertFetches(t *testing.T, chart remote.Chart, want []byte) {
+	t.Helper()
+	store := remote.Store{Dir: filepath.Join(t.TempDir(), "charts")}
+	_, found := store.Find(chart)
+	assert.False(t, found, chart)
+	archive, err := store.Fetch(t.Context(), chart)
+	require.NoError(t, err)
+	assert.Equal(t, store.Dir, filepath.Dir(filepath.Dir(archive)))
+	data, err := os.ReadFile(archive)
+	require.NoError(t, err)
+	assert.Equal(t, want, data, chart)
+	again, _ := store.Find(chart)
+	assert.Equal(t, archive, again, chart)
+}
+
+// failure returns the error of a fetch, which must leave nothing behind and tell no secret.
+func failure(t *testing.T, chart remote.Chart) error {
+	t.Helper()
+	store := remote.Store{Dir: t.TempDir()}
+	_, err := store.Fetch(t.Context(), chart)
+	require.Error(t, err, chart)
+	assert.NotContains(t, err.Error(), "s3cret")
+	left, readErr := os.ReadDir(store.Dir)
+	require.NoError(t, readErr)
+	assert.Empty(t, left)
+	return err
+}
+
+func flipLastByte(data []byte) []byte {
+	data[len(data)-1] ^= 1
+	return data
+}
+
+func TestRepositoryVersions(t *testing.T) {
+	chartserver.NoLogins(t)
+	server := chartserver.NewRepository(t)
+	for _, version := range []string{"1.2.0", "1.10.0", "v2.0.0", "2.1.0+a", "3.0.0-rc.1", "nightly", "../../../out"} {
+		server.Add("app", version, app(t, version))
+	}
+	for wanted, version := range map[string]string{
+		"": "2.1.0+a", "*": "2.1.0+a", "1.2.0": "1.2.0", "1.x": "1.10.0", "2.0.0": "v2.0.0", ">=1.0.0-0": "3.0.0-rc.1",
+		"nightly": "nightly", "../../../out": "../../../out",
+	} {
+		assertFetches(t, remote.Chart{URL: server.URL() + "/", Name: "app", Version: wanted}, app(t, version))
+	}
+	server.Add("../../app", "1.0.0", app(t, "1.0.0"))
+	assertFetches(t, remote.Chart{URL: server.URL(), Name: "../../app"}, app(t, "1.0.0"))
+}
+
+func TestRepositoryFailures(t *testing.T) {
+	chartserver.NoLogins(t)
+	server := chartserver.NewRepository(t)
+	server.Add("app", "1.0.0", app(t, "1.0.0"))
+	server.Tamper(chartserver.Digest(app(t, "1.0.0")), flipLastByte)
+	server.Add("page", "1.0.0", []byte("<html>"))
+	server.Add("huge", "1.0.0", make([]byte, 33<<20))
+	server.List("gone", "1.0.0", server.URL()+"/gone.tgz?token=s3cret", nil)
+	server.List("local", "1.0.0", "file:///app.tgz", nil)
+	for want, chart := range map[string]remote.Chart{
+		"but index.yaml gives":           {URL: server.URL(), Name: "app"},
+		`no version matches "2.x"`:       {URL: server.URL(), Name: "app", Version: "2.x"},
+		"neither a version nor a range":  {URL: server.URL(), Name: "app", Version: "newest"},
+		"no chart of that name":          {URL: server.URL(), Name: "other"},
+		"not a Helm chart":               {URL: server.URL(), Name: "page"},
+		"exceeds maximum allowed size":   {URL: server.URL(), Name: "huge"},
+		"gone.tgz : 404":                 {URL: server.URL(), Name: "gone"},
+		"unsupported protocol":           {URL: server.URL(), Name: "local"},
+		"index.yaml : 404":               {URL: server.URL() + "/other?token=s3cret", Name: "app"},
+		"the URL is malformed":           {URL: "http://me:s3cret/@" + server.Host(), Name: "app"},
+		"OCIRepository must start with":  {URL: server.URL()},
+		"HelmRepository must start with": {URL: "ftp://" + server.Host(), Name: "app"},
+	} {
+		assert.ErrorContains(t, failure(t, chart), want)
+	}
+}
+
+func TestRepositoryLogins(t *testing.T) {
+	repositories, _ := chartserver.NoLogins(t)
+	server := chartserver.NewRepository(t)
+	server.RequireLogin("me", "s3cret")
+	server.Add("app", "1.0.0", app(t, "1.0.0"))
+	mirror := chartserver.NewRepository(t)
+	server.List("app", "2.0.0", mirror.Add("app", "2.0.0", app(t, "2.0.0")), app(t, "2.0.0"))
+	chart := remote.Chart{URL: server.URL(), Name: "app", Version: "1.0.0"}
+	assert.ErrorContains(t, failure(t, chart), "401")
+
+	inURL := chart
+	inURL.URL = strings.Replace(chart.URL, "//", "//me:s3cret@", 1)
+	assertFetches(t, inURL, app(t, "1.0.0"))
+	inURL.URL = strings.Replace(chart.URL, "//", "//you:s3cret@", 1)
+	assert.ErrorContains(t, failure(t, inURL), "401")
+
+	added := fmt.Sprintf("repositories: [{name: mine, url: '%s/', username: me, password: s3cret}]", server.URL())
+	require.NoError(t, os.WriteFile(repositories, []byte(added), 0o600))
+	assertFetches(t, chart, app(t, "1.0.0"))
+	chart.Version = "2.0.0"
+	assertFetches(t, chart, app(t, "2.0.0"))
+	assert.Zero(t, mirror.Logins(), "another host gets no credentials")
+}
+
+func TestFetchEndsWithItsContext(t *testing.T) {
+	chartserver.NoLogins(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	release := make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		cancel()
+		<-release
+	}))
+	defer server.Close()
+	defer close(release)
+	_, err := remote.Store{Dir: t.TempDir()}.Fetch(ctx, remote.Chart{URL: server.URL, Name: "app"})
+	assert.ErrorIs(t, err, context.Canceled)
+}
