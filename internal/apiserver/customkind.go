@@ -27,7 +27,7 @@ type customKind struct {
 
 type customVersion struct {
 	endpoint *Endpoint
-	fields   *managedfields.FieldManager
+	fields   func() (*managedfields.FieldManager, error)
 }
 
 func newCustomVersion(crd *CRD, name string, release kube.Version) (*customVersion, error) {
@@ -35,8 +35,8 @@ func newCustomVersion(crd *CRD, name string, release kube.Version) (*customVersi
 	if err != nil {
 		return nil, err
 	}
-	fields, err := newFieldManager(crd, name, endpoint.HasStatus)
-	return &customVersion{endpoint: endpoint, fields: fields}, err
+	fields := sync.OnceValues(func() (*managedfields.FieldManager, error) { return newFieldManager(crd, name, endpoint.HasStatus) })
+	return &customVersion{endpoint: endpoint, fields: fields}, nil
 }
 
 // KindOf returns the Kind of a CRD that CreateCRD accepts. It is cheap: a version is compiled on first use.
@@ -90,6 +90,13 @@ func (k *customKind) Apply(request Request) Outcome {
 	if request.Stored != nil && request.Stored["apiVersion"] != applied.GetAPIVersion() && k.hasWebhook() {
 		request.Stored = nil
 	}
+	if request.Earlier != nil && request.Stored != nil {
+		// The schema of today may no longer have all that was applied.
+		earlier := *request.Earlier
+		earlier.Object = runtime.DeepCopyJSON(earlier.Object)
+		_, _ = coerce(earlier.Object, version.endpoint.structural)
+		request.Earlier = &earlier
+	}
 	outcome := version.apply(applied, request)
 	outcome.IgnoresStatus = version.endpoint.HasStatus
 	if storage := crdschema.StoredThrough(k.crd, request.Version); storage >= 0 {
@@ -103,20 +110,23 @@ func (k *customKind) hasWebhook() bool {
 }
 
 func (v *customVersion) apply(applied *unstructured.Unstructured, request Request) Outcome {
-	live := &unstructured.Unstructured{}
-	live.SetGroupVersionKind(applied.GroupVersionKind())
-	if request.Stored != nil {
-		live = v.endpoint.readBack(request.Stored, applied.GetAPIVersion())
+	if request.Stored == nil {
+		return v.endpoint.Create(applied.Object)
 	}
-	result, err := v.fields.Apply(live.DeepCopy(), applied, cmp.Or(request.Manager, "crdgate"), request.Force)
+	fields, err := v.fields()
+	if err != nil {
+		return FailedMerge(err)
+	}
+	live := v.endpoint.readBack(request.Stored, applied.GetAPIVersion())
+	if len(live.GetManagedFields()) == 0 && request.Earlier != nil {
+		live.SetManagedFields(ownersAfter(fields, *request.Earlier, applied.GroupVersionKind()))
+	}
+	result, err := fields.Apply(live.DeepCopy(), applied, request.manager(), request.Force)
 	if err != nil {
 		return FailedMerge(err)
 	}
 	merged := result.(*unstructured.Unstructured)
 	merged.SetManagedFields(withoutTimes(merged.GetManagedFields()))
-	if request.Stored == nil {
-		return v.endpoint.Create(merged.Object)
-	}
 	rest.WipeObjectMetaSystemFields(live)
 	outcome := v.endpoint.Update(live.Object, merged.Object)
 	if outcome.Stored == nil {
@@ -124,4 +134,8 @@ func (v *customVersion) apply(applied *unstructured.Unstructured, request Reques
 		defaulting.Default(outcome.Merged, v.endpoint.structural)
 	}
 	return outcome
+}
+
+func (r Request) manager() string {
+	return cmp.Or(r.Manager, "crdgate")
 }

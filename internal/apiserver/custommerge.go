@@ -61,3 +61,16 @@ func withoutTimes(owners []metav1.ManagedFieldsEntry) []metav1.ManagedFieldsEntr
 	}
 	return owners
 }
+
+// ownersAfter returns the owners that a create leaves, or none if its object no longer fits the schema.
+func ownersAfter(fields *managedfields.FieldManager, create Request, kind schema.GroupVersionKind) []metav1.ManagedFieldsEntry {
+	empty, applied := &unstructured.Unstructured{}, &unstructured.Unstructured{Object: create.Object}
+	empty.SetGroupVersionKind(kind)
+	applied.SetGroupVersionKind(kind)
+	applied.SetManagedFields(nil)
+	created, err := fields.Apply(empty, applied, create.manager(), true)
+	if err != nil {
+		return nil
+	}
+	return created.(*unstructured.Unstructured).GetManagedFields()
+}

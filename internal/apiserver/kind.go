@@ -30,6 +30,9 @@ type Request struct {
 	// Stored is the object that is there, in any served version, or nil for a create.
 	// It is an Outcome.Stored, or what a real cluster printed, which may lack managedFields.
 	Stored map[string]any
+	// Earlier is the apply that made Stored, if that is known. A Kind may leave the owners of a new object to be
+	// worked out from it, since most are never updated.
+	Earlier *Request
 	// Manager owns the applied fields. Force takes them from other managers, where they would conflict.
 	Manager string
 	Force   bool
@@ -43,7 +46,7 @@ type Outcome struct {
 	// Conflicts are the fields that other managers own, for which the apply is refused.
 	Conflicts []Conflict
 	Warnings  []string
-	// Stored is the object as it reads back, with its managedFields, or nil if it is refused.
+	// Stored is the object as it reads back, or nil if it is refused.
 	Stored map[string]any
 	// Merged is what an update would have stored, if validation refused it.
 	Merged map[string]any

@@ -84,6 +84,9 @@ func (c *Cluster) judge(w Write, kind apiserver.Kind, old *Object) rules.Verdict
 	}
 	request.Stored = old.Value()
 	request.Force = w.Force || old.ownersUnknown
+	if !old.ownersUnknown {
+		request.Earlier = &apiserver.Request{Object: old.Written.Value, Manager: old.manager}
+	}
 	adoptUpdates(request.Stored, w.Manager)
 	verdict := rules.Resource(w.Object, kind, request, options)
 	if !verdict.Refused || !old.ownersUnknown {
@@ -91,6 +94,7 @@ func (c *Cluster) judge(w Write, kind apiserver.Kind, old *Object) rules.Verdict
 	}
 	// That took the stored fields to be another's, which stay. They may as well be this manager's, which go.
 	request.Stored = asAppliedBy(w.Manager, kind, old)
+	request.Earlier = &apiserver.Request{Object: request.Stored, Manager: w.Manager}
 	if request.Stored == nil {
 		return verdict
 	}
@@ -147,6 +151,7 @@ func (c *Cluster) objectOf(w Write) *Object {
 		Written:       w.Object,
 		Origin:        w.Origin,
 		Definition:    w.Definition,
+		manager:       w.Manager,
 		ownersUnknown: !hasOwners,
 	}
 }

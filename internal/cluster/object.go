@@ -22,8 +22,9 @@ type Object struct {
 
 	// stored is what the server made of Written, or nil if it was not asked or refused it.
 	stored map[string]any
-	// judge is the Kind that accepted Written.
-	judge apiserver.Kind
+	// judge is the Kind that accepted Written, and manager who applied it.
+	judge   apiserver.Kind
+	manager string
 	// ownersUnknown is set if the object once came without its managedFields.
 	ownersUnknown bool
 }

@@ -1,6 +1,8 @@
 package deploy
 
 import (
+	"strings"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
@@ -23,7 +25,7 @@ type Need struct {
 func (n Need) String() string {
 	switch {
 	case !n.Kind.Empty():
-		return "the kind " + n.Kind.GroupVersion().String() + " " + n.Kind.Kind
+		return strings.TrimSpace(n.Kind.GroupVersion().String() + " " + n.Kind.Kind)
 	case n.Object.Name == "":
 		return "a " + n.Object.GroupKind.Kind
 	}

@@ -20,7 +20,7 @@ func (r *run) judgeUnprovided(n *node) {
 		}
 		hint, isSlip := r.meantObject(need.Object)
 		if !need.Kind.Empty() || !isSlip && r.mayComeFromOutside(need.Object, n) {
-			r.unknown[strings.TrimPrefix(need.String(), "the kind ")] = true
+			r.unknown[need.String()] = true
 			continue
 		}
 		r.unprovided[need.String()] = true

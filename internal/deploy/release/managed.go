@@ -54,8 +54,12 @@ func (d *deployment) postRender() {
 func (d *deployment) concludeManaged(err error) deploy.Outcome {
 	chart := d.release.chart
 	if err == nil {
-		needs := append(d.needs, d.unansweredQuestions(deploy.Alters)...)
-		return deploy.Outcome{Needs: needs, Differs: d.comparer(), Opaque: len(d.rendering.Problems()) > 0}
+		questions := d.unansweredQuestions(deploy.Alters)
+		outcome := deploy.Outcome{Needs: slices.Concat(d.needs, questions), Opaque: len(d.rendering.Problems()) > 0}
+		if len(questions) > 0 {
+			outcome.Differs = d.comparer()
+		}
+		return outcome
 	}
 	switch {
 	case chart.MayRenderLater(d.rendering, err):

@@ -50,6 +50,7 @@ type Chart struct {
 
 type templateFile struct {
 	file   chartFile
+	text   *manifest.File
 	syntax *gotemplate.Template
 }
 
@@ -133,7 +134,9 @@ func (c *Chart) Resolve(values map[string]any, kubeVersion string) (err error) {
 	for _, p := range c.enabled {
 		for _, template := range p.chart.Templates {
 			name := path.Join(p.chart.ChartFullPath(), template.Name)
-			c.templates[name] = templateFile{file: p.file(template), syntax: gotemplate.New(name, string(template.Data))}
+			file := p.file(template)
+			text := file.text()
+			c.templates[name] = templateFile{file: file, text: text, syntax: gotemplate.New(name, text.Text)}
 		}
 	}
 	c.resolveSchemaReferences()

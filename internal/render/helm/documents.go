@@ -65,11 +65,26 @@ func (c *Chart) sourceOf(template, text string) *manifest.Document {
 	if core == "" {
 		return nil
 	}
-	source := c.templates[template].file.text()
-	if offset := strings.Index("\n"+source.Text+"\n", "\n"+core+"\n"); offset >= 0 {
+	source := c.templates[template].text
+	if offset := indexOfLines(source.Text, core); offset >= 0 {
 		return source.Part(offset, len(core))
 	}
 	return c.verbatim()[core]
+}
+
+// indexOfLines finds a part that starts and ends with whole lines of a text.
+func indexOfLines(text, part string) int {
+	for from := 0; ; from++ {
+		distance := strings.Index(text[from:], part)
+		if distance < 0 {
+			return -1
+		}
+		from += distance
+		end := from + len(part)
+		if (from == 0 || text[from-1] == '\n') && (end == len(text) || text[end] == '\n') {
+			return from
+		}
+	}
 }
 
 func (c *Chart) indexPlainFiles() map[string]*manifest.Document {

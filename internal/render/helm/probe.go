@@ -145,11 +145,11 @@ func (c *Chart) runProbe(request Request, after *cluster.Cluster) (p *probe, pro
 
 // MayRenderLater reports whether a render that failed may succeed once its lookups find something.
 func (c *Chart) MayRenderLater(attempt *Rendering, err error) bool {
-	if len(attempt.Missed) == 0 {
-		return false
+	if len(attempt.Missed) == 0 || IsRefusal(err) {
+		return len(attempt.Missed) > 0
 	}
 	_, _, probeErr := c.runProbe(attempt.request, attempt.request.Cluster)
-	return probeErr == nil || IsRefusal(err)
+	return probeErr == nil
 }
 
 // gatesOf says what a template waited for. With none of its own, it read what another one looked up.
