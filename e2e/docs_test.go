@@ -49,8 +49,8 @@ func firstBlock(t *testing.T, page, language string) string {
 func TestDocsShowWorkingSamples(t *testing.T) {
 	assert.Contains(t, testkit.Read(t, testkit.Path("generator/example_test.go")), firstBlock(t, "docs/adoption.md", "go"))
 	for _, page := range []string{"README.md", "docs/configuration.md"} {
-		file := filepath.Join(t.TempDir(), "config.yaml")
-		require.NoError(t, os.WriteFile(file, []byte(firstBlock(t, page, "yaml")), 0o644))
+		files := testkit.Files{"config.yaml": firstBlock(t, page, "yaml"), "test/neighbours/.keep": ""}
+		file := filepath.Join(files.Write(t), "config.yaml")
 		assert.Contains(t, run(t, "crdgate", "validate", "--config", file, "testdata/example/crds"), "checked 4 CRDs")
 	}
 }
