@@ -33,10 +33,11 @@ type download struct {
 }
 
 // Fetch downloads a chart, even if it is stored, since a tag or a range may have moved. It returns the archive's path.
+// An error tells no credential, and leaves naming the chart to the caller.
 func (s Store) Fetch(ctx context.Context, c Chart) (string, error) {
 	got, err := downloadUntilDone(ctx, c)
 	if err != nil {
-		return "", fmt.Errorf("cannot fetch %s: %w", c, scrubbedError{err})
+		return "", scrubbedError{err}
 	}
 	path := s.path(c, got.version)
 	var batch atomicfile.Batch
