@@ -224,6 +224,7 @@ var (
 // summarize cuts an error of kustomize down to its cause, on one line.
 func summarize(message string) string {
 	message = quotations.ReplaceAllString(wrappers.ReplaceAllString(message, ""), "")
+	message = userInfo.ReplaceAllString(message, "://")
 	message = literals.ReplaceAllString(message, "a literal is not KEY=VALUE")
 	message = strings.NewReplacer(mount+string(filepath.Separator), "", mount, ".").Replace(message)
 	return strings.Join(strings.Fields(message), " ")

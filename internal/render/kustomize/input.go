@@ -117,12 +117,13 @@ func (s *survey) objectOf(built *resource.Resource) (*manifest.Object, *origin, 
 	return object, from, nil
 }
 
-// inputIndex finds the input that is most like a built object, or returns -1. A patch may have removed the annotation.
+// inputIndex finds the input that is most like a built object, or returns -1.
+// If a patch has replaced all annotations, the origin is missing, or names the transformer.
 func (s *survey) inputIndex(built *manifest.Object, annotation *resource.Origin) int {
 	location := ""
 	if annotation != nil && annotation.Path != "" {
 		location = path.Join(s.folder, annotation.Path)
-	} else if annotation != nil {
+	} else if annotation != nil && strings.HasSuffix(annotation.ConfiguredBy.Kind, "Generator") {
 		location = path.Join(s.folder, path.Dir(annotation.ConfiguredIn))
 	}
 	kind, name, namespace := built.Kind(), built.Name(), built.Text("metadata", "namespace")
@@ -132,7 +133,11 @@ func (s *survey) inputIndex(built *manifest.Object, annotation *resource.Origin)
 			continue
 		}
 		isHashed := in.isGenerator && strings.HasPrefix(name, in.lastName()) && len(name) == len(in.lastName())+hashLength
-		signs := []bool{in.kind == kind, isHashed || in.lastName() == name, slices.Contains(in.names, name), in.namespace == namespace}
+		signs := []bool{
+			in.kind == kind, isHashed || in.lastName() == name, slices.Contains(in.names, name),
+			in.Key("apiVersion").Text() == built.APIVersion(), in.namespace == namespace,
+		}
+		// Each sign outweighs all that follow it.
 		score := 1
 		for _, holds := range signs {
 			score *= 2

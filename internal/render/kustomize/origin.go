@@ -93,7 +93,8 @@ func matchingItem(built any, index int, written any, isWhole bool) int {
 			return found
 		}
 	}
-	if isWhole && len(items) == len(builtItems) {
+	// A patch replaces a list whose items have no keys.
+	if len(items) == len(builtItems) && (isWhole || !hasMergeKey(items[index])) {
 		return index
 	}
 	return -1
@@ -112,4 +113,9 @@ func isSameItem(item, other any) bool {
 		}
 	}
 	return reflect.DeepEqual(item, other)
+}
+
+func hasMergeKey(item any) bool {
+	entries, _ := item.(map[string]any)
+	return slices.ContainsFunc(mergeKeys, func(key string) bool { return entries[key] != nil })
 }

@@ -195,3 +195,8 @@ func operationClaim(operation *manifest.Object, built any, at manifest.Path) cla
 	found.replaces = true
 	return found
 }
+
+// isInline tells YAML from a path, in a list that takes both.
+func isInline(entry string) bool {
+	return strings.ContainsAny(entry, "\n{")
+}

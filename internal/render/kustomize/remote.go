@@ -56,7 +56,7 @@ func loadedFiles(k types.Kustomization) []string {
 		names = append(names, each.Path)
 	}
 	for _, each := range k.PatchesStrategicMerge {
-		if !isInline(string(each)) {
+		if _, err := parseResources([]byte(each)); err != nil {
 			names = append(names, string(each))
 		}
 	}
@@ -72,15 +72,11 @@ func loadedFiles(k types.Kustomization) []string {
 	return names
 }
 
-// isInline tells YAML from a path, in a list that takes both.
-func isInline(entry string) bool {
-	return strings.Contains(entry, "\n") || strings.HasPrefix(entry, "{")
-}
-
 // readPlugin looks for addresses in an entry of generators, transformers or validators, which may configure a built-in one.
 func (s *survey) readPlugin(l layer, entry string) {
-	if isInline(entry) {
-		s.noteRemoteInText([]byte(entry))
+	// kustomize takes as a path whatever does not parse.
+	if configurations, err := parseResources([]byte(entry)); err == nil {
+		s.noteRemoteInResources(configurations)
 		return
 	}
 	// What it holds is configuration, and not among the inputs.

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -182,7 +181,8 @@ func reportSkipped(object *manifest.Object) (findings []finding.Finding) {
 	for _, each := range usesIn(object.Value) {
 		if match := variableUse.FindStringSubmatch(strings.ReplaceAll(each.text, "$$", "")); match != nil {
 			message := fmt.Sprintf("postBuild gives no variables, so Flux substitutes nothing, and ${%s} stays as it is written", match[1])
-			found := object.Finding(rules.Substitution, each.path, message, "set any variable in postBuild.substitute; defaults then apply")
+			const hint = "set any variable in postBuild.substitute; defaults then apply"
+			found := object.Finding(rules.Substitution, each.path, message, hint)
 			findings = append(findings, found.AsWarning().Because(match[1]))
 		}
 	}
@@ -207,33 +207,3 @@ func reportBroken(object *manifest.Object, used map[string]string) finding.Findi
 
 const quoteHint = `Flux drops the quotes around a variable before it substitutes; put them into the value, ` +
 	`or set a variable quote: '"' and write ${quote}${name}${quote}`
-
-// Amend names each variable in place of its value, which may come from a Secret.
-func (o *origin) Amend(found finding.Finding, path manifest.Path) finding.Finding {
-	before, _ := path.Get(o.built)
-	if text, isString := before.(string); isString && o.variables != nil && strings.Contains(text, "${") && rules.IsWrongType(found) {
-		found.Hint = "the type is that of the text after substitution. " + quoteHint
-	}
-	// The longest go first, because one value may be part of another.
-	names := slices.SortedFunc(maps.Keys(o.variables), func(a, b string) int {
-		return cmp.Or(cmp.Compare(len(o.variables[b]), len(o.variables[a])), cmp.Compare(a, b))
-	})
-	for _, name := range names {
-		value := strings.Trim(o.variables[name], `"' `)
-		pattern := regexp.QuoteMeta(strings.ToValidUTF8(value, ""))
-		switch {
-		case len(value) >= distinctLength:
-		case pattern != "" && strings.Contains(fmt.Sprint(before), "${"+name):
-			pattern = `(?:\b|\B-)` + strings.TrimPrefix(pattern, "-") + `\b`
-		default:
-			continue
-		}
-		shown := regexp.MustCompile(pattern)
-		found.Message = shown.ReplaceAllLiteralString(found.Message, "${"+name+"}")
-		found.Hint = shown.ReplaceAllLiteralString(found.Hint, "${"+name+"}")
-	}
-	return found
-}
-
-// distinctLength is that from which a value is unlikely to be in a message by chance.
-const distinctLength = 8

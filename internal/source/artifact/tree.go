@@ -110,7 +110,7 @@ func hasIgnoreFile(folder source.Place) bool {
 }
 
 func readFile(place source.Place) ([]byte, error) {
-	info, err := os.Lstat(place.Path)
+	info, err := os.Stat(place.Path)
 	if err != nil {
 		return nil, source.Unreadable(place.String(), err)
 	}

@@ -1,0 +1,76 @@
+package kustomize
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/testkit"
+)
+
+func substituted(t *testing.T, data string, values map[string]string, unknown string) Output {
+	t.Helper()
+	request := requestFor(t, testkit.Files{"app/a.yaml": configMap + "data:\n" + data}, "  postBuild: {substitute: {a-b: hunter2}}")
+	request.Variables = values
+	request.Unknown = unknown
+	return Build(request)
+}
+
+func TestSubstitution(t *testing.T) {
+	output := substituted(t, "  a: \"${a}\"\n  b: ${b:=c}\n  c: $${c}\n  d: ${d}", map[string]string{"a": "12"}, "unknown")
+	require.Empty(t, output.Findings)
+	assert.Equal(t, map[string]any{"a": int64(12), "b": "c", "c": "${c}", "d": "unknown"}, output.Objects[0].Value["data"])
+}
+
+func TestSubstitutionFindings(t *testing.T) {
+	set := map[string]string{"a": "hunter2: ["}
+	for _, test := range []struct {
+		data   string
+		values map[string]string
+		want   []string
+	}{
+		{"  a: ${x}\n  b: |\n    text\n    ${y}", set, []string{"app/a.yaml:5 error x", "app/a.yaml:8 error y"}},
+		{"  a: ${x:=y}", nil, []string{"app/a.yaml:5 warning x"}},
+		{"  a: ${", set, []string{"app/a.yaml:5 error syntax"}},
+		{"  a: ${b:=c}\n  b: ${a}", set, []string{"app/a.yaml:6 error yaml"}},
+		{"  a: b", map[string]string{"a-b": "hunter2"}, []string{"test.yaml:5 error a-b"}},
+	} {
+		output := substituted(t, test.data, test.values, "")
+		var got []string
+		for _, found := range output.Findings {
+			got = append(got, fmt.Sprint(placeOf(found), " ", found.Severity, " ", found.Cause))
+			assert.Equal(t, "substitution", found.Rule)
+			assert.NotContains(t, fmt.Sprint(found), "hunter2")
+		}
+		assert.Equal(t, test.want, got)
+		assert.Equal(t, finding.HasError(output.Findings), output.Failed)
+	}
+}
+
+func TestSubstitutionCanBeDisabled(t *testing.T) {
+	for _, key := range []string{"labels", "annotations"} {
+		text := fmt.Sprintf("apiVersion: v1\nkind: A\nmetadata: {name: a, %s: {%s: disabled}}\nspec: ${x}", key, substituteKey)
+		request := requestFor(t, testkit.Files{"app/a.yaml": text}, "")
+		request.Variables = map[string]string{"a": "b"}
+		output := Build(request)
+		require.Empty(t, output.Findings)
+		assert.Equal(t, "${x}", output.Objects[0].Text("spec"))
+	}
+}
+
+func TestFindingsNameAVariableAndNotItsValue(t *testing.T) {
+	object := substituted(t, "  a: ${pin}\n  b: ${word}", map[string]string{"pin": "1234", "word": "a!"}, "").Objects[0]
+	path := manifest.Keys("data", "a")
+	_, isUnquoted := object.Unquoted(path)
+	assert.False(t, isUnquoted)
+	wrongType, _ := rules.Named("wrong-type")
+	found := object.Finding(wrongType, path, "1234 is no string, and nor is 12345", "quote it")
+	assert.Equal(t, "${pin} is no string, and nor is 12345", found.Message)
+	assert.Contains(t, found.Hint, "Flux drops the quotes")
+	assert.Equal(t, `"${word}" is invalid`, object.Finding(wrongType, manifest.Keys("data", "b"), `"a!" is invalid`, "").Message)
+}
