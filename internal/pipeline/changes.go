@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cozystack/crdgate/internal/deploy/plain"
+	"github.com/cozystack/crdgate/internal/deploy/plain/patched"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -48,6 +49,8 @@ func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
 	}
 	files, newErrs := r.disk.Find(paths)
 	updated.Sources = files
+	updated.Builder = patched.NewBuilder(updated.Sources)
+	old.Builder = patched.NewBuilder(old.Sources)
 	// With a side unread, everything would look added or removed.
 	if err := errors.Join(append(errs, newErrs...)...); err != nil {
 		return nil, finding.Result{}, err
@@ -78,6 +81,7 @@ func (s Changes) merge(total *finding.Result, own finding.Result) {
 	total.Report(slices.DeleteFunc(own.Findings, func(f finding.Finding) bool {
 		return said[f.Key()] || f.Rule == rules.CRDRemoved.Name && (deleted[f.Subject] || isInCRDsFolder(f.File))
 	})...)
+	total.Notes = append(total.Notes, own.Notes...)
 	total.Failures = append(total.Failures, own.Failures...)
 }
 

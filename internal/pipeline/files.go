@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"github.com/cozystack/crdgate/internal/deploy/plain"
+	"github.com/cozystack/crdgate/internal/deploy/plain/patched"
 	"github.com/cozystack/crdgate/internal/finding"
 )
 
@@ -16,7 +17,8 @@ type Files struct {
 func (s Files) trials(r *run) (trials []trial, result finding.Result, err error) {
 	files, errs := r.disk.Find(s.Paths)
 	result.Fail(errs...)
-	return []trial{unitTrial{start: r.cluster, unit: plain.Files{Sources: files, Resources: s.Resources}}}, result, nil
+	unit := plain.Files{Sources: files, Resources: s.Resources, Builder: patched.NewBuilder(files)}
+	return []trial{unitTrial{start: r.cluster, unit: unit}}, result, nil
 }
 
 func (Files) merge(total *finding.Result, own finding.Result) {

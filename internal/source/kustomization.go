@@ -2,7 +2,6 @@ package source
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,10 +16,14 @@ type Kustomization struct {
 	Folder string
 	// SetsSelectors, SetsNames and SetsNamespace say what it writes into every object.
 	SetsSelectors, SetsNames, SetsNamespace bool
-	// targets are the objects that it patches, or replaces values in.
-	targets []target
+	realFolder                              string
+	isComponent, hasPatches                 bool
+	// patched are the objects that it patches, and targets also those that it changes in other ways.
+	patched, targets []target
 	// includes are the real paths of its resources, and components those of its components.
 	includes, components []string
+	// componentFolders are the components by the way from Folder.
+	componentFolders []string
 }
 
 // target selects objects. What is empty selects all.
@@ -48,8 +51,9 @@ func (k *Kustomization) Command() string {
 }
 
 func readKustomization(folder string, data []byte) *Kustomization {
-	k := &Kustomization{Folder: folder}
+	k := &Kustomization{Folder: folder, realFolder: RealPath(folder)}
 	for _, written := range objectsIn(data) {
+		k.isComponent = written.Kind() == "Component"
 		k.SetsNames = written.Text("namePrefix")+written.Text("nameSuffix") != ""
 		k.SetsNamespace = written.Text("namespace") != ""
 		k.SetsSelectors = written.Value["commonLabels"] != nil
@@ -58,10 +62,15 @@ func readKustomization(folder string, data []byte) *Kustomization {
 			k.SetsSelectors = k.SetsSelectors || fields["includeSelectors"] == true || fields["includeTemplates"] == true
 		}
 		k.components = k.realPaths(itemsOf(written.Value, "components"))
+		for _, component := range (manifest.Spot{Object: written}).Key("components").Items() {
+			k.componentFolders = append(k.componentFolders, filepath.Join(folder, component.Text()))
+		}
 		k.includes = k.realPaths(itemsOf(written.Value, "resources", "bases"))
 		for _, patch := range itemsOf(written.Value, "patches", "patchesStrategicMerge", "patchesJson6902") {
-			k.targets = append(k.targets, k.patchTargets(patch)...)
+			k.hasPatches = true
+			k.patched = append(k.patched, k.patchTargets(patch)...)
 		}
+		k.targets = slices.Clone(k.patched)
 		for _, replacement := range itemsOf(written.Value, "replacements") {
 			k.targets = append(k.targets, replacementTargets(replacement)...)
 		}
@@ -116,8 +125,8 @@ func (k *Kustomization) patchTargets(entry any) (targets []target) {
 		text, _ := written.(string)
 		patch := []byte(text)
 		path := filepath.Join(k.Folder, text)
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= manifest.MaxFileBytes {
-			patch, _ = os.ReadFile(path) // One that cannot be read excuses nothing.
+		if data, isFile := readRegular(path); isFile {
+			patch = data
 		}
 		for _, object := range objectsIn(patch) {
 			targets = append(targets, target{kind: object.Kind(), name: object.Name()})
@@ -164,9 +173,8 @@ func (p *layout) kustomizationsOver(path string) (over []*Kustomization) {
 }
 
 func (p *layout) addKustomization(k *Kustomization) {
-	folder := RealPath(k.Folder)
-	p.kustomizations[folder] = k
+	p.kustomizations[k.realFolder] = k
 	for _, included := range slices.Concat(k.includes, k.components) {
-		p.includers[included] = append(p.includers[included], folder)
+		p.includers[included] = append(p.includers[included], k.realFolder)
 	}
 }

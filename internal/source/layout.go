@@ -62,6 +62,10 @@ func (p *layout) folder(path string) folder {
 	if !exists(path, ".git") && filepath.Dir(absolute) != absolute {
 		at = p.folder(parent)
 	}
+	// It may be a component of a kustomization above it.
+	if known, found := p.folders[path]; found {
+		return known
+	}
 	switch {
 	case exists(path, "Chart.yaml"):
 		// A subchart renders only as part of its parent.
@@ -72,16 +76,27 @@ func (p *layout) folder(path string) folder {
 	case filepath.Base(absolute) == "templates" && exists(parent, "Chart.yaml"):
 		at.inTemplates = true
 	}
+	p.folders[path] = at
 	for _, name := range kustomizationNames {
-		if data, err := os.ReadFile(filepath.Join(path, name)); err == nil {
-			p.addKustomization(readKustomization(path, data))
-			for _, patch := range patchesOf(data) {
-				p.patches[RealPath(filepath.Join(path, patch))] = path
-			}
+		if data, found := readRegular(filepath.Join(path, name)); found {
+			p.readKustomization(path, data)
 		}
 	}
-	p.folders[path] = at
 	return at
+}
+
+func (p *layout) readKustomization(folder string, data []byte) {
+	k := readKustomization(folder, data)
+	p.addKustomization(k)
+	for _, patch := range patchesOf(data) {
+		p.patches[RealPath(filepath.Join(folder, patch))] = folder
+	}
+	// A component is part of it, wherever that lies.
+	for _, component := range k.componentFolders {
+		if p.kustomizations[RealPath(component)] == nil && exists(component, ".") {
+			p.folder(component)
+		}
+	}
 }
 
 func exists(folder, name string) bool {

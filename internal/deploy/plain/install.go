@@ -32,7 +32,10 @@ func (f Files) install(c *cluster.Cluster) finding.Result {
 	}
 	entries, result := source.Collect(scan, f.Sources, func(object *manifest.Object, file *source.File) (entry, bool) {
 		if object.IsCRD() {
-			return f.judgeCRD(written{object: object, file: file}, c.Options()), true
+			crd, notes := f.asApplied(object, file)
+			judged := f.judgeCRD(crd, c.Options())
+			judged.excused.Notes = notes
+			return judged, true
 		}
 		return entry{written: written{object: object, file: file}}, f.Resources && isObject(object, file)
 	})

@@ -19,6 +19,8 @@ type Files struct {
 	AllowAlpha bool
 	// Elsewhere are old files that were not part of the unit. A CRD that is new to it may have moved in from them.
 	Elsewhere []source.File
+	// Builder, if set, gives the CRDs that a kustomization patches.
+	Builder Builder
 }
 
 // Name implements deploy.Unit.
@@ -36,12 +38,22 @@ func (f Files) Deploy(c *cluster.Cluster) deploy.Outcome {
 
 // Assume takes the files as the old side of a change.
 func (f Files) Assume(c *cluster.Cluster) (finding.Result, error) {
-	pick := func(object *manifest.Object, file *source.File) (*manifest.Object, bool) {
-		return object, object.IsCRD() || f.Resources && isObject(object, file)
+	type assumed struct {
+		object *manifest.Object
+		notes  []finding.Note
 	}
-	objects, scanned := source.Collect(source.Scan{Everything: f.Resources}, f.Sources, pick)
-	c.Remember(f.Name(), objects)
+	pick := func(object *manifest.Object, file *source.File) (assumed, bool) {
+		applied, notes := f.asApplied(object, file)
+		return assumed{object: applied.object, notes: notes}, object.IsCRD() || f.Resources && isObject(object, file)
+	}
+	picked, scanned := source.Collect(source.Scan{Everything: f.Resources}, f.Sources, pick)
 	result := finding.Result{Failures: scanned.Failures}
+	objects := make([]*manifest.Object, len(picked))
+	for i, each := range picked {
+		objects[i] = each.object
+		result.Notes = append(result.Notes, each.notes...)
+	}
+	c.Remember(f.Name(), objects)
 	for _, unreadable := range scanned.Findings {
 		unreadable.Rule = rules.UndecidedChange.Name
 		unreadable.Message = "the old side cannot be compared: " + unreadable.Message

@@ -36,8 +36,9 @@ func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result
 	}
 	compare := func(object *manifest.Object, file *source.File) (compared, bool) {
 		each := compared{name: object.Name(), isCRD: object.IsCRD()}
+		applied, notes := f.asApplied(object, file)
 		if f.Resources {
-			each.written = written{object: object, file: file}
+			each.written = applied
 		}
 		if !each.isCRD {
 			return each, f.Resources && isObject(object, file)
@@ -46,7 +47,12 @@ func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result
 		if len(copies) == 0 {
 			copies = elsewhere()[object.Name()]
 		}
-		each.result = written{object: object, file: file}.excuse(compareWithCopies(copies, object, options))
+		// Where this side's patches are not known, the old side's would seem to have been removed.
+		if len(file.Kustomizations) == 0 || len(notes) > 0 && applied.object == object {
+			copies = unbuilt(copies)
+		}
+		each.result = applied.excuse(compareWithCopies(copies, applied.object, options))
+		each.result.Notes = notes
 		return each, true
 	}
 	changes, result := source.Collect(source.Scan{Everything: f.Resources}, f.Sources, compare)
@@ -90,7 +96,8 @@ func byName(objects []*manifest.Object) map[string][]*manifest.Object {
 // compareWithCopies picks, where a repository holds one CRD several times, the old copy whose path is most alike.
 func compareWithCopies(copies []*manifest.Object, updated *manifest.Object, options diff.Options) []finding.Finding {
 	isUnchanged := func(old *manifest.Object) bool {
-		isSameText := len(old.Root)+len(updated.Root) == 0 && old.Document.Text == updated.Document.Text
+		isWhole := len(old.Root)+len(updated.Root) == 0 && old.Origin == nil && updated.Origin == nil
+		isSameText := isWhole && old.Document.Text == updated.Document.Text
 		return isSameText || reflect.DeepEqual(old.Value, updated.Value)
 	}
 	if len(copies) == 0 || slices.ContainsFunc(copies, isUnchanged) {

@@ -94,6 +94,14 @@ func (t *Tree) manifestsAt(roots []string) ([]source.File, []error) {
 		}
 	}
 	files, errs := source.Finder{}.Find(copies)
+	added, err := t.unpackBuilds(files)
+	if err != nil {
+		return nil, []error{err}
+	}
+	if added {
+		// Only a patch's file tells which object it is for.
+		files, errs = source.Finder{}.Find(copies)
+	}
 	for i := range files {
 		files[i].Name = t.nameOf(files[i].Name)
 		files[i].Revision = t.revision
