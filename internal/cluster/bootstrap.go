@@ -1,6 +1,10 @@
 package cluster
 
-import "github.com/cozystack/crdgate/internal/manifest"
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cozystack/crdgate/internal/manifest"
+)
 
 // bootstrap stores what an API server makes by itself when it starts.
 func (c *Cluster) bootstrap() {
@@ -37,4 +41,24 @@ func (c *Cluster) EnsureNamespace(name string) {
 	if c.Get(c.Identify(namespace, "")) == nil {
 		c.Put(Write{Object: namespace})
 	}
+}
+
+// EnsureNode stores one Node for lookups to find, unless the cluster has any. A cluster that runs controllers has one.
+func (c *Cluster) EnsureNode() {
+	if len(c.List(schema.GroupKind{Kind: "Node"}, "")) > 0 {
+		return
+	}
+	labels := map[string]any{
+		"kubernetes.io/arch":                    "amd64",
+		"kubernetes.io/hostname":                "node",
+		"kubernetes.io/os":                      "linux",
+		"node-role.kubernetes.io/control-plane": "",
+	}
+	c.Put(Write{Origin: Origin{Guessed: true}, Object: &manifest.Object{Value: map[string]any{
+		"apiVersion": "v1",
+		"kind":       "Node",
+		"metadata":   map[string]any{"name": "node", "labels": labels, "annotations": map[string]any{}},
+		"spec":       map[string]any{},
+		"status":     map[string]any{"addresses": []any{map[string]any{"type": "InternalIP", "address": "192.0.2.1"}}},
+	}}})
 }

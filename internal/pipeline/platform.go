@@ -172,6 +172,7 @@ func (t platformTrial) assemble(tree platformTree) (platform.Platform, *flux.Con
 		Start:       tree.start.Fork(),
 		Progress:    t.plan.Progress,
 	}
+	p.Start.EnsureNode()
 	flux.ServeKinds(p.Start)
 	controller.Adopt(p.Start)
 	var err error

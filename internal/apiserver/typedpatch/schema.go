@@ -44,11 +44,11 @@ func ForResource(crd *apiextensionsv1.CustomResourceDefinition, version string) 
 		return Type{}, fmt.Errorf("building the OpenAPI of %s: %w", crd.Name, err)
 	}
 	name := util.ToRESTFriendlyName(fmt.Sprintf("%s/%s.%s", crd.Spec.Group, version, crd.Spec.Names.Kind))
-	text, err := schemaText(name, func(name string) *spec.Schema { return document.Components.Schemas[name] })
+	converted, err := convert([]string{name}, func(name string) *spec.Schema { return document.Components.Schemas[name] })
 	if err != nil {
 		return Type{}, err
 	}
-	return load(text, name)
+	return Type{typed.ParseableType{Schema: fromConverter(converted), TypeRef: schema.TypeRef{NamedType: &name}}}, nil
 }
 
 // GenerateCRDSchema derives the embedded schema from apiextensions' own OpenAPI definitions.

@@ -42,6 +42,10 @@ func (p providers) add(n *node, changes []cluster.Change) {
 		addProvider(p.objects, object.ID, n)
 		addProvider(p.objects, cluster.ID{GroupKind: object.ID.GroupKind, Namespace: object.ID.Namespace}, n)
 		addProvider(p.objects, cluster.ID{GroupKind: object.ID.GroupKind}, n)
+		if n.after.Kind(object.ID.GroupKind) == nil {
+			// Its kind may have no namespace.
+			addProvider(p.objects, cluster.ID{GroupKind: object.ID.GroupKind, Name: object.ID.Name}, n)
+		}
 		if object.ID.GroupKind.Kind == "APIService" {
 			api := schema.GroupVersion{Group: object.Written.Text("spec", "group"), Version: object.Written.Text("spec", "version")}
 			addProvider(p.aggregated, api, n)

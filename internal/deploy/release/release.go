@@ -142,17 +142,18 @@ func (r *Release) define(objects []*helm.Object, options rules.Options) {
 	pending := slices.DeleteFunc(slices.Clone(objects), func(object *helm.Object) bool {
 		return !object.IsCRD() || r.definitions[object.Object] != nil
 	})
-	for _, definition := range parallel.Map(pending, func(crd *helm.Object) *cluster.Definition { return define(crd, options) }) {
+	judge := func(crd *helm.Object) *cluster.Definition { return r.judgeCRD(crd, options) }
+	for _, definition := range parallel.Map(pending, judge) {
 		r.definitions[definition.Object] = definition
 	}
 }
 
-func define(crd *helm.Object, options rules.Options) (definition *cluster.Definition) {
+func (r *Release) judgeCRD(crd *helm.Object, options rules.Options) (definition *cluster.Definition) {
 	if err := parallel.Guard(crd.FileName(), func() { definition = cluster.Define(crd.Object, options) }); err != nil {
 		crash := atKind(crd.Object, rules.ChartRender, err.Error(), "report this as a bug")
 		return &cluster.Definition{Object: crd.Object, Findings: []finding.Finding{crash}}
 	}
-	if crd.Role != helm.InCRDsFolder {
+	if crd.Role != helm.InCRDsFolder || r.settings.Deployer == Flux {
 		// Only Helm applies a template's output, and it keeps no last-applied annotation.
 		definition.Findings = slices.DeleteFunc(definition.Findings, rules.IsAboutClientSideApply)
 	}

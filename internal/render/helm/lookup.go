@@ -27,6 +27,13 @@ func (l Lookup) in(c *cluster.Cluster) (found []any) {
 		}
 	} else if object := c.Get(c.IDOf(l.Kind.GroupKind(), l.Namespace, l.Name)); object != nil {
 		found = append(found, object.Value())
+	} else if l.Namespace == "" && c.Kind(l.Kind.GroupKind()) == nil {
+		// The scope of an unknown kind is unknown too, so its objects may have been given a namespace that they lack.
+		for _, object := range c.List(l.Kind.GroupKind(), "") {
+			if object.ID.Name == l.Name {
+				return []any{object.Value()}
+			}
+		}
 	}
 	return found
 }
