@@ -77,7 +77,12 @@ func (s Platform) trials(r *run) ([]trial, finding.Result, error) {
 	}
 	t := platformTrial{step: s, plan: r.plan}
 	t.current = platformTree{root: source.OnDisk(s.Root), entry: source.OnDisk(s.Entry), start: r.cluster.Fork()}
-	t.current.settings = release.Settings{Name: s.Release, Namespace: s.Namespace, KubeVersion: r.plan.KubeVersion, AllowAlpha: r.plan.AllowAlpha}
+	t.current.settings = release.Settings{
+		Name:        s.Release,
+		Namespace:   s.Namespace,
+		KubeVersion: r.plan.KubeVersion,
+		AllowAlpha:  r.plan.AllowAlpha,
+	}
 	if t.current.settings.Values, err = helm.MergeValues(s.Values); err != nil {
 		return nil, result, err
 	}
@@ -231,7 +236,8 @@ func (t platformTrial) accountFor(missing []remote.Chart, result *finding.Result
 	}
 	slices.Sort(names)
 	if names = slices.Compact(names); len(names) > 0 {
-		message := fmt.Sprintf("the releases of charts that have not been fetched (%s); run: %s", suggest.List(names, 3), t.step.FetchCommand)
+		message := fmt.Sprintf("the releases of charts that have not been fetched (%s); run: %s",
+			suggest.List(names, 3), t.step.FetchCommand)
 		result.Note(finding.Unchecked, "", message)
 	}
 }

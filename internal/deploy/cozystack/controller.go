@@ -62,7 +62,8 @@ func (c *Controller) UnitOf(object *cluster.Object) platform.Unit {
 func (c *Controller) HowToWait(waiter, awaited platform.Unit) string {
 	if from, isPackage := waiter.(*packageUnit); isPackage {
 		if to, isPackage := awaited.(*packageUnit); isPackage {
-			return fmt.Sprintf("add %s to the dependsOn of the variant %s of the PackageSource %s", to.name, from.variantName(), from.name)
+			const advice = "add %s to the dependsOn of the variant %s of the PackageSource %s"
+			return fmt.Sprintf(advice, to.name, from.variantName(), from.name)
 		}
 	}
 	from, isMade := c.membershipOf(waiter)
@@ -70,7 +71,8 @@ func (c *Controller) HowToWait(waiter, awaited platform.Unit) string {
 	if !isMade || from.pkg != to.pkg {
 		return ""
 	}
-	return fmt.Sprintf("add %s to install.dependsOn of the component %s of the PackageSource %s", to.component, from.component, from.pkg)
+	const advice = "add %s to install.dependsOn of the component %s of the PackageSource %s"
+	return fmt.Sprintf(advice, to.component, from.component, from.pkg)
 }
 
 func (c *Controller) membershipOf(unit platform.Unit) (membership, bool) {

@@ -60,6 +60,10 @@ type selection struct {
 	path    manifest.Path
 }
 
+func (s *selection) at(path manifest.Path) deploy.Placer {
+	return deploy.At(s.source.object, path)
+}
+
 // selectVariant returns nil and the unit's outcome if there is none.
 func (p *packageUnit) selectVariant(c *cluster.Cluster) (*selection, deploy.Outcome) {
 	id := c.IDOf(sourceKind, "", p.name)
@@ -102,7 +106,7 @@ func (p *packageUnit) Deploy(c *cluster.Cluster) deploy.Outcome {
 		path := selected.path.Key("components").Index(i)
 		if component.Install.Namespace == "" {
 			const message = "the operator refuses a component that is installed in no namespace"
-			outcome.Result.Report(selected.source.object.Finding(rules.NamespaceUnset, path.Key("install"), message, "set install.namespace"))
+			outcome.Result.Report(selected.at(path.Key("install"))(rules.NamespaceUnset, message, "set install.namespace"))
 			continue
 		}
 		dependsOn := slices.Concat(componentDependencies(selected, i, &outcome), shared)
@@ -150,7 +154,7 @@ func (p *packageUnit) packageDependencies(c *cluster.Cluster, selected *selectio
 		if stored == nil {
 			message := fmt.Sprintf("%s depends on the Package %s, which does not exist, so it never starts", p.Name(), name)
 			const hint = "enable that package, correct the name, or list it in the Package's ignoreDependencies"
-			outcome.Result.Report(selected.source.object.Finding(rules.UnknownDependency, selected.path.Key("dependsOn").Index(i), message, hint))
+			outcome.Result.Report(selected.at(selected.path.Key("dependsOn").Index(i))(rules.UnknownDependency, message, hint))
 			continue
 		}
 		// What is wrong with the other package is its own finding.
@@ -177,7 +181,7 @@ func componentDependencies(selected *selection, index int, outcome *deploy.Outco
 		path := selected.path.Key("components").Index(index).Key("install", "dependsOn").Index(i)
 		message := fmt.Sprintf("the variant installs no component %q, so the operator makes no release of this one", name)
 		const hint = "name a component of this variant; another package goes in the variant's own dependsOn"
-		outcome.Result.Report(selected.source.object.Finding(rules.UnknownDependency, path, message, hint))
+		outcome.Result.Report(selected.at(path)(rules.UnknownDependency, message, hint))
 	}
 	return references
 }

@@ -72,10 +72,11 @@ func (s *sourceUnit) Deploy(c *cluster.Cluster) deploy.Outcome {
 			artifacts = append(artifacts, map[string]any{"name": name, "copy": s.copies(variant, component)})
 		}
 	}
-	generator := derive(s.object, manifest.Keys("spec", "sourceRef"), "ArtifactGenerator", systemNamespace, s.object.Name(), map[string]any{
+	spec := map[string]any{
 		"sources":   []any{map[string]any{"alias": ref.Name, "kind": ref.Kind, "name": ref.Name, "namespace": ref.Namespace}},
 		"artifacts": artifacts,
-	})
+	}
+	generator := derive(s.object, manifest.Keys("spec", "sourceRef"), "ArtifactGenerator", systemNamespace, s.object.Name(), spec)
 	c.Put(cluster.Write{Object: generator, Origin: cluster.Origin{Unit: s.Name()}})
 	return deploy.Outcome{}
 }

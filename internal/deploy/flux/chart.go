@@ -64,7 +64,8 @@ func archivedChart(from *artifact.Artifact, ref reference) (*chart, deploy.Outco
 		err = errors.New("it is empty")
 	}
 	if err != nil {
-		return nil, failed(ref.place(rules.ChartRender, fmt.Sprintf("%s holds no chart: %v", ref.id, err), "correct the path that it copies"))
+		message := fmt.Sprintf("%s holds no chart: %v", ref.id, err)
+		return nil, failed(ref.place(rules.ChartRender, message, "correct the path that it copies"))
 	}
 	found := &chart{files: files, place: from.PlaceOf(".")}
 	isAtTop := slices.ContainsFunc(files, func(file artifact.File) bool { return file.Path == "Chart.yaml" })
@@ -80,7 +81,9 @@ func archivedChart(from *artifact.Artifact, ref reference) (*chart, deploy.Outco
 }
 
 // buildChart does the work of a HelmChart, whose spec is at a path of an object.
-func (r *Release) buildChart(c *cluster.Cluster, object *manifest.Object, namespace string, at manifest.Path) (*chart, deploy.Outcome) {
+func (r *Release) buildChart(
+	c *cluster.Cluster, object *manifest.Object, namespace string, at manifest.Path,
+) (*chart, deploy.Outcome) {
 	written, _ := at.Get(object.Value)
 	fields, _ := written.(map[string]any)
 	spec, _ := Decode[sourcev1.HelmChartSpec](fields) // Whoever applied it has judged it.

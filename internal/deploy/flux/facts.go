@@ -43,6 +43,10 @@ func (r *Release) factsOf(chart *chart, values map[string]any) map[string]string
 	}
 }
 
+func isAnotherRelease(old, facts map[string]string) bool {
+	return old[nameFact] != facts[nameFact] || old[namespaceFact] != facts[namespaceFact] || old[storageFact] != facts[storageFact]
+}
+
 // isKeptBack reports whether the chart has changed, and source-controller does not pack it again.
 func (c *chart) isKeptBack(old, facts map[string]string) bool {
 	return c.pinnedVersion != "" && old[versionFact] == facts[versionFact] && old[contentFact] != facts[contentFact]

@@ -1,6 +1,8 @@
 package flux
 
 import (
+	"errors"
+
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
@@ -58,7 +60,7 @@ func (g *generator) Deploy(c *cluster.Cluster) (outcome deploy.Outcome) {
 		if len(sources) == len(g.spec.Sources) {
 			files, err = artifact.Generate(sources, output.Copy)
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 			path := manifest.Keys("spec", "artifacts").Index(i).Key("name")
 			message := "the artifact cannot be generated: " + err.Error()
 			outcome.Result.Report(g.object.Finding(rules.NotProvided, path, message, "correct its copy entries"))

@@ -95,7 +95,8 @@ func (p *packer) dependency(folder string, dependency *helmchart.Dependency, dep
 	if !strings.Contains(dependency.Repository, "://") {
 		return nil, nil // Helm says that it is missing.
 	}
-	packed, isFetched := p.controller.find(remote.Chart{URL: dependency.Repository, Name: dependency.Name, Version: dependency.Version})
+	address := remote.Chart{URL: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
+	packed, isFetched := p.controller.find(address)
 	if !isFetched {
 		p.isComplete = false
 		return nil, nil

@@ -94,7 +94,7 @@ func (r *Release) reconcile(c *cluster.Cluster, chart *chart, values map[string]
 	var findings []finding.Finding
 	switch {
 	case old.Revision == 0:
-	case old.Facts[nameFact] != facts[nameFact] || old.Facts[namespaceFact] != facts[namespaceFact] || old.Facts[storageFact] != facts[storageFact]:
+	case isAnotherRelease(old.Facts, facts):
 		cause := "the upgrade changes the name or a namespace of the release, so Flux uninstalls the old one"
 		findings = release.Uninstall(c, old.Facts[namespaceFact], old.Facts[nameFact], cause)
 	case maps.Equal(old.Facts, facts):

@@ -92,6 +92,8 @@ func (c *Controller) artifactOf(unit string, ref reference, in *cluster.Cluster)
 		return files, deploy.Outcome{}
 	case !isGenerated && strings.HasPrefix(source.Origin.Unit, generatorKind.Kind):
 		return nil, ref.waiting() // This one is left from the old revision.
+	case isGenerated:
+		return nil, unchecked(unit, fmt.Sprintf("the files of its source, %s, are not known", ref.id))
 	case !c.isOwn(source):
 		return nil, unchecked(unit, fmt.Sprintf("its source, %s, is not this tree", ref.id))
 	}

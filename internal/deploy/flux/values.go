@@ -78,7 +78,8 @@ func (r *Release) valuesFailure(err error) finding.Finding {
 	case errors.Is(err, chartutil.ErrValueMerge):
 		problem, hint = "cannot be put at its targetPath, where it is parsed like --set", "set literal: true"
 	}
-	message := fmt.Sprintf("the key %q of %s %s %s, so the release is never installed", failure.Key, failure.Kind, failure.Name, problem)
+	message := fmt.Sprintf("the key %q of %s %s %s, so the release is never installed",
+		failure.Key, failure.Kind, failure.Name, problem)
 	return r.object.Finding(rules.ValuesSource, path, message, hint)
 }
 

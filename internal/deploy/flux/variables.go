@@ -40,7 +40,6 @@ func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
 		// A missing ConfigMap that is optional gives nothing. A Secret may be made outside the tree.
 		if !from.Optional || from.Kind == "Secret" {
 			v.fallback = unknownValue
-			v.values["_"] = "" // With no variable at all, substitution would be skipped.
 		}
 	}
 	maps.Copy(v.values, k.spec.PostBuild.Substitute)

@@ -83,7 +83,9 @@ func (r *run) providerOf(need deploy.Need, n *node) *node {
 		}
 	}
 	// The platform does not count on what is ordered later, nor one application on another.
-	candidates = slices.DeleteFunc(candidates, func(other *node) bool { return other == n || other.later && other.root() != n.root() })
+	candidates = slices.DeleteFunc(candidates, func(other *node) bool {
+		return other == n || other.later && other.root() != n.root()
+	})
 	if len(candidates) <= 1 {
 		return append(candidates, nil)[0]
 	}

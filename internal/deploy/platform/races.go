@@ -83,42 +83,53 @@ func (r *run) judgeNeeds() {
 
 // judgeLack reports a need that a unit does not wait for. It returns whether the unit can succeed only after the provider.
 func (r *run) judgeLack(n *node, l lack) (isImplied bool) {
-	provider := l.provider
+	provider, effect := l.provider, l.need.Effect
 	if slices.Contains(n.missing, provider) {
 		return false
 	}
-	needs := fmt.Sprintf("%s needs %s from %s", n.name(), l.need, provider.name())
-	place := func(rule finding.Rule, message, hint string) finding.Finding {
-		n.missing = append(n.missing, provider)
-		return l.need.Place(rule, message, hint).Because(provider.name())
-	}
+	// A unit that merely does without something is not stuck if that never comes first.
+	doesWithout := effect == deploy.Alters || l.need.Optional && effect == deploy.Retries
 	comesAfter := provider.predecessors(implied)[n]
 	switch {
-	case l.need.Effect == deploy.Alters && provider.ties.Suspended, l.need.Effect == deploy.Alters && slices.Contains(n.family(), provider):
-	case l.need.Effect == deploy.Alters:
-		message := fmt.Sprintf("%s looks for %s from %s, and does not wait for it; rendered first, it %s, and is not rendered again",
-			n.name(), l.need, provider.name(), l.difference)
-		r.report(n, place(rules.UnitRace, message, r.howToWait(n, provider)))
-	case l.need.Optional && l.need.Effect == deploy.Retries && (comesAfter || provider.ties.Suspended):
+	case doesWithout && (provider.ties.Suspended || slices.Contains(n.family(), provider)):
+		return false
 	case provider.ties.Suspended:
-		r.reportStuck(n, place(rules.UnitDeadlock, needs+", which is suspended, and so never installed", "take suspend off "+provider.name()))
-	case comesAfter:
-		hint := fmt.Sprintf("move what needs it into a unit of its own, which depends on %s", provider.name())
-		r.reportStuck(n, place(rules.UnitDeadlock, needs+", which starts only after it, so it never succeeds", hint))
-	case l.need.Effect == deploy.Waits || provider.ties.Immediate:
-		return true
-	case l.need.Effect == deploy.Stalls:
-		found := place(rules.UnitRace, needs+", and does not wait for it; if it starts first, it fails and stays stalled", r.howToWait(n, provider))
-		found.Severity = finding.Error
-		r.report(n, found)
-		return true
-	case l.need.Optional && l.need.Effect == deploy.Retries:
-		r.report(n, place(rules.UnitRace, needs+", and does not wait for it; if it starts first, it runs without it for a while", r.howToWait(n, provider)))
-	default:
-		r.report(n, place(rules.UnitRace, needs+", and does not wait for it; if it starts first, it fails until a retry succeeds", r.howToWait(n, provider)))
-		return true
+		hint := "take suspend off " + provider.name()
+		r.reportStuck(n, n.lackFinding(l, rules.UnitDeadlock, "which is suspended, and so never installed", hint))
+		return false
+	case comesAfter && !doesWithout:
+		hint := "move what needs it into a unit of its own, which depends on " + provider.name()
+		r.reportStuck(n, n.lackFinding(l, rules.UnitDeadlock, "which starts only after it, so it never succeeds", hint))
+		return false
+	case effect == deploy.Waits || provider.ties.Immediate:
+		return !comesAfter
 	}
-	return false
+	problem := "and does not wait for it; if it starts first, " + consequenceOf(l)
+	found := n.lackFinding(l, rules.UnitRace, problem, r.howToWait(n, provider))
+	if effect == deploy.Stalls {
+		found.Severity = finding.Error
+	}
+	r.report(n, found)
+	return !doesWithout
+}
+
+func consequenceOf(l lack) string {
+	switch {
+	case l.need.Effect == deploy.Alters:
+		return "it " + l.difference + ", and is not rendered again"
+	case l.need.Effect == deploy.Stalls:
+		return "it fails and stays stalled"
+	case l.need.Effect == deploy.Retries && l.need.Optional:
+		return "it runs without it for a while"
+	}
+	return "it fails until a retry succeeds"
+}
+
+// lackFinding also notes the missing edge.
+func (n *node) lackFinding(l lack, rule finding.Rule, problem, hint string) finding.Finding {
+	n.missing = append(n.missing, l.provider)
+	message := fmt.Sprintf("%s needs %s from %s, %s", n.name(), l.need, l.provider.name(), problem)
+	return l.need.Place(rule, message, hint).Because(l.provider.name())
 }
 
 func (r *run) judgeSuspendedDependencies(n *node) {
@@ -144,7 +155,7 @@ func (r *run) howToWait(n, provider *node) string {
 			}
 		}
 	}
-	return fmt.Sprintf("no dependency can order them as they are; move what needs it into a unit that can depend on %s", provider.name())
+	return "no dependency can order them as they are; move what needs it into a unit that can depend on " + provider.name()
 }
 
 func (r *run) advise(waiter, awaited *node) string {

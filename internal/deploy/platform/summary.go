@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
@@ -20,7 +21,7 @@ func (r *run) summary() finding.Result {
 		for i, found := range own.Findings {
 			own.Findings[i] = n.own(found)
 		}
-		if finding.HasError(own.Findings) {
+		if slices.ContainsFunc(own.Findings, rules.StopsDeployment) {
 			failed = append(failed, n)
 		}
 		result.Add(own)

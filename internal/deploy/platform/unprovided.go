@@ -77,13 +77,15 @@ func (r *run) meantObject(id cluster.ID) (hint string, found bool) {
 	for _, object := range r.final.List(id.GroupKind, id.Namespace) {
 		switch name := object.ID.Name; {
 		case hashSuffix.ReplaceAllString(name, "") == id.Name && name != id.Name:
-			return fmt.Sprintf("kustomize names it %q; set disableNameSuffixHash, or teach kustomize this reference with nameReference", name), true
+			const hint = "kustomize names it %q; set disableNameSuffixHash, or teach kustomize this reference with nameReference"
+			return fmt.Sprintf(hint, name), true
 		case suggest.IsSlip(id.Name, name) && !strings.ContainsAny(name, "0123456789"):
 			return fmt.Sprintf("did you mean %q?", name), true
 		}
 	}
+	hint = "add it, or correct the name"
 	if id.GroupKind == cluster.NamespaceKind {
-		return "add the Namespace, or set install.createNamespace on a HelmRelease; if it is made outside this tree, give it with --with", false
+		hint = "add the Namespace, or set install.createNamespace on a HelmRelease"
 	}
-	return "add it, or correct the name; if it is made outside this tree, give it with --with", false
+	return hint + "; if it is made outside this tree, give it with --with", false
 }

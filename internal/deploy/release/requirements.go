@@ -52,7 +52,8 @@ func (d *deployment) require(object *helm.Object, required cluster.Requirement, 
 		report(rules.ApplyOrder, "comes only later, from "+late.Where(),
 			"make that a hook that runs first, by a lower helm.sh/hook-weight, or make this a post-install hook")
 	case d.isManaged():
-		d.needs = append(d.needs, deploy.Need{Object: required.ID, Effect: deploy.Stalls, Place: deploy.At(object.Object, required.Path)})
+		place := deploy.At(object.Object, required.Path)
+		d.needs = append(d.needs, deploy.Need{Object: required.ID, Effect: deploy.Stalls, Place: place})
 	case d.cluster.IsComplete():
 		report(rules.MissingPrerequisite, "is in neither the chart nor the cluster", "create it first, or add it to --installed")
 	default:
