@@ -5,10 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"sort"
 	"strings"
+	"unicode"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
@@ -35,14 +33,10 @@ func (c *Chart) split(template, output string) (documents []*Document) {
 	if known, found := c.outputs[documentKey{template, output}]; found {
 		return known
 	}
-	pieces := releaseutil.SplitManifests(output)
-	order := slices.Collect(maps.Keys(pieces))
-	sort.Sort(releaseutil.BySplitManifestsOrder(order))
 	place := c.templates[template].file.place
 	rendered := &manifest.File{Name: place.Name, Revision: place.Revision, Text: output, Rendered: true}
 	offset := 0
-	for _, name := range order {
-		text := pieces[name]
+	for _, text := range piecesOf(output) {
 		offset += strings.Index(output[offset:], text)
 		key := documentKey{template, text}
 		if c.documents[key] == nil {
@@ -57,6 +51,22 @@ func (c *Chart) split(template, output string) (documents []*Document) {
 	}
 	c.outputs[documentKey{template, output}] = documents
 	return documents
+}
+
+// piecesOf gives what Helm's SplitManifests does, whose regular expression is slow on megabytes of CRDs.
+func piecesOf(output string) (pieces []string) {
+	rest := strings.TrimPrefix(strings.TrimLeftFunc(output, unicode.IsSpace), "---")
+	for rest != "" {
+		piece := rest
+		rest = ""
+		if end := strings.Index(piece, "\n---"); end >= 0 {
+			piece, rest = piece[:end+len("\n")], piece[end+len("\n---"):]
+		}
+		if piece = strings.TrimLeftFunc(piece, unicode.IsSpace); piece != "" {
+			pieces = append(pieces, piece)
+		}
+	}
+	return pieces
 }
 
 // sourceOf finds text that came through unchanged in the file that a person would edit.

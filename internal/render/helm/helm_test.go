@@ -1,6 +1,7 @@
 package helm_test
 
 import (
+	"crypto/tls"
 	"path/filepath"
 	"testing"
 
@@ -82,4 +83,17 @@ func TestMergeValues(t *testing.T) {
 
 	_, err = helm.MergeValues(helm.ValueFlags{ValueFiles: []string{folder}})
 	assert.ErrorContains(t, err, "it is a folder")
+}
+
+func TestCertificatesCanSignEachOther(t *testing.T) {
+	_, rendering, err := render(t, testkit.Chart(`{{ $ca := genCA "ca" 1 }}{{ $leaf := genSignedCert "leaf" nil (list "a") 1 $ca }}
+{{ $own := genSelfSignedCert "own" nil nil 1 }}
+apiVersion: v1
+kind: Secret
+stringData: {cert: {{ quote $leaf.Cert }}, key: {{ quote $leaf.Key }}, own: {{ quote $own.Cert }} }`))
+	require.NoError(t, err)
+	secret := rendering.Objects[0]
+	_, err = tls.X509KeyPair([]byte(secret.Text("stringData", "cert")), []byte(secret.Text("stringData", "key")))
+	assert.NoError(t, err)
+	assert.Contains(t, secret.Text("stringData", "own"), "BEGIN CERTIFICATE")
 }

@@ -94,6 +94,8 @@ func (c *Chart) render(request Request, p *probe) (*Rendering, error) {
 	capabilities.KubeVersion = *c.kubeVersion
 	capabilities.APIVersions = request.Cluster.APIVersions()
 	functions := repeatableFunctions(request.Revision)
+	maps.Copy(functions, copyFunctions())
+	maps.Copy(functions, certificateFunctions())
 	functions["lookup"] = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
 		return r.lookUp(Lookup{schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name}, p)
 	}
