@@ -5,9 +5,9 @@ import (
 	"os"
 
 	"github.com/cozystack/crdgate/internal/cli"
+	_ "github.com/cozystack/crdgate/internal/cli/collector" // Tunes the garbage collector.
 )
 
 func main() {
-	tuneCollector()
 	os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

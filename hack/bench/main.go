@@ -18,6 +18,8 @@ import (
 
 type bench struct {
 	corpus, small, tools, scratch string
+	// platformArguments follow "crdgate platform", and released is a crdgate of the last release.
+	platformArguments, released string
 }
 
 func main() {
@@ -25,6 +27,8 @@ func main() {
 	flag.StringVar(&b.corpus, "corpus", "", "folder of CRDs, one a file")
 	flag.StringVar(&b.small, "small", "testdata/example/crds", "folder of a few CRDs, for start-up time")
 	flag.StringVar(&b.tools, "tools", ".tools/bench", "folder that holds the peers")
+	flag.StringVar(&b.platformArguments, "platform", "", "the arguments of crdgate platform, with no spaces within one")
+	flag.StringVar(&b.released, "released", "", "a crdgate of the last release, to measure beside this one")
 	only := flag.String("only", "", "run only the benchmarks whose names match this")
 	flag.Parse()
 	if b.corpus == "" {
@@ -36,7 +40,10 @@ func main() {
 	for _, each := range []struct {
 		name string
 		run  func()
-	}{{"validate", b.validate}, {"scale", b.scale}, {"generate", b.generate}, {"diff", b.diff}, {"chart", b.chart}} {
+	}{
+		{"validate", b.validate}, {"scale", b.scale}, {"generate", b.generate}, {"diff", b.diff}, {"chart", b.chart},
+		{"platform", b.platform},
+	} {
 		if regexp.MustCompile(*only).MatchString(each.name) {
 			each.run()
 		}

@@ -3,6 +3,7 @@ package manifest
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // placeholder is a variable of envsubst, Flux or clusterctl, as in ${NAME:=default}, or of kustomize, as in $(NAME).
@@ -19,15 +20,26 @@ func HasPlaceholder(text string) bool {
 }
 
 // Placeholders returns the paths of the strings that hold one.
-func (o *Object) Placeholders() []Path {
-	if o.Origin == nil && !HasPlaceholder(o.Document.Text) {
-		return nil
+func (o *Object) Placeholders() (paths []Path) {
+	var visit func(path Path, value any)
+	visit = func(path Path, value any) {
+		switch value := value.(type) {
+		case string:
+			if strings.Contains(value, "$") && HasPlaceholder(value) {
+				paths = append(paths, slices.Clone(path))
+			}
+		case []any:
+			for i, item := range value {
+				visit(append(path, Step{Index: i, IsIndex: true}), item)
+			}
+		case map[string]any:
+			for key, item := range value {
+				visit(append(path, Step{Key: key}), item)
+			}
+		}
 	}
-	return slices.DeleteFunc(Path{}.Descendants(o.Value), func(path Path) bool {
-		value, _ := path.Get(o.Value)
-		text, _ := value.(string)
-		return !HasPlaceholder(text)
-	})
+	visit(make(Path, 0, 64), o.Value)
+	return paths
 }
 
 // IsFromPlaceholder reports whether the document would parse once its placeholders were filled in.

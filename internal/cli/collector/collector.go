@@ -1,4 +1,6 @@
-package main
+// Package collector tunes the garbage collector. Its path sorts before those of the Kubernetes libraries and it imports
+// none of them, so it is initialised first, and their start-up gains too.
+package collector
 
 import (
 	"os"
@@ -9,10 +11,9 @@ import (
 
 // ballast keeps the collector from running all the time, since the server's code makes much garbage and keeps little.
 // It is never touched, and takes no memory; unlike a memory limit, it does no harm on large input.
-var ballast []byte
+var ballast = make([]byte, 48<<20)
 
-func tuneCollector() {
-	ballast = make([]byte, 64<<20)
+func init() {
 	if os.Getenv("GOGC") == "" {
 		limitGrowth()
 	}

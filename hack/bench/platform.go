@@ -1,0 +1,21 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+// platform measures against the last release's validate on the corpus, a yardstick that does not move.
+func (b bench) platform() {
+	if b.platformArguments == "" || b.released == "" {
+		fmt.Println("platform: not measured; give PLATFORM and RELEASED")
+		return
+	}
+	yardstick := command{[]string{b.released, "validate", b.corpus}, 1}
+	whole := crdgate(append([]string{"platform"}, strings.Fields(b.platformArguments)...)...)
+	costs := measure(7, yardstick, crdgate("validate", b.corpus), whole)
+	fmt.Printf("validate beside the last release: %s; that %s; %.2f times its time\n",
+		costs[1], costs[0], costs[1].seconds/costs[0].seconds)
+	fmt.Printf("platform: %s; %.1f times the processor time of that release's validate\n",
+		costs[2], costs[2].cpuSeconds/costs[0].cpuSeconds)
+}
