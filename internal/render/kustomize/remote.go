@@ -50,6 +50,8 @@ func (s *survey) addRemote(name string) {
 }
 
 // loadedFiles returns the paths that kustomize loads for a kustomization, but for resources and plugins.
+//
+//nolint:staticcheck // Kustomize still loads the deprecated patch fields.
 func loadedFiles(k types.Kustomization) []string {
 	names := slices.Concat(k.Crds, k.Configurations, []string{k.OpenAPI["path"]})
 	for _, each := range slices.Concat(k.Patches, k.PatchesJson6902) {
