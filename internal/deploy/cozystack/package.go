@@ -150,11 +150,18 @@ func (p *packageUnit) packageDependencies(c *cluster.Cluster, selected *selectio
 		if slices.Contains(p.spec.IgnoreDependencies, name) {
 			continue
 		}
+		// Another unit may bring the package or its source, and then this one is deployed again.
+		place := selected.at(selected.path.Key("dependsOn").Index(i))
+		for _, id := range []cluster.ID{c.IDOf(packageKind, "", name), c.IDOf(sourceKind, "", name)} {
+			if c.Get(id) == nil {
+				outcome.Needs = append(outcome.Needs, deploy.Need{Object: id, Effect: deploy.Waits, Optional: true, Place: place})
+			}
+		}
 		stored := c.Get(c.IDOf(packageKind, "", name))
 		if stored == nil {
 			message := fmt.Sprintf("%s depends on the Package %s, which does not exist, so it never starts", p.Name(), name)
 			const hint = "enable that package, correct the name, or list it in the Package's ignoreDependencies"
-			outcome.Result.Report(selected.at(selected.path.Key("dependsOn").Index(i))(rules.UnknownDependency, message, hint))
+			outcome.Result.Report(place(rules.UnknownDependency, message, hint))
 			continue
 		}
 		// What is wrong with the other package is its own finding.

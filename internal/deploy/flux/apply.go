@@ -59,6 +59,10 @@ func stageOf(object *manifest.Object) int {
 	return 2
 }
 
+func isInFirstStage(object *cluster.Object) bool {
+	return stageOf(object.Written) == 0
+}
+
 // defaultNamespace is kubectl's for a plain folder. Flux has none.
 func (k *kustomization) defaultNamespace() string {
 	if k.isPlain {
@@ -135,7 +139,7 @@ func (a *application) canPlace(w cluster.Write) bool {
 		return false
 	}
 	for _, required := range a.cluster.Requirements(object, w.Namespace) {
-		if a.cluster.Get(required.ID) == nil && !strings.Contains(required.ID.Name, unknownValue) {
+		if a.cluster.Get(required.ID) == nil && isKnownID(required.ID) {
 			a.need(deploy.Need{Object: required.ID, Place: deploy.At(object, required.Path)})
 		}
 	}

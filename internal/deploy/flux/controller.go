@@ -128,6 +128,9 @@ func dependenciesOf(object *manifest.Object, namespace string) (dependencies []p
 		fields, _ := entry.(map[string]any)
 		name, _ := fields["name"].(string)
 		written, _ := fields["namespace"].(string)
+		if !isKnownID(cluster.ID{Namespace: written, Name: name}) {
+			continue
+		}
 		dependencies = append(dependencies, platform.Dependency{
 			Unit:  unitName(object.Kind(), cmp.Or(written, namespace), name),
 			Place: deploy.At(object, path.Key("name")),

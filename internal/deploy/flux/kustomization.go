@@ -8,6 +8,7 @@ import (
 
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	"github.com/fluxcd/pkg/apis/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
@@ -15,6 +16,7 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // kustomization is the unit of a Flux Kustomization.
@@ -37,7 +39,7 @@ func (k *kustomization) Name() string {
 }
 
 func (k *kustomization) Ties() platform.Ties {
-	ties := platform.Ties{Awaits: k.awaits}
+	ties := platform.Ties{Awaits: k.awaits, Checks: k.checks(), AppliesFirst: isInFirstStage, IsFolder: true}
 	if !k.isEntry {
 		ties.DependsOn = dependenciesOf(k.object, k.id.Namespace)
 		ties.Suspended = k.spec.Suspend
@@ -47,9 +49,33 @@ func (k *kustomization) Ties() platform.Ties {
 
 func (k *kustomization) awaits(child string) bool {
 	return k.spec.Wait || slices.ContainsFunc(k.spec.HealthChecks, func(check meta.NamespacedObjectKindReference) bool {
-		// A check that names no namespace is of the object's own, or of the target.
-		return child == unitName(check.Kind, cmp.Or(check.Namespace, k.spec.TargetNamespace, k.id.Namespace), check.Name)
+		return child == unitName(check.Kind, k.namespaceOf(check), check.Name)
 	})
+}
+
+// namespaceOf takes a check that names no namespace to be of the target, or of the object's own.
+func (k *kustomization) namespaceOf(check meta.NamespacedObjectKindReference) string {
+	return cmp.Or(check.Namespace, k.spec.TargetNamespace, k.id.Namespace)
+}
+
+// checks returns the health checks that count in this cluster. Flux ignores them all under wait.
+func (k *kustomization) checks() (checks []platform.Check) {
+	if k.spec.Wait || k.spec.KubeConfig != nil {
+		return nil
+	}
+	for i, check := range k.spec.HealthChecks {
+		// Flux's default is apps/v1.
+		kind := schema.FromAPIVersionAndKind(cmp.Or(check.APIVersion, "apps/v1"), check.Kind).GroupKind()
+		id := cluster.ID{GroupKind: kind, Namespace: k.namespaceOf(check), Name: check.Name}
+		if isKnownID(id) {
+			checks = append(checks, platform.Check{
+				Object: id,
+				IsUnit: kind == kustomizationKind || kind == helmReleaseKind,
+				Place:  deploy.At(k.object, manifest.Keys("spec", "healthChecks").Index(i).Key("name")),
+			})
+		}
+	}
+	return checks
 }
 
 func (k *kustomization) source() reference {
@@ -57,6 +83,9 @@ func (k *kustomization) source() reference {
 }
 
 func (k *kustomization) Deploy(c *cluster.Cluster) deploy.Outcome {
+	if !isKnownID(k.source().id) {
+		return unchecked(k.Name(), "its source depends on a variable whose value is not known")
+	}
 	files, without := k.controller.artifactOf(k.Name(), k.source(), c)
 	if files == nil {
 		return without
@@ -78,14 +107,37 @@ func (k *kustomization) Deploy(c *cluster.Cluster) deploy.Outcome {
 		outcome = unchecked(k.Name(), fmt.Sprintf("it has a remote base, %s, which is not fetched", built.Remote[0]))
 	case built.Failed:
 		outcome.Opaque = true
+		blockOn(variables.needs)
 	case k.spec.KubeConfig != nil:
 		outcome.Result = k.apply(cluster.New(c.Options()), built.Objects).Result
 	default:
 		outcome = k.apply(c, built.Objects)
 	}
 	outcome.Result.Report(built.Findings...)
+	outcome.Result.Report(k.checkDecryption(built.Objects)...)
 	outcome.Needs = append(outcome.Needs, variables.needs...)
 	return outcome
+}
+
+// checkDecryption reports the first Secret that Flux refuses as encrypted. The entry's settings may be outside the tree.
+func (k *kustomization) checkDecryption(objects []*manifest.Object) []finding.Finding {
+	index := slices.IndexFunc(objects, func(object *manifest.Object) bool {
+		return object.Kind() == "Secret" && object.Text("sops", "mac") != ""
+	})
+	if index < 0 || k.isEntry || k.spec.Decryption != nil {
+		return nil
+	}
+	message := fmt.Sprintf("the Secret in %s is encrypted with SOPS, and %s has no decryption, so it applies nothing",
+		objects[index].FileName(), k.Name())
+	const hint = "give it spec.decryption, with provider: sops"
+	return []finding.Finding{k.object.Finding(rules.NotProvided, manifest.Keys("spec", "path"), message, hint)}
+}
+
+// blockOn is for a unit that cannot be rendered without its optional sources, so that it is tried again with them.
+func blockOn(needs []deploy.Need) {
+	for i := range needs {
+		needs[i].Effect = deploy.Blocks
+	}
 }
 
 // Remove deletes what the Kustomization applied, if its deletion policy says so.

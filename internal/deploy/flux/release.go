@@ -49,6 +49,8 @@ func (r *Release) Ties() platform.Ties {
 		DependsOn: dependenciesOf(r.object, r.typed.Namespace),
 		Awaits:    func(string) bool { return !r.typed.GetInstall().DisableWait },
 		Suspended: r.typed.Spec.Suspend,
+		// The CRDs that a release does not track are those of crds/.
+		AppliesFirst: func(object *cluster.Object) bool { return object.Definition != nil && !object.Origin.Tracked },
 	}
 }
 
@@ -81,10 +83,23 @@ func (r *Release) Deploy(c *cluster.Cluster) deploy.Outcome {
 		outcome.Result = r.install(cluster.New(c.Options()), chart, values).Result
 	} else {
 		outcome = r.reconcile(c, chart, values)
+		outcome.Needs = append(outcome.Needs, r.storageNeeds(c)...)
+	}
+	if outcome.Opaque {
+		blockOn(withoutValues.Needs)
 	}
 	outcome.Result.Add(withoutValues.Result)
 	outcome.Needs = append(outcome.Needs, withoutValues.Needs...)
 	return outcome
+}
+
+// storageNeeds asks for the namespace of Helm's record. Without it nothing is stored, so the install is tried again.
+func (r *Release) storageNeeds(c *cluster.Cluster) []deploy.Need {
+	id := cluster.ID{GroupKind: cluster.NamespaceKind, Name: r.typed.Spec.StorageNamespace}
+	if id.Name == "" || c.Get(id) != nil {
+		return nil
+	}
+	return []deploy.Need{{Object: id, Effect: deploy.Retries, Place: deploy.At(r.object, manifest.Keys("spec", "storageNamespace"))}}
 }
 
 // reconcile installs the release, or upgrades it if helm-controller sees a reason to.

@@ -36,9 +36,15 @@ func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
 			continue
 		}
 		place := deploy.At(k.object, manifest.Keys("spec", "postBuild", "substituteFrom").Index(i).Key("name"))
-		v.needs = append(v.needs, deploy.Need{Object: id, Effect: deploy.Retries, Optional: from.Optional, Place: place})
+		need := deploy.Need{Object: id, Effect: deploy.Blocks, Optional: from.Optional, Place: place}
+		if from.Optional {
+			need.Effect = deploy.Retries
+		}
+		if isKnownID(id) {
+			v.needs = append(v.needs, need)
+		}
 		// A missing ConfigMap that is optional gives nothing. A Secret may be made outside the tree.
-		if !from.Optional || from.Kind == "Secret" {
+		if !from.Optional || from.Kind == "Secret" || !isKnownID(id) {
 			v.fallback = unknownValue
 		}
 	}
@@ -50,13 +56,14 @@ func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
 func dataOf(source *cluster.Object) map[string]string {
 	data, _ := source.Value()["data"].(map[string]any)
 	values := map[string]string{}
+	encrypted := isEncrypted(source.Written)
 	for key, value := range data {
 		text, _ := value.(string)
-		if source.ID.GroupKind.Kind == "Secret" {
+		if source.ID.GroupKind.Kind == "Secret" && !strings.Contains(text, unknownValue) {
 			decoded, _ := base64.StdEncoding.DecodeString(text) // The Secret has its own finding if this fails.
 			text = string(decoded)
 		}
-		if isEncrypted(source.Written) {
+		if encrypted {
 			text = unknownValue
 		}
 		values[key] = strings.ReplaceAll(text, "\n", "")
@@ -65,7 +72,27 @@ func dataOf(source *cluster.Object) map[string]string {
 }
 
 func isEncrypted(object *manifest.Object) bool {
-	return object.Value["sops"] != nil || hasText(object.Value["data"], "ENC[AES256_GCM")
+	const mark = "ENC[AES256_GCM"
+	if object.Value["sops"] != nil || hasText(object.Value["data"], mark) {
+		return true
+	}
+	if object.Kind() != "Secret" {
+		return false
+	}
+	// A secretGenerator encodes the encrypted file, which Flux would have decrypted first.
+	data, _ := object.Value["data"].(map[string]any)
+	for _, value := range data {
+		text, _ := value.(string)
+		decoded, _ := base64.StdEncoding.DecodeString(text) // The Secret has its own finding if this fails.
+		if strings.Contains(string(decoded), mark) {
+			return true
+		}
+	}
+	return false
+}
+
+func isKnownID(id cluster.ID) bool {
+	return !strings.Contains(id.Namespace, unknownValue) && !strings.Contains(id.Name, unknownValue)
 }
 
 // isKnown reports whether the tree shows all of an object.

@@ -21,10 +21,18 @@ type node struct {
 	// pending are the dependencies that have not been found yet, and dependencies those that have.
 	pending      []Dependency
 	dependencies []*node
+	// checked are the units whose health it checks, and checkedWork those that apply another object that it checks.
+	checked, checkedWork []*node
 	// borrowed are the units whose work it was given without waiting for them, so that it could be checked at all.
 	borrowed []*node
 	// implied are the units that it cannot succeed without, though it does not name them.
 	implied []*node
+	// required are those that must have succeeded for that. One that applies what is needed first need only have started.
+	required []*node
+	// wanted are those that it cannot succeed without, even where that is mutual, and those that a hint has it wait for.
+	wanted []*node
+	// races are the lacks that it may or may not run into.
+	races []lack
 	// lacked are the needs that borrowing met.
 	lacked []lack
 	// missing are the units that it should wait for.
@@ -45,7 +53,7 @@ type state int
 
 const (
 	waiting state = iota
-	// blocked units have been tried, and lack something without which they give nothing.
+	// blocked units have been tried, and lack something without which they give nothing, or only a guess.
 	blocked
 	// abandoned units are still blocked, and others no longer wait for them.
 	abandoned
@@ -58,6 +66,11 @@ type lack struct {
 	provider *node
 	// difference says how the unit is rendered otherwise, for the effect Alters.
 	difference string
+}
+
+// isDispensable reports whether the unit merely does without, so that it is not stuck if the provider never comes first.
+func (l lack) isDispensable() bool {
+	return l.need.Effect == deploy.Alters || l.need.Optional && l.need.Effect == deploy.Retries
 }
 
 func (n *node) name() string {
@@ -100,13 +113,24 @@ func (n *node) family() []*node {
 // predecessors returns the units that have been applied by the time that this one starts, in any order that is allowed.
 // also gives the ties to follow besides parents and dependencies.
 func (n *node) predecessors(also func(*node) []*node) map[*node]bool {
-	w := walk{also: also, applied: map[*node]bool{}, ready: map[*node]bool{}}
-	w.started(n)
-	return w.applied
+	return n.walkBack(also).applied
 }
 
-func borrowed(n *node) []*node { return n.borrowed }
-func implied(n *node) []*node  { return n.implied }
+func (n *node) walkBack(also func(*node) []*node) walk {
+	w := walk{also: also, applied: map[*node]bool{}, ready: map[*node]bool{}}
+	w.started(n)
+	return w
+}
+
+// startsAfterReady reports whether it starts only once another unit is ready.
+func (n *node) startsAfterReady(other *node) bool {
+	return n.walkBack(nothingElse).ready[other]
+}
+
+func nothingElse(*node) []*node { return nil }
+func wanted(n *node) []*node    { return n.wanted }
+func borrowed(n *node) []*node  { return n.borrowed }
+func implied(n *node) []*node   { return n.implied }
 
 // walk follows what must have happened before something else.
 type walk struct {
@@ -139,7 +163,10 @@ func (w walk) wasReady(n *node) {
 	}
 	w.ready[n] = true
 	w.wasApplied(n)
-	for _, child := range n.awaited() {
-		w.wasReady(child)
+	for _, other := range slices.Concat(n.awaited(), n.checked) {
+		w.wasReady(other)
+	}
+	for _, other := range n.checkedWork {
+		w.wasApplied(other)
 	}
 }

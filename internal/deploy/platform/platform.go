@@ -27,6 +27,12 @@ type Ties struct {
 	DependsOn []Dependency
 	// Awaits reports whether it is ready only once a unit that it brings is. It may be nil.
 	Awaits func(child string) bool
+	// Checks are the objects that must be there and healthy for it to be ready, whoever applies them.
+	Checks []Check
+	// AppliesFirst reports whether it stores one of its objects even if the others then fail. It may be nil.
+	AppliesFirst func(*cluster.Object) bool
+	// IsFolder is set if it applies a folder, and so is likely to bring other units.
+	IsFolder bool
 	// Unobserved is set if its object shows no progress, so that the unit which brings it cannot await it.
 	Unobserved bool
 	// Immediate is set if it does its work as soon as its object is there, so that nothing races with it.
@@ -38,6 +44,14 @@ type Ties struct {
 type Dependency struct {
 	Unit  string
 	Place deploy.Placer
+}
+
+// Check is an object whose health a unit waits for.
+type Check struct {
+	Object cluster.ID
+	// IsUnit is set if the object would be a unit, which no operator makes unseen.
+	IsUnit bool
+	Place  deploy.Placer
 }
 
 // Controller is a program in the cluster that acts on objects, such as Flux.
@@ -77,6 +91,8 @@ type Installation struct {
 func (p Platform) Install() *Installation {
 	r := newRun(p, p.Start)
 	r.deployAll()
+	r.linkDropped()
+	r.linkChecks()
 	r.borrowForNeeds()
 	r.judgeNeeds()
 	r.findTwoOwners()

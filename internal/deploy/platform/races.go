@@ -3,8 +3,8 @@ package platform
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -66,10 +66,13 @@ func (r *run) judgeNeeds() {
 		before := n.predecessors(implied)
 		for _, each := range n.lacked {
 			if before[each.provider] && !each.provider.ties.Suspended {
+				// An upgrade must keep this order too, which may rest on a health check.
+				n.imply(each.provider)
 				continue
 			}
 			if r.judgeLack(n, each) {
-				n.implied = append(n.implied, each.provider)
+				n.require(each)
+				n.imply(each.provider)
 				before = n.predecessors(implied)
 			}
 		}
@@ -77,8 +80,43 @@ func (r *run) judgeNeeds() {
 	}
 	r.judgeDropped()
 	for _, n := range r.order {
+		r.reportRaces(n)
 		r.judgeUnprovided(n)
 	}
+}
+
+func (n *node) imply(provider *node) {
+	if !slices.Contains(n.implied, provider) && !provider.predecessors(implied)[n] {
+		n.implied = append(n.implied, provider)
+	}
+}
+
+func (n *node) require(l lack) {
+	n.wanted = append(n.wanted, l.provider)
+	if l.isAppliedFirst() {
+		n.required = slices.AppendSeq(n.required, maps.Keys(l.provider.predecessors(nothingElse)))
+		return
+	}
+	n.required = append(n.required, l.provider)
+}
+
+// isAppliedFirst reports whether the provider meets the need even while it fails itself.
+func (l lack) isAppliedFirst() bool {
+	object := l.provider.after.Get(l.need.Object)
+	if !l.need.Kind.Empty() {
+		object = l.provider.after.CRD(l.need.Kind.GroupKind())
+	}
+	return object != nil && l.provider.ties.AppliesFirst != nil && l.provider.ties.AppliesFirst(object)
+}
+
+// isMetOnlyAfter reports whether the provider cannot meet the need until a unit has succeeded.
+func (l lack) isMetOnlyAfter(n *node) bool {
+	return l.provider.predecessors(func(other *node) []*node {
+		if other == l.provider && l.isAppliedFirst() {
+			return nil
+		}
+		return other.required
+	})[n]
 }
 
 // judgeLack reports a need that a unit does not wait for. It returns whether the unit can succeed only after the provider.
@@ -87,9 +125,8 @@ func (r *run) judgeLack(n *node, l lack) (isImplied bool) {
 	if slices.Contains(n.missing, provider) {
 		return false
 	}
-	// A unit that merely does without something is not stuck if that never comes first.
-	doesWithout := effect == deploy.Alters || l.need.Optional && effect == deploy.Retries
-	comesAfter := provider.predecessors(implied)[n]
+	doesWithout := l.isDispensable()
+	comesAfter := l.isMetOnlyAfter(n)
 	switch {
 	case doesWithout && (provider.ties.Suspended || slices.Contains(n.family(), provider)):
 		return false
@@ -104,13 +141,24 @@ func (r *run) judgeLack(n *node, l lack) (isImplied bool) {
 	case effect == deploy.Waits || provider.ties.Immediate:
 		return !comesAfter
 	}
-	problem := "and does not wait for it; if it starts first, " + consequenceOf(l)
-	found := n.lackFinding(l, rules.UnitRace, problem, r.howToWait(n, provider))
-	if effect == deploy.Stalls {
-		found.Severity = finding.Error
-	}
-	r.report(n, found)
+	n.missing = append(n.missing, provider)
+	n.races = append(n.races, l)
 	return !doesWithout
+}
+
+// reportRaces runs once the needs of all units are known, since a hint must agree with them all.
+func (r *run) reportRaces(n *node) {
+	for _, l := range n.races {
+		if slices.Contains(r.stuck, l.provider) && slices.Contains(l.provider.missing, n) && !l.isDispensable() {
+			continue // This is the other half of a deadlock.
+		}
+		problem := "and does not wait for it; if it starts first, " + consequenceOf(l)
+		found := n.lackFinding(l, rules.UnitRace, problem, r.howToWait(n, l.provider))
+		if l.need.Effect == deploy.Stalls {
+			found.Severity = finding.Error
+		}
+		r.report(n, found)
+	}
 }
 
 func consequenceOf(l lack) string {
@@ -127,7 +175,9 @@ func consequenceOf(l lack) string {
 
 // lackFinding also notes the missing edge.
 func (n *node) lackFinding(l lack, rule finding.Rule, problem, hint string) finding.Finding {
-	n.missing = append(n.missing, l.provider)
+	if !slices.Contains(n.missing, l.provider) {
+		n.missing = append(n.missing, l.provider)
+	}
 	message := fmt.Sprintf("%s needs %s from %s, %s", n.name(), l.need, l.provider.name(), problem)
 	return l.need.Place(rule, message, hint).Because(l.provider.name())
 }
@@ -144,47 +194,4 @@ func (r *run) judgeSuspendedDependencies(n *node) {
 func (r *run) reportStuck(n *node, found finding.Finding) {
 	r.stuck = append(r.stuck, n)
 	r.report(n, found)
-}
-
-// howToWait looks for a dependency between the two units, or those that bring them, that makes no cycle.
-func (r *run) howToWait(n, provider *node) string {
-	for waiter := n; waiter != nil; waiter = waiter.parent {
-		for awaited := provider; awaited != nil; awaited = awaited.parent {
-			if advice := r.advise(waiter, awaited); advice != "" && !makesCycle(waiter, awaited) {
-				return joinAdvice(advice, waiter, awaited, provider)
-			}
-		}
-	}
-	return "no dependency can order them as they are; move what needs it into a unit that can depend on " + provider.name()
-}
-
-func (r *run) advise(waiter, awaited *node) string {
-	for _, controller := range r.platform.Controllers {
-		if advice := controller.HowToWait(waiter.unit, awaited.unit); advice != "" {
-			return advice
-		}
-	}
-	return ""
-}
-
-func makesCycle(waiter, awaited *node) bool {
-	waiters := waiter.family()
-	return slices.ContainsFunc(awaited.family(), func(member *node) bool {
-		before := member.predecessors(implied)
-		return slices.ContainsFunc(waiters, func(other *node) bool { return other == member || before[other] })
-	})
-}
-
-// joinAdvice adds the waits that make a unit ready only once the provider beneath it is.
-func joinAdvice(advice string, waiter, awaited, provider *node) string {
-	var steps []string
-	if !slices.Contains(waiter.dependencies, awaited) {
-		steps = append(steps, advice)
-	}
-	for child := provider; child != awaited; child = child.parent {
-		if !slices.Contains(child.parent.awaited(), child) {
-			steps = append(steps, fmt.Sprintf("make %s await %s, with wait: true or healthChecks", child.parent.name(), child.name()))
-		}
-	}
-	return cmp.Or(strings.Join(steps, ", and "), advice)
 }

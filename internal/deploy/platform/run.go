@@ -149,10 +149,10 @@ func isBlocking(need deploy.Need) bool {
 }
 
 // borrow finds the units that meet some of a unit's needs, and reports whether there is a new one.
-func (r *run) borrow(n *node, wanted func(deploy.Need) bool) (found bool) {
+func (r *run) borrow(n *node, counts func(deploy.Need) bool) (found bool) {
 	known := slices.Clone(n.borrowed)
 	for _, need := range n.outcome.Needs {
-		if !wanted(need) {
+		if !counts(need) {
 			continue
 		}
 		provider := r.providerOf(need, n)
@@ -204,7 +204,8 @@ func (n *node) deploy() {
 
 // take records a deployment, and adds the units that it brings.
 func (r *run) take(n *node) {
-	if n.outcome.Opaque && slices.ContainsFunc(n.outcome.Needs, isBlocking) {
+	// What a unit could only guess at is taken once it is clear that nothing better will come.
+	if slices.ContainsFunc(n.outcome.Needs, isBlocking) && (n.outcome.Opaque || n.state != abandoned) && !n.ties.Suspended {
 		n.state = max(n.state, blocked)
 		n.changes = n.after.Changes()
 		r.providers.add(n, n.changes)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
@@ -12,7 +13,7 @@ import (
 // breakStandstill is called when no unit can start. It reports why one cannot, and lets the others go on, so
 // that they are still checked. It returns false once every unit is settled.
 func (r *run) breakStandstill() bool {
-	if r.abandonBlocked() {
+	if r.acceptGuesses() || r.abandonBlocked() {
 		return true
 	}
 	if r.after != nil {
@@ -21,6 +22,18 @@ func (r *run) breakStandstill() bool {
 	}
 	unsettled := slices.DeleteFunc(slices.Clone(r.nodes), (*node).isSettled)
 	return len(unsettled) > 0 && (r.dropUnknownDependencies(unsettled) || r.breakCycle(unsettled[0]))
+}
+
+// acceptGuesses takes the work of the blocked units that gave some all the same. It may bring what the others lack.
+func (r *run) acceptGuesses() (found bool) {
+	for _, n := range r.nodes {
+		if n.state == blocked && !n.outcome.Opaque {
+			r.settle(n, abandoned)
+			r.take(n)
+			found = true
+		}
+	}
+	return found
 }
 
 // abandonBlocked stops others from waiting for the blocked units. These still start if what they lack turns up.
@@ -51,6 +64,17 @@ type droppedDependencies struct {
 	dependencies []Dependency
 }
 
+// linkDropped restores the dependencies that turned up after all, so that what they order is not taken for a race.
+func (r *run) linkDropped() {
+	for _, each := range r.dropped {
+		for _, dependency := range each.dependencies {
+			if found := r.byName[dependency.Unit]; found != nil && !found.predecessors(implied)[each.node] {
+				each.node.dependencies = append(each.node.dependencies, found)
+			}
+		}
+	}
+}
+
 // judgeDropped runs once all units are known.
 func (r *run) judgeDropped() {
 	for _, each := range r.dropped {
@@ -62,7 +86,7 @@ func (r *run) judgeDropped() {
 
 func (r *run) judgeDependency(n *node, dependency Dependency) {
 	if found := r.byName[dependency.Unit]; found != nil {
-		if found.predecessors(implied)[n] {
+		if !slices.Contains(n.dependencies, found) {
 			message := fmt.Sprintf("%s depends on %s, which comes only after it", n.name(), found.name())
 			r.reportStuck(n, dependency.Place(rules.UnitDeadlock, message, "remove this dependency").Because(found.name()))
 		}
@@ -73,6 +97,9 @@ func (r *run) judgeDependency(n *node, dependency Dependency) {
 	switch opaque := r.opaqueBefore(n); {
 	case n.later:
 		// What goes with an application depends on values that are only a guess.
+		r.unknown[dependency.Unit] = true
+	case opaque != nil && !isSlip && finding.HasError(opaque.outcome.Result.Findings):
+		// The unit that does not build may bring it, and has its own finding.
 		r.unknown[dependency.Unit] = true
 	case opaque != nil && !isSlip:
 		message += fmt.Sprintf(", unless a unit that was not checked, such as %s, brings it", opaque.name())
@@ -92,6 +119,9 @@ func (r *run) meantUnit(wanted string) (hint string, found bool) {
 		switch isSameName := strings.HasSuffix(name, wanted[cut:]); {
 		case isSameName && strings.HasPrefix(name, kind+"/"):
 			return fmt.Sprintf("did you mean %s? A dependency is in the object's own namespace unless it names another", name), true
+		case isSameName && n.outcome.Opaque && n.ties.IsFolder:
+			// A folder is often named after the release in it.
+			return "correct the name, or remove the dependency", false
 		case isSameName:
 			hint = fmt.Sprintf("there is %s, but a %s can depend only on a %[2]s", name, kind)
 		case strings.HasPrefix(name, wanted[:cut+1]):

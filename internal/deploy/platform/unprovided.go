@@ -18,8 +18,16 @@ func (r *run) judgeUnprovided(n *node) {
 		if need.Optional || r.providerOf(need, n) != nil || r.unprovided[need.String()] {
 			continue
 		}
+		if isBlocking(need) && n.parent != nil && slices.Contains(r.providers.of(need), n) {
+			message := fmt.Sprintf("%s needs %s before it applies anything, and only it applies that, so it never does",
+				n.name(), need)
+			r.reportStuck(n, need.Place(rules.UnitDeadlock, message, "move that into a unit which this one depends on"))
+			continue
+		}
 		hint, isSlip := r.meantObject(need.Object)
-		if !need.Kind.Empty() || !isSlip && r.mayComeFromOutside(need.Object, n) {
+		// What the entry needs to apply itself was put there by whoever set it up.
+		isGiven := n.parent == nil && slices.Contains(r.providers.of(need), n)
+		if !need.Kind.Empty() || isGiven || !isSlip && r.mayComeFromOutside(need.Object, n) {
 			r.unknown[need.String()] = true
 			continue
 		}
@@ -37,11 +45,14 @@ func (r *run) mayComeFromOutside(id cluster.ID, n *node) bool {
 	}
 	// An operator may make it for a custom resource that names it.
 	return slices.ContainsFunc(r.final.All(), func(object *cluster.Object) bool {
-		group := object.ID.GroupKind.Group
-		isOperators := !catalog.IsBuiltInGroup(group) && !strings.HasSuffix(group, ".fluxcd.io")
 		isNear := object.ID.Namespace == id.Namespace || object.ID.Namespace == ""
-		return isOperators && isNear && (object.ID.Name == id.Name || mentions(object.Written.Value["spec"], id.Name))
+		return isForOperator(object) && isNear && (object.ID.Name == id.Name || mentions(object.Written.Value["spec"], id.Name))
 	})
+}
+
+func isForOperator(object *cluster.Object) bool {
+	group := object.ID.GroupKind.Group
+	return !catalog.IsBuiltInGroup(group) && !strings.HasSuffix(group, ".fluxcd.io")
 }
 
 func mentions(value any, name string) bool {
