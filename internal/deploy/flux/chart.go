@@ -111,6 +111,9 @@ func (r *Release) buildChart(
 			return nil, noFiles
 		}
 		found, without = r.packChart(files, spec, deploy.At(object, at.Key("chart")))
+		if missesIncluded(repository, without.Result.Findings) {
+			return nil, unchecked(r.Name(), includedReason)
+		}
 		read = files.Read
 	}
 	if found == nil {

@@ -105,6 +105,8 @@ func (k *kustomization) Deploy(c *cluster.Cluster) deploy.Outcome {
 	switch {
 	case len(built.Remote) > 0:
 		outcome = unchecked(k.Name(), fmt.Sprintf("it has a remote base, %s, which is not fetched", built.Remote[0]))
+	case built.Failed && missesIncluded(c.Get(k.source().id), built.Findings):
+		return unchecked(k.Name(), includedReason)
 	case built.Failed:
 		outcome.Opaque = true
 		blockOn(variables.needs)

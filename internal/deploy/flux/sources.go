@@ -3,9 +3,11 @@ package flux
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
@@ -77,6 +79,17 @@ func addressOf(source *manifest.Object) string {
 func (c *Controller) isOwn(source *cluster.Object) bool {
 	return slices.Contains(c.own, source.ID) || slices.Contains(c.ownURLs, addressOf(source.Written))
 }
+
+// missesIncluded reports whether a failure names a folder that a GitRepository includes from another repository.
+func missesIncluded(source *cluster.Object, findings []finding.Finding) bool {
+	typed, _ := Decode[sourcev1.GitRepository](source.Written.Value) // Whoever applied it has judged it.
+	return slices.ContainsFunc(typed.Spec.Include, func(include sourcev1.GitRepositoryInclude) bool {
+		folder := path.Clean(include.GetToPath())
+		return slices.ContainsFunc(findings, func(found finding.Finding) bool { return strings.Contains(found.Message, folder) })
+	})
+}
+
+const includedReason = "it needs files that its source includes from another repository"
 
 // artifactOf returns the files of a source. If they are not to be had, it returns nil and the unit's outcome.
 func (c *Controller) artifactOf(unit string, ref reference, in *cluster.Cluster) (*artifact.Artifact, deploy.Outcome) {

@@ -153,11 +153,17 @@ func (r *run) reportRaces(n *node) {
 			continue // This is the other half of a deadlock.
 		}
 		problem := "and does not wait for it; if it starts first, " + consequenceOf(l)
-		found := n.lackFinding(l, rules.UnitRace, problem, r.howToWait(n, l.provider))
+		hint, canWait := r.howToWait(n, l.provider)
+		found := n.lackFinding(l, rules.UnitRace, problem, hint)
 		if l.need.Effect == deploy.Stalls {
 			found.Severity = finding.Error
 		}
-		r.report(n, found)
+		// One missing dependency of a parent is one finding, however many of its units run into it.
+		said := remedy{hint: hint, severity: found.Severity}
+		if !canWait || !r.advised[said] {
+			r.report(n, found)
+		}
+		r.advised[said] = true
 	}
 }
 

@@ -39,6 +39,7 @@ type run struct {
 	unknown map[string]bool
 	// unprovided holds the needs that have been reported as missing, so that each is said once.
 	unprovided map[string]bool
+	advised    map[remedy]bool
 }
 
 func newRun(p Platform, start *cluster.Cluster) *run {
@@ -49,6 +50,7 @@ func newRun(p Platform, start *cluster.Cluster) *run {
 		providers:  newProviders(),
 		unknown:    map[string]bool{},
 		unprovided: map[string]bool{},
+		advised:    map[remedy]bool{},
 	}
 }
 

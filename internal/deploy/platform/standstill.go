@@ -64,11 +64,16 @@ type droppedDependencies struct {
 	dependencies []Dependency
 }
 
-// linkDropped restores the dependencies that turned up after all, so that what they order is not taken for a race.
+// linkDropped restores the dependencies that turned up after all, or were plainly meant,
+// so that what they order is not taken for a race.
 func (r *run) linkDropped() {
 	for _, each := range r.dropped {
 		for _, dependency := range each.dependencies {
-			if found := r.byName[dependency.Unit]; found != nil && !found.predecessors(implied)[each.node] {
+			found := r.byName[dependency.Unit]
+			if found == nil {
+				_, found = r.meantUnit(dependency.Unit)
+			}
+			if found != nil && found != each.node && !found.predecessors(implied)[each.node] {
 				each.node.dependencies = append(each.node.dependencies, found)
 			}
 		}
@@ -92,7 +97,8 @@ func (r *run) judgeDependency(n *node, dependency Dependency) {
 		}
 		return
 	}
-	hint, isSlip := r.meantUnit(dependency.Unit)
+	hint, meant := r.meantUnit(dependency.Unit)
+	isSlip := meant != nil
 	message := fmt.Sprintf("%s depends on %s, which does not exist, so it never starts", n.name(), dependency.Unit)
 	switch opaque := r.opaqueBefore(n); {
 	case n.later:
@@ -110,7 +116,7 @@ func (r *run) judgeDependency(n *node, dependency Dependency) {
 }
 
 // meantUnit looks for a unit of the same name in another namespace or of another kind, and then for a misspelling.
-func (r *run) meantUnit(wanted string) (hint string, found bool) {
+func (r *run) meantUnit(wanted string) (hint string, meant *node) {
 	kind, _, _ := strings.Cut(wanted, "/")
 	cut := strings.LastIndex(wanted, "/")
 	var siblings []string
@@ -118,23 +124,24 @@ func (r *run) meantUnit(wanted string) (hint string, found bool) {
 		name := n.name()
 		switch isSameName := strings.HasSuffix(name, wanted[cut:]); {
 		case isSameName && strings.HasPrefix(name, kind+"/"):
-			return fmt.Sprintf("did you mean %s? A dependency is in the object's own namespace unless it names another", name), true
+			return fmt.Sprintf("did you mean %s? A dependency is in the object's own namespace unless it names another", name), n
 		case isSameName && n.outcome.Opaque && n.ties.IsFolder:
 			// A folder is often named after the release in it.
-			return "correct the name, or remove the dependency", false
+			return "correct the name, or remove the dependency", nil
 		case isSameName:
 			hint = fmt.Sprintf("there is %s, but a %s can depend only on a %[2]s", name, kind)
+			meant = n
 		case strings.HasPrefix(name, wanted[:cut+1]):
 			siblings = append(siblings, name[cut+1:])
 		}
 	}
 	if hint != "" {
-		return hint, true
+		return hint, meant
 	}
 	if nearest, isNear := suggest.Nearest(wanted[cut+1:], siblings); isNear {
-		return fmt.Sprintf("did you mean %q?", nearest), true
+		return fmt.Sprintf("did you mean %q?", nearest), r.byName[wanted[:cut+1]+nearest]
 	}
-	return "correct the name, or remove the dependency", false
+	return "correct the name, or remove the dependency", nil
 }
 
 // breakCycle follows what a unit waits for until it comes round, and cuts one dependency there.
