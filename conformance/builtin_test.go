@@ -148,7 +148,12 @@ func (r trial) compare(change string, mutant, old map[string]any) {
 	}
 	r.counts.stored++
 	isFalse := func(f finding.Finding) bool {
-		_, kept := manifest.ParseFieldPath(strings.ReplaceAll(f.Path, `"`, ""), mutant).Get(stored)
+		path := manifest.ParseFieldPath(strings.ReplaceAll(f.Path, `"`, ""), mutant)
+		sent, _ := path.Get(mutant)
+		value, kept := path.Get(stored)
+		if f.Rule == "number-overflow" {
+			return encode(r.t, map[string]any{"": value}) == encode(r.t, map[string]any{"": sent})
+		}
 		return f.Severity == finding.Error && (f.Rule != "dropped-key" || kept)
 	}
 	if judged.Refused || slices.ContainsFunc(judged.Findings, isFalse) {

@@ -222,8 +222,9 @@ func (t platformTrial) upgrade(fresh *platform.Installation) (finding.Result, []
 		result.Fail(err)
 		return result, nil
 	}
-	upgraded := current.Upgrade(old.Install(), fresh)
-	return combine(result, upgraded, t.step.UpgradeFrom != ""), oldController.Missing()
+	installed := old.Install()
+	upgraded := current.Upgrade(installed, fresh)
+	return combine(fresh.Beside(installed), upgraded, t.step.UpgradeFrom != ""), oldController.Missing()
 }
 
 func (t platformTrial) accountFor(missing []remote.Chart, result *finding.Result) {

@@ -13,7 +13,7 @@ var (
 	UnitDeadlock = finding.Rule{
 		Name: "unit-deadlock", Severity: finding.Error, Command: "platform",
 		Summary: "A unit waits for something that can never come: for itself by way of others, or for a suspended unit.",
-		Reason:  "Flux only says that a dependency is not ready. `wait` makes a unit wait for those that it brings.",
+		Reason:  "Flux only says that a dependency is not ready. `wait` and `healthChecks` make a unit wait for others too.",
 	}
 	UnknownDependency = finding.Rule{
 		Name: "unknown-dependency", Severity: finding.Error, Command: "platform",
@@ -29,7 +29,7 @@ var (
 	}
 	NotProvided = finding.Rule{
 		Name: "not-provided", Severity: finding.Error, Command: "platform",
-		Summary: "A unit needs a namespace, a class, a ConfigMap or a source that nothing provides.",
+		Summary: "A unit needs a namespace, a class, a ConfigMap, a source or an object to check that nothing provides.",
 		Reason: "What an operator or a chart that was not fetched may provide is unchecked instead, " +
 			"as are kinds and Secrets. Give what is made outside the tree with `--with`.",
 	}

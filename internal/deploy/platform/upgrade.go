@@ -34,6 +34,22 @@ func (p Platform) Upgrade(old, fresh *Installation) finding.Result {
 	return result
 }
 
+// Beside returns an installation's result for a platform that is already up. A unit that was running there
+// has done its work, so being suspended now stops only a fresh cluster.
+func (i *Installation) Beside(old *Installation) finding.Result {
+	result := i.Result
+	result.Findings = slices.Clone(result.Findings)
+	for index, found := range result.Findings {
+		// The cause of a deadlock is the name of the unit that is waited for.
+		now, before := i.run.byName[found.Cause], old.run.byName[found.Cause]
+		if found.Rule == rules.UnitDeadlock.Name && now != nil && before != nil && now.ties.Suspended && !before.ties.Suspended {
+			found.Message = "on a fresh cluster: " + found.Message
+			result.Findings[index] = found.AsWarning()
+		}
+	}
+	return result
+}
+
 // followDeletions removes the units whose objects a unit deleted, and reports the objects that another unit still wants.
 func (r *run) followDeletions(old *run, by *node, changes []cluster.Change, after *cluster.Cluster) {
 	for _, change := range changes {
