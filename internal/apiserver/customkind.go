@@ -121,7 +121,9 @@ func (v *customVersion) apply(applied *unstructured.Unstructured, request Reques
 	if len(live.GetManagedFields()) == 0 && request.Earlier != nil {
 		live.SetManagedFields(ownersAfter(fields, *request.Earlier, applied.GroupVersionKind()))
 	}
-	result, err := fields.Apply(live.DeepCopy(), applied, request.manager(), request.Force)
+	// Owners that are not known give no conflict.
+	force := request.Force || len(live.GetManagedFields()) == 0
+	result, err := fields.Apply(live.DeepCopy(), applied, request.manager(), force)
 	if err != nil {
 		return FailedMerge(err)
 	}
