@@ -116,6 +116,7 @@ func (r *run) deployUntilSettled() {
 
 func (r *run) canStart(n *node) bool {
 	switch n.state {
+	case waiting:
 	case done:
 		return false
 	case blocked, abandoned:
