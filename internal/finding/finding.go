@@ -17,6 +17,18 @@ const (
 	Warning Severity = "warning"
 )
 
+// The impacts say whom a tightened CRD hits, given that the server lets unchanged values stay.
+const (
+	// ImpactNewObjects means that stored objects work on, until the value itself is changed.
+	ImpactNewObjects = "new-objects"
+	// ImpactEdits means that a stored object is refused when something near the value is edited.
+	ImpactEdits = "edits"
+	// ImpactStoredObjects means that a stored object can no longer be applied as it is, or deleted.
+	ImpactStoredObjects = "stored-objects"
+	// ImpactStatus means that only writes to the status are refused.
+	ImpactStatus = "status"
+)
+
 // Finding is one mistake at one place. Its JSON keys are promised to users.
 type Finding struct {
 	Rule     string   `json:"rule"`
@@ -32,6 +44,8 @@ type Finding struct {
 	Example string `json:"example,omitempty"`
 	// ExampleUpdate is set when Example breaks only on being updated to this.
 	ExampleUpdate string `json:"exampleUpdate,omitempty"`
+	// Impact is one of the Impact constants, for a tightening whose reach is known.
+	Impact string `json:"impact,omitempty"`
 	// Rendered is set when Line counts in a template's output, not in File.
 	Rendered bool `json:"rendered,omitempty"`
 	// Revision is set when Line counts in File as a git revision has it.
