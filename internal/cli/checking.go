@@ -27,6 +27,8 @@ type checking struct {
 	config *config.Config
 	// plan has what the flags and the configuration say. The command adds the steps.
 	plan pipeline.Plan
+	// releases are those that the plan is run for.
+	releases []kube.Release
 	// nothing says what was looked for, in case none is found.
 	nothing string
 	// ran names the commands of a full run, after which unused ignores are reported.
@@ -65,7 +67,7 @@ func (a *app) checkingCommand(command *cobra.Command, check checker) *checking {
 // addServerFlags adds the flags of the commands that ask the server's code.
 func (c *checking) addServerFlags(command *cobra.Command) *checking {
 	flags := command.Flags()
-	usage := fmt.Sprintf("Kubernetes release to judge as, %s to %s (default %[2]s)", kube.Oldest, kube.Newest)
+	usage := fmt.Sprintf("Kubernetes release to judge as, or a range within %s..%s (default %[2]s)", kube.Oldest, kube.Newest)
 	flags.StringVar(&c.plan.KubeVersion, "kube-version", "", usage)
 	flags.StringSliceVar(&c.plan.Options.Sources, "sources", nil, "the only option sources that annotations may name")
 	flags.StringArrayVar(&c.plan.With, "with", nil, "CRDs, objects or charts that the cluster has, among others; repeatable")
@@ -107,7 +109,7 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	if isTerminal(c.app.stderr) {
 		c.plan.Progress = c.showProgress
 	}
-	c.plan.Options.Version, err = kube.ParseVersion(c.plan.KubeVersion)
+	c.releases, err = kube.ParseRange(c.plan.KubeVersion)
 	return err
 }
 
@@ -128,7 +130,7 @@ func (c *checking) showProgress(done, total int) {
 
 func (c *checking) run(steps ...pipeline.Step) (finding.Result, error) {
 	c.plan.Steps = steps
-	return pipeline.Run(c.plan)
+	return pipeline.RunOn(c.plan, c.releases)
 }
 
 func (c *checking) finish(format report.Format, result finding.Result) error {

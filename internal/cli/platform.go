@@ -64,12 +64,15 @@ the network. It takes its credentials from Helm: see helm repo add and helm regi
 		if err := c.prepare(command.Flags()); err != nil {
 			return err
 		}
-		count := 0
-		err := pipeline.Fetch(command.Context(), c.plan, c.namedPlatformStep(*given, entries[0]), func(chart remote.Chart) {
-			count++
-			fmt.Fprintln(a.stdout, report.Printable("fetched "+chart.String()))
-		})
-		fmt.Fprintln(a.stdout, "fetched "+report.Count(count, "chart"))
+		fetched := map[string]bool{}
+		announce := func(chart remote.Chart) {
+			if !fetched[chart.String()] {
+				fetched[chart.String()] = true
+				fmt.Fprintln(a.stdout, report.Printable("fetched "+chart.String()))
+			}
+		}
+		err := pipeline.FetchOn(command.Context(), c.plan, c.releases, c.namedPlatformStep(*given, entries[0]), announce)
+		fmt.Fprintln(a.stdout, "fetched "+report.Count(len(fetched), "chart"))
 		return err
 	}
 	return command

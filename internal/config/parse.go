@@ -157,7 +157,7 @@ func knownDeployer(name string) error {
 }
 
 func (c *Config) validate(m *mistakes) {
-	_, err := kube.ParseVersion(c.KubeVersion)
+	_, err := kube.ParseRange(c.KubeVersion)
 	m.check(manifest.Keys("kubeVersion"), err)
 	for i, source := range c.Sources {
 		m.check(manifest.Keys("sources").Index(i), options.CheckSource(source))

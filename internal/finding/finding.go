@@ -50,6 +50,8 @@ type Finding struct {
 	Rendered bool `json:"rendered,omitempty"`
 	// Revision is set when Line counts in File as a git revision has it.
 	Revision string `json:"revision,omitempty"`
+	// KubeVersions are the releases that it holds for, if those are only some of a range.
+	KubeVersions []string `json:"kubeVersions,omitempty"`
 
 	// Unit, Subject, Field and Cause make the finding's Key, with Rule.
 	Unit    string `json:"unit,omitempty"`

@@ -146,7 +146,7 @@ func (s Charts) startingCluster(r *run) (*cluster.Cluster, finding.Result, error
 	if s.Installed == nil {
 		return r.bare, finding.Result{}, nil
 	}
-	files, errs := source.Finder{Stdin: r.plan.Stdin}.Find(s.Installed)
+	files, errs := source.Finder{Stdin: r.plan.Stdin, Streams: r.plan.streams}.Find(s.Installed)
 	start := r.bare.Fork()
 	start.SetComplete()
 	return start, plain.PutExisting(start, files), errors.Join(errs...)

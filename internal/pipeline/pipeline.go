@@ -38,6 +38,9 @@ type Plan struct {
 	ExcludedBy string
 	// Progress, if set, is called after each of several trials, from one goroutine at a time.
 	Progress func(done, total int)
+
+	// streams is shared by the runs for a range of releases.
+	streams *source.Streams
 }
 
 // Step is one part of a plan: Files, Changes, Charts or Platform.
@@ -67,7 +70,7 @@ type run struct {
 // Run returns an error only if no step could start. Otherwise such errors are among the result's failures.
 func Run(plan Plan) (total finding.Result, err error) {
 	r := &run{plan: plan, cluster: cluster.New(plan.Options)}
-	r.disk = source.Finder{Stdin: plan.Stdin, Exclude: r.exclude}
+	r.disk = source.Finder{Stdin: plan.Stdin, Streams: plan.streams, Exclude: r.exclude}
 	defer func() { total.Fail(r.close()...) }()
 
 	if total, err = r.stock(); err != nil {

@@ -25,7 +25,7 @@ func (r *run) stock() (result finding.Result, err error) {
 	isInChart := func(path string) bool {
 		return slices.ContainsFunc(charts, func(chart helm.Location) bool { return chart.Path == helm.Root(path) })
 	}
-	files, errs := source.Finder{Stdin: r.plan.Stdin, Exclude: isInChart}.Find(r.plan.With)
+	files, errs := source.Finder{Stdin: r.plan.Stdin, Streams: r.plan.streams, Exclude: isInChart}.Find(r.plan.With)
 	if len(errs) > 0 {
 		return result, errors.Join(errs...)
 	}

@@ -15,6 +15,8 @@ import (
 type Finder struct {
 	// Stdin is read for the path "-".
 	Stdin io.Reader
+	// Streams, if set, lets a later search read standard input and pipes again.
+	Streams *Streams
 	// Exclude, if set, says which files and folders to leave out of a search.
 	Exclude func(path string) bool
 }
@@ -28,7 +30,8 @@ func IsManifestName(name string) bool {
 func (f Finder) Find(paths []string) ([]File, []error) {
 	var sources []File
 	if slices.Contains(paths, "-") {
-		sources = append(sources, fromStream("<stdin>", func() (io.ReadCloser, error) { return io.NopCloser(f.Stdin), nil }))
+		stdin := fromStream("<stdin>", func() (io.ReadCloser, error) { return io.NopCloser(f.Stdin), nil })
+		sources = append(sources, f.Streams.shared(stdin))
 	}
 	layout := newLayout()
 	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "-" })
@@ -36,7 +39,8 @@ func (f Finder) Find(paths []string) ([]File, []error) {
 		switch {
 		case info.IsDir():
 		case named && !info.Mode().IsRegular():
-			sources = append(sources, fromStream(path, func() (io.ReadCloser, error) { return os.Open(path) }))
+			pipe := fromStream(path, func() (io.ReadCloser, error) { return os.Open(path) })
+			sources = append(sources, f.Streams.shared(pipe))
 		case info.Mode().IsRegular() && (named || IsManifestName(path)):
 			sources = append(sources, fromFile(path, info.Size(), named))
 		}

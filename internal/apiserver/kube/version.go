@@ -3,6 +3,7 @@ package kube
 
 import (
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
 	baseversion "k8s.io/component-base/version"
@@ -21,6 +22,9 @@ var Newest = Version(version.MustParse(baseversion.DefaultKubeBinaryVersion).Min
 func ParseVersion(text string) (Version, error) {
 	if text == "" {
 		return Newest, nil
+	}
+	if strings.Contains(text, RangeSeparator) {
+		return 0, fmt.Errorf("%q is a range of Kubernetes versions: give one release here", text)
 	}
 	parsed, err := version.ParseGeneric(text)
 	if err != nil || parsed.Major() != 1 || Version(parsed.Minor()) < Oldest || Version(parsed.Minor()) > Newest {

@@ -1,0 +1,107 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/remote"
+	"github.com/cozystack/crdgate/internal/source"
+)
+
+// on returns the plan for one Kubernetes release.
+func (p Plan) on(release kube.Release) Plan {
+	p.Options.Version = release.Version
+	p.KubeVersion = release.Written
+	return p
+}
+
+// RunOn runs a plan for each of one or more releases, oldest first, and merges the results.
+// A finding that holds for only some of them names those.
+func RunOn(plan Plan, releases []kube.Release) (finding.Result, error) {
+	if len(releases) == 1 {
+		return Run(plan.on(releases[0]))
+	}
+	plan.streams = &source.Streams{}
+	var total finding.Result
+	var findings releaseFindings
+	for i, release := range releases {
+		result, err := Run(plan.on(release))
+		if err != nil {
+			return total, err
+		}
+		result = result.Sorted()
+		findings.add(release.Version, result.Findings)
+		if i == 0 {
+			total = result
+			continue
+		}
+		total.Counts = total.Max(result.Counts)
+		total.Skipped = append(total.Skipped, result.Skipped...)
+		total.Notes = append(total.Notes, result.Notes...)
+		total.Failures = append(total.Failures, result.Failures...)
+	}
+	total.Findings = findings.merged(len(releases))
+	return total.Sorted(), nil
+}
+
+// FetchOn is Fetch for each release, since templates may name other charts on each.
+func FetchOn(ctx context.Context, plan Plan, releases []kube.Release, step Platform, fetched func(remote.Chart)) error {
+	plan.streams = &source.Streams{}
+	for _, release := range releases {
+		if err := Fetch(ctx, plan.on(release), step, fetched); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sighting is what makes the findings of two releases one. It has the severity, so that a release
+// that only warns is never named in an error.
+type sighting struct {
+	key            finding.Key
+	severity       finding.Severity
+	file, revision string
+	line, column   int
+}
+
+// releaseFindings collects findings in the words of the oldest release that gives each.
+type releaseFindings struct {
+	findings []finding.Finding
+	versions [][]kube.Version
+	// indexes has several entries where one release gives several findings with one key at one place.
+	indexes map[sighting][]int
+}
+
+func (r *releaseFindings) add(version kube.Version, findings []finding.Finding) {
+	if r.indexes == nil {
+		r.indexes = map[sighting][]int{}
+	}
+	seen := map[sighting]int{}
+	for _, f := range findings {
+		at := sighting{key: f.Key(), severity: f.Severity, file: f.File, revision: f.Revision, line: f.Line, column: f.Column}
+		if seen[at] == len(r.indexes[at]) {
+			r.indexes[at] = append(r.indexes[at], len(r.findings))
+			r.findings = append(r.findings, f)
+			r.versions = append(r.versions, nil)
+		}
+		index := r.indexes[at][seen[at]]
+		r.versions[index] = append(r.versions[index], version)
+		seen[at]++
+	}
+}
+
+func (r *releaseFindings) merged(releaseCount int) []finding.Finding {
+	for i, versions := range r.versions {
+		if len(versions) == releaseCount {
+			continue
+		}
+		f := &r.findings[i]
+		f.Message += fmt.Sprintf(" (on Kubernetes %s)", kube.Describe(versions))
+		for _, version := range versions {
+			f.KubeVersions = append(f.KubeVersions, version.String())
+		}
+	}
+	return r.findings
+}
