@@ -24,6 +24,9 @@ type checking struct {
 	output, configFile            string
 	strict, allowEmpty, resources bool
 
+	// verbose turns off the grouping of findings and notes.
+	verbose bool
+
 	config *config.Config
 	// plan has what the flags and the configuration say. The command adds the steps.
 	plan pipeline.Plan
@@ -46,6 +49,7 @@ func (a *app) checkingCommand(command *cobra.Command, check checker) *checking {
 	flags.StringVar(&c.configFile, "config", "", "read this file, not the nearest "+config.FileName)
 	flags.BoolVar(&c.strict, "strict", false, "fail on warnings too")
 	flags.BoolVar(&c.allowEmpty, "allow-empty", false, "pass even if there is nothing to check")
+	flags.BoolVar(&c.verbose, "verbose", false, "list every finding and note, not one entry for each cause")
 	offer(command, "output", report.FormatNames()...)
 	command.RunE = func(_ *cobra.Command, arguments []string) error {
 		format, err := report.FormatNamed(c.output)
@@ -148,6 +152,7 @@ func (c *checking) finish(format report.Format, result finding.Result) error {
 	r := report.Report{
 		Result:    result,
 		Strict:    c.strict,
+		Verbose:   c.verbose,
 		Version:   buildinfo.Version(),
 		Colour:    isTerminal(c.app.stdout) && os.Getenv("NO_COLOR") == "",
 		Workspace: os.Getenv("GITHUB_WORKSPACE"),

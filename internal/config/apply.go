@@ -64,15 +64,6 @@ func (c *Config) Excludes(name string) bool {
 	return slices.ContainsFunc(c.excludes, func(pattern pathPattern) bool { return pattern.matches(relative) })
 }
 
-func (c *Config) ignores(entry Ignore, f finding.Finding) bool {
-	_, name, _ := strings.Cut(f.Object, "/")
-	beneath, inPath := strings.CutPrefix(f.Path, "."+strings.TrimPrefix(entry.Path, "."))
-	return (entry.Rule == "" || entry.Rule == f.Rule) &&
-		(entry.Object == "" || entry.object.Match(f.Object) || entry.object.Match(name)) &&
-		(entry.Path == "" || inPath && (beneath == "" || beneath[0] == '.' || beneath[0] == '[')) &&
-		(entry.File == "" || entry.file.matches(c.relative(f.File)))
-}
-
 // Apply sets the severities and takes out what is ignored. After a full run, ran names the
 // commands that took part, and ignores that matched nothing are reported; otherwise it is nil.
 func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
@@ -80,7 +71,8 @@ func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
 	used := make([]bool, len(c.Ignore))
 	result.Findings = nil
 	keep := func(f finding.Finding, ignored bool) {
-		if severity := c.Rules[f.Rule]; ignored || severity == ruleOff {
+		severity := c.severityOf(f)
+		if ignored || severity == ruleOff {
 			result.Ignored++
 		} else {
 			f.Severity = cmp.Or(finding.Severity(severity), f.Severity)
@@ -98,7 +90,11 @@ func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
 		keep(f, ignored)
 	}
 	for i, entry := range c.Ignore {
-		rule, _ := rules.Named(entry.Rule)
+		if entry.Key != "" && rules.IsAboutChange(entry.rule()) {
+			// Once its change is merged it matches nothing, and it can hide no other change.
+			continue
+		}
+		rule, _ := rules.Named(entry.rule())
 		couldMatch := ran != nil && len(result.Failures) == 0 && (rule.Command == "" || slices.Contains(ran, rule.Command))
 		if couldMatch && !used[i] {
 			keep(c.unusedIgnore(i), false)
@@ -115,5 +111,14 @@ func (c *Config) unusedIgnore(index int) finding.Finding {
 	// An entry is known by its selectors alone: its reason is wording.
 	entry := c.Ignore[index]
 	found.Field = list.String()
-	return found.Because("rule="+entry.Rule, "file="+entry.File, "object="+entry.Object, "path="+entry.Path)
+	selectors := entry.Selectors
+	cause := []string{"rule=" + selectors.Rule, "file=" + selectors.File, "object=" + selectors.Object, "path=" + selectors.Path}
+	// These two count only when set, so that the keys of entries without them stay as users stored them.
+	if selectors.Impact != "" {
+		cause = append(cause, "impact="+selectors.Impact)
+	}
+	if entry.Key != "" {
+		cause = append(cause, "key="+entry.Key)
+	}
+	return found.Because(cause...)
 }

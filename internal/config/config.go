@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gobwas/glob"
-
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/source"
 )
@@ -31,6 +29,7 @@ type Config struct {
 	Deployer      string            `yaml:"deployer"`
 	Strict        bool              `yaml:"strict"`
 	Rules         map[string]string `yaml:"rules"`
+	Severities    []Severity        `yaml:"severities"`
 	Charts        []Chart           `yaml:"charts"`
 	ChartDefaults ChartSettings     `yaml:"chartDefaults"`
 	Platforms     []Platform        `yaml:"platforms"`
@@ -47,18 +46,6 @@ type Config struct {
 type Diff struct {
 	Base       string `yaml:"base"`
 	AllowAlpha bool   `yaml:"allowAlpha"`
-}
-
-// Ignore accepts the findings that match all of its selectors.
-type Ignore struct {
-	Rule   string `yaml:"rule"`
-	File   string `yaml:"file"`
-	Object string `yaml:"object"`
-	Path   string `yaml:"path"`
-	Reason string `yaml:"reason"`
-
-	file   pathPattern
-	object glob.Glob
 }
 
 // Find loads the nearest file from the working folder up to the repository's root, if there is one.

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobwas/glob"
-
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/deploy/release"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -164,9 +162,10 @@ func (c *Config) validate(m *mistakes) {
 	}
 	for name, severity := range c.Rules {
 		m.check(manifest.Keys("rules", name), knownRule(name))
-		if !slices.Contains([]string{string(finding.Error), string(finding.Warning), ruleOff}, severity) {
-			m.at(manifest.Keys("rules", name), fmt.Sprintf("unknown severity %q; use error, warning or off", severity))
-		}
+		m.check(manifest.Keys("rules", name), knownSeverity(severity))
+	}
+	for i := range c.Severities {
+		c.Severities[i].validate(m, manifest.Keys("severities").Index(i))
 	}
 	for i, pattern := range c.Exclude {
 		compiled, err := compilePath(pattern)
@@ -184,21 +183,4 @@ func (c *Config) validate(m *mistakes) {
 	for i := range c.Ignore {
 		c.Ignore[i].validate(m, manifest.Keys("ignore").Index(i))
 	}
-}
-
-func (entry *Ignore) validate(m *mistakes, at manifest.Path) {
-	if strings.TrimSpace(entry.Reason) == "" {
-		m.at(at, "an ignore entry needs a reason")
-	}
-	if entry.Rule+entry.File+entry.Object+entry.Path == "" {
-		m.at(at, "an ignore entry needs a rule, file, object or path")
-	}
-	if entry.Rule != "" {
-		m.check(at.Key("rule"), knownRule(entry.Rule))
-	}
-	var err error
-	entry.file, err = compilePath(cmp.Or(entry.File, "**"))
-	m.check(at.Key("file"), err)
-	entry.object, err = glob.Compile(cmp.Or(entry.Object, "*"))
-	m.check(at.Key("object"), err)
 }

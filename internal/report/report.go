@@ -24,6 +24,8 @@ type Report struct {
 	// Strict is set when warnings fail the run.
 	Strict bool
 	Colour bool
+	// Verbose makes the formats for people list every finding and note.
+	Verbose bool
 	// Workspace is the folder that CI reports name files from, or "" for the working folder.
 	Workspace string
 	// Version is crdgate's own.
@@ -35,7 +37,7 @@ type Format func(io.Writer, Report) error
 
 var formats = map[string]Format{
 	"text": writeText, "json": writeJSON, "github": writeGitHub, "sarif": writeSARIF, "junit": writeJUnit,
-	"mermaid": writeMermaid,
+	"markdown": writeMarkdown, "mermaid": writeMermaid,
 }
 
 // FormatNames lists the formats.

@@ -40,7 +40,7 @@ func write(t *testing.T, name string, r report.Report) string {
 }
 
 func TestInputCannotForgeALineOrACommand(t *testing.T) {
-	for name, commands := range map[string]int{"text": 0, "github": 3, "junit": 0, "sarif": 0} {
+	for name, commands := range map[string]int{"text": 0, "github": 3, "junit": 0, "sarif": 0, "markdown": 0} {
 		out := write(t, name, hostileReport())
 		got := 0
 		for line := range strings.Lines(out) {
@@ -62,7 +62,10 @@ func TestGitHub(t *testing.T) {
 	assert.Contains(t, message, "%250A")
 	assert.Equal(t, "::warning file=b.yaml,line=1,col=1,title=syntax::mild%0Ahint: hint", lines[1])
 
-	summary := report.JobSummary(hostileReport())
+	r := hostileReport()
+	// An example is fenced, not escaped.
+	r.Findings[0].Example = ""
+	summary := report.JobSummary(r)
 	assert.NotRegexp(t, `<img>|\[x\]\(y\)`, summary)
 	for line := range strings.Lines(summary) {
 		assert.Contains(t, []int{0, 6}, strings.Count(line, "|"), line)

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/suggest"
 )
 
 const (
@@ -27,11 +26,14 @@ func (r Report) paint(colour, text string) string {
 
 func writeText(w io.Writer, r Report) error {
 	var out strings.Builder
-	for _, f := range r.Findings {
-		r.writeFinding(&out, f)
+	for _, e := range r.entries() {
+		r.writeFinding(&out, e.shown)
+		if more := e.morePlaces(); more != "" {
+			fmt.Fprintf(&out, "   %s\n", r.paint(bold, more))
+		}
 		out.WriteByte('\n')
 	}
-	for _, line := range closingLines(r.Result) {
+	for _, line := range r.briefClosingLines() {
 		out.WriteString(line + "\n")
 	}
 	_, err := io.WriteString(w, out.String())
@@ -52,12 +54,18 @@ func (r Report) writeFinding(out *strings.Builder, f finding.Finding) {
 		carets := strings.Repeat("^", max(utf8.RuneCountInString(show(f.Excerpt.Marked)), 1))
 		fmt.Fprintf(out, "%*s | %*s%s\n", len(gutter), "", utf8.RuneCountInString(show(f.Excerpt.Before)), "", r.paint(colour, carets))
 	}
+	if f.Impact != "" {
+		fmt.Fprintf(out, "   %s %s\n", r.paint(cyan, "impact:"), impact(f))
+	}
 	fmt.Fprintf(out, "   %s %s\n", r.paint(cyan, "hint:"), Printable(f.Hint))
 	for _, example := range examples(f) {
 		fmt.Fprintf(out, "   %s\n", r.paint(cyan, example.label))
 		for line := range strings.Lines(example.yaml) {
 			fmt.Fprintf(out, "     %s\n", Printable(strings.TrimSuffix(line, "\n")))
 		}
+	}
+	if ignore := r.ignoreEntry(f); ignore != "" {
+		fmt.Fprintf(out, "   %s %s\n", r.paint(cyan, acceptLabel), ignore)
 	}
 }
 
@@ -79,41 +87,4 @@ type example struct{ label, yaml string }
 func examples(f finding.Finding) []example {
 	all := []example{{"example:", f.Example}, {"then updated to:", f.ExampleUpdate}}
 	return slices.DeleteFunc(all, func(e example) bool { return e.yaml == "" })
-}
-
-// closingLines are the skips, the notes and the summary. Each starts with a word of crdgate's own.
-func closingLines(result finding.Result) (lines []string) {
-	for skips := result.Skipped; len(skips) > 0; {
-		group := 1
-		for group < len(skips) && skips[group].Command == skips[0].Command && skips[group].Reason == skips[0].Reason {
-			group++
-		}
-		lines = append(lines, Printable(skipLine(skips[:group])))
-		skips = skips[group:]
-	}
-	for _, note := range result.Notes {
-		line := string(note.Kind) + ": "
-		if note.File != "" {
-			line += note.File + ": "
-		}
-		lines = append(lines, Printable(line+note.Message))
-	}
-	return append(lines, Summary(result))
-}
-
-// skipLine names every file that may hold a CRD, and the first few others.
-func skipLine(skips []finding.Skip) string {
-	var withCRDs, others []string
-	for _, skip := range skips {
-		if skip.MentionsCRD {
-			withCRDs = append(withCRDs, skip.File)
-		} else {
-			others = append(others, skip.File)
-		}
-	}
-	line := fmt.Sprintf("skipped: %s (%s)", suggest.List(append(withCRDs, others...), max(len(withCRDs), 3)), skips[0].Reason)
-	if skips[0].Command != "" {
-		line += "; check with: " + skips[0].Command
-	}
-	return line
 }
