@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,8 +30,6 @@ type SchemaChange struct {
 // schemaCause is a version, a field with its escapes, and the facts. It is part of keys, so it is fixed.
 var schemaCause = regexp.MustCompile(`(?s)^\S+ ((?:\\.|[^ \\])*) ?(.*)$`)
 
-var requiredName = regexp.MustCompile(`\.required\[\d+\]$`)
-
 // SchemaChangeOf reads the cause of a finding about a changed schema, and returns false for any other finding.
 func SchemaChangeOf(f finding.Finding) (SchemaChange, bool) {
 	if !strings.Contains(f.Field, "].schema.openAPIV3Schema") || !IsAboutChange(f.Rule) {
@@ -41,10 +40,27 @@ func SchemaChangeOf(f finding.Finding) (SchemaChange, bool) {
 		return SchemaChange{}, false
 	}
 	change := SchemaChange{Field: parts[1], Facts: parts[2]}
-	if requiredName.MatchString(f.Path) {
-		// The list is the parent's, but the message is about the field that it names.
-		name := options.Path{{Name: change.Facts}}
-		change.Field = strings.TrimPrefix(change.Field+"."+name.String(), ".")
+	if name := namedChild(f, change.Facts); name != "" {
+		child := options.Path{{Name: name}}
+		change.Field = strings.TrimPrefix(change.Field+"."+child.String(), ".")
 	}
 	return change, true
+}
+
+var (
+	requiredItem    = regexp.MustCompile(`\.required\[\d+\]$`)
+	propertyDefault = regexp.MustCompile(`\.properties(?:\.([^.\[]+)|\["([^"]+)"\])\.default$`)
+)
+
+// namedChild returns the field that a message names where the cause has its parent, or "".
+// What leaving a field out does is a change to the parent: that it is refused, or that it gets a default.
+func namedChild(f finding.Finding, facts string) string {
+	if requiredItem.MatchString(f.Path) {
+		return facts
+	}
+	parts := propertyDefault.FindStringSubmatch(f.Path)
+	if parts == nil || f.Rule != DefaultChanged.Name {
+		return ""
+	}
+	return cmp.Or(parts[1], parts[2])
 }
