@@ -107,7 +107,8 @@ var invalidMapDefaultLint = lint{
 		}
 		sortErrors(located)
 		first := located[0]
-		message := "the CRD is stored, but objects that need this default are refused: " + errorBody(first.Error)
+		message := fmt.Sprintf("the CRD is stored, but objects that need the default of %s are refused: %s",
+			fieldOf(path), errorBody(first.Error))
 		l.flag(first.path, message, l.pass.valueHint(first), l.pass.errorCause(first))
 	},
 }

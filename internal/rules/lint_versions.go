@@ -3,8 +3,6 @@ package rules
 import (
 	"fmt"
 
-	"k8s.io/client-go/util/jsonpath"
-
 	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -41,26 +39,6 @@ var nullSubresourceLint = lint{
 			for name, hint := range hints {
 				if path := manifest.VersionPath(i).Key("subresources", name); l.pass.has(path) && l.pass.get(path) == nil {
 					l.flag(path, fmt.Sprintf("%q is null, so the API server drops it and serves no /%s", name, name), hint)
-				}
-			}
-		}
-	},
-}
-
-var printerColumnLint = lint{
-	rule: finding.Rule{
-		Name: "printer-column", Severity: finding.Warning,
-		Summary: "A printer column's `jsonPath` does not parse.",
-		Reason: "The server stores it, and `kubectl get` then loses the custom columns. " +
-			"Whether the path names a real field is not checked.",
-	},
-	crd: func(l linter, crd *apiserver.CRD) {
-		for i, version := range crd.Spec.Versions {
-			for j, column := range version.AdditionalPrinterColumns {
-				if err := jsonpath.New(column.Name).Parse("{" + column.JSONPath + "}"); err != nil {
-					l.flag(manifest.VersionPath(i).Key("additionalPrinterColumns").Index(j).Key("jsonPath"),
-						fmt.Sprintf("the jsonPath of column %q does not parse (%v), so kubectl get will not show it", column.Name, err),
-						`write it as .spec.size or .status.conditions[?(@.type=="Ready")].status`)
 				}
 			}
 		}

@@ -55,6 +55,22 @@ func subjectOf(path manifest.Path) string {
 	return dotted(path)
 }
 
+// fieldOf names the field of a custom resource that a path in a schema is about, as in .spec.ports[*].name.
+func fieldOf(path manifest.Path) string {
+	var field strings.Builder
+	for _, i := range keywordSteps(path) {
+		switch keyword := path[i].Key; {
+		case keyword == "properties" && i+1 < len(path):
+			field.WriteString(path[i+1 : i+2].String())
+		case keyword == "items":
+			field.WriteString("[*]")
+		case keyword == "additionalProperties":
+			field.WriteString(".*")
+		}
+	}
+	return cmp.Or(field.String(), "the whole object")
+}
+
 func dotted(path manifest.Path) string {
 	return cmp.Or(strings.TrimPrefix(path.String(), "."), "the object")
 }

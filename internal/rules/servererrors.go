@@ -98,6 +98,7 @@ func (p *pass) reportCRDErrors(crd *apiserver.CRD, errs field.ErrorList) {
 	p.refused = p.refused || len(located) > 0
 	p.explainConsequences(located)
 	var reported []manifest.Path
+	owners := defaultOwners{}
 	for _, err := range located {
 		if p.isExplained(err.path) || p.missesRemovedKey(err.Detail) {
 			continue
@@ -113,6 +114,9 @@ func (p *pass) reportCRDErrors(crd *apiserver.CRD, errs field.ErrorList) {
 		reported = append(reported, mistake)
 		rule := p.crdErrorRule(err)
 		refusal := "the API server refuses this CRD: " + subjectOf(err.path)
+		if rule == invalidDefaultRule {
+			refusal += " of " + owners.of(p, err.path)
+		}
 		if rule == updateRefusedRule {
 			refusal = "the API server refuses to update this CRD: " + err.Field
 		}
@@ -121,6 +125,17 @@ func (p *pass) reportCRDErrors(crd *apiserver.CRD, errs field.ErrorList) {
 	for _, err := range located {
 		p.explain(err.path)
 	}
+}
+
+// defaultOwners holds the first field that has each written default, so that an anchor's uses read alike.
+type defaultOwners map[manifest.Entry]string
+
+func (o defaultOwners) of(p *pass, path manifest.Path) string {
+	entry, isWritten := p.object.Find(p.written(path))
+	if !isWritten || o[entry] == "" {
+		o[entry] = fieldOf(path)
+	}
+	return o[entry]
 }
 
 func (p *pass) crdErrorRule(err serverError) finding.Rule {
