@@ -41,7 +41,7 @@ The file is looked for from the working folder up to the repository's root. With
 			return finding.Result{}, err
 		}
 		return c.run(steps...)
-	}).addServerFlags(command).addResourcesFlag(command).addAlphaFlag(command)
+	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command).addAlphaFlag(command)
 	return command
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/cozystack/crdgate/internal/buildinfo"
 	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/gotypes"
 	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/report"
 )
@@ -32,6 +33,8 @@ type checking struct {
 	plan pipeline.Plan
 	// releases are those that the plan is run for.
 	releases []kube.Release
+	// goTypes are the patterns of the Go packages that CRDs are generated from.
+	goTypes []string
 	// nothing says what was looked for, in case none is found.
 	nothing string
 	// ran names the commands of a full run, after which unused ignores are reported.
@@ -88,6 +91,12 @@ func (c *checking) addResourcesFlag(command *cobra.Command) *checking {
 	return c
 }
 
+func (c *checking) addGoTypesFlag(command *cobra.Command) *checking {
+	const usage = "Go packages that the CRDs are generated from, to name the line behind a finding; repeatable"
+	command.Flags().StringArrayVar(&c.goTypes, "go-types", nil, usage)
+	return c
+}
+
 func (c *checking) addAlphaFlag(command *cobra.Command) {
 	command.Flags().BoolVar(&c.plan.AllowAlpha, "allow-alpha", false, "report breaking changes to alpha versions as warnings")
 }
@@ -107,6 +116,9 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	unlessGiven(flags, "strict", &c.strict, c.config.Strict)
 	unlessGiven(flags, "resources", &c.resources, c.config.Resources)
 	unlessGiven(flags, "allow-alpha", &c.plan.AllowAlpha, c.config.Diff.AllowAlpha)
+	if flags.Lookup("go-types") != nil {
+		unlessGiven(flags, "go-types", &c.goTypes, c.config.GoTypes)
+	}
 	c.plan.Stdin = c.app.stdin
 	c.plan.Excludes = c.config.Excludes
 	c.plan.ExcludedBy = config.FileName
@@ -142,6 +154,7 @@ func (c *checking) finish(format report.Format, result finding.Result) error {
 		result.Failures = []string{"found " + c.nothing + " to check; pass --allow-empty if that is expected"}
 	}
 	result = c.config.Apply(result, c.ran).Sorted()
+	gotypes.Locate(&result, c.goTypes)
 	if result.Count(finding.Error) > 0 || c.strict && len(result.Findings) > 0 {
 		c.app.status = statusFailed
 	}

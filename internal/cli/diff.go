@@ -29,6 +29,6 @@ func (a *app) diffCommand() *cobra.Command {
 			return finding.Result{}, usageError(command, errors.New("give OLD and NEW, or --base GITREF and the paths to compare"))
 		}
 		return c.run(pipeline.Changes{Old: paths[0], Paths: paths[1:], Resources: c.resources})
-	}).addServerFlags(command).addResourcesFlag(command).addAlphaFlag(command)
+	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command).addAlphaFlag(command)
 	return command
 }

@@ -21,6 +21,6 @@ A PATH is a YAML or JSON file, a folder to search, or - for standard input.`,
 	}
 	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
 		return c.run(pipeline.Files{Paths: paths, Resources: c.resources})
-	}).addServerFlags(command).addResourcesFlag(command)
+	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command)
 	return command
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/source"
@@ -26,6 +27,7 @@ type Config struct {
 	Sources       []string          `yaml:"sources"`
 	Resources     bool              `yaml:"resources"`
 	With          []string          `yaml:"with"`
+	GoTypes       []string          `yaml:"goTypes"`
 	Deployer      string            `yaml:"deployer"`
 	Strict        bool              `yaml:"strict"`
 	Rules         map[string]string `yaml:"rules"`
@@ -81,6 +83,7 @@ func Load(path string) (*Config, error) {
 	}
 	c.resolve(c.Paths)
 	c.resolve(c.With)
+	c.resolveGoTypes()
 	c.resolveSettings(&c.ChartDefaults)
 	for i := range c.Charts {
 		c.resolveChart(&c.Charts[i])
@@ -94,6 +97,19 @@ func Load(path string) (*Config, error) {
 func (c *Config) resolve(paths []string) {
 	for i, path := range paths {
 		paths[i] = c.resolved(path)
+	}
+}
+
+// resolveGoTypes leaves import paths alone. As for the go command, a folder starts with a dot.
+func (c *Config) resolveGoTypes() {
+	for i, pattern := range c.GoTypes {
+		if !strings.HasPrefix(pattern, ".") {
+			continue
+		}
+		c.GoTypes[i] = filepath.ToSlash(c.resolved(pattern))
+		if filepath.IsLocal(c.GoTypes[i]) {
+			c.GoTypes[i] = "./" + c.GoTypes[i]
+		}
 	}
 }
 

@@ -52,6 +52,11 @@ type Finding struct {
 	Revision string `json:"revision,omitempty"`
 	// KubeVersions are the releases that it holds for, if those are only some of a range.
 	KubeVersions []string `json:"kubeVersions,omitempty"`
+	// GoFile, relative to the working folder, and GoLine name the Go field or marker that a CRD was generated from.
+	GoFile string `json:"goFile,omitempty"`
+	GoLine int    `json:"goLine,omitempty"`
+	// InCRD is set for a finding in the spec of a CRD.
+	InCRD *CRDPlace `json:"-"`
 
 	// Unit, Subject, Field and Cause make the finding's Key, with Rule.
 	Unit    string `json:"unit,omitempty"`

@@ -187,4 +187,5 @@ func (o *Object) findingAt(node *yaml.Node, rule finding.Rule, path Path, messag
 func (o *Object) identify(found *finding.Finding, path Path) {
 	found.Object, found.Path = o.ID(), path.String()
 	found.Subject, found.Field = o.subject(), path.Stable(o.Value)
+	found.InCRD = o.crdPlace(path)
 }

@@ -22,6 +22,9 @@ func writeGitHub(w io.Writer, r Report) error {
 		if isLineOfFile(f) {
 			properties += fmt.Sprintf(",line=%d,col=%d", f.Line, f.Column)
 		}
+		if goFile, isEditable := r.editableGoFile(f); isEditable {
+			properties = fmt.Sprintf("file=%s,line=%d", escapeProperty.Replace(Printable(goFile)), f.GoLine)
+		}
 		fmt.Fprintf(&out, "::%s %s,title=%s::%s\n", f.Severity, properties, f.Rule, escapeMessage.Replace(r.annotation(e)))
 	}
 	for _, failure := range r.Failures {

@@ -46,7 +46,7 @@ func writeSARIF(w io.Writer, r Report) error {
 			WithLevel(string(f.Severity)).
 			WithMessage(sarifMessage(details(f))).
 			WithPartialFingerprints(fingerprints).
-			AddLocation(sarifLocation(file, f)))
+			AddLocation(r.sarifLocation(file, f)))
 	}
 	run.WithInvocations([]*sarif.Invocation{sarifInvocation(r.Result)})
 	return JSON(w, sarif.NewReport().AddRun(run))
@@ -72,9 +72,12 @@ func sarifRule(rule finding.Rule) *sarif.ReportingDescriptor {
 		WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(string(rule.Severity)))
 }
 
-func sarifLocation(file string, f finding.Finding) *sarif.Location {
+func (r Report) sarifLocation(file string, f finding.Finding) *sarif.Location {
 	region := sarif.NewRegion().WithStartLine(1)
-	if isLineOfFile(f) {
+	if goFile, isEditable := r.editableGoFile(f); isEditable {
+		file = goFile
+		region.WithStartLine(f.GoLine)
+	} else if isLineOfFile(f) {
 		region.WithStartLine(f.Line).WithStartColumn(f.Column)
 	}
 	address := url.URL{Path: file}

@@ -73,6 +73,9 @@ func message(f finding.Finding) string {
 	if f.InPlatform && !strings.Contains(f.Message, f.Unit) {
 		f.Message += ", in " + f.Unit
 	}
+	if f.GoFile != "" {
+		f.Message += fmt.Sprintf(" (from %s:%d)", f.GoFile, f.GoLine)
+	}
 	switch {
 	case f.Rendered:
 		return fmt.Sprintf("%s (line %d of the rendered template)", f.Message, f.Line)
