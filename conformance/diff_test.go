@@ -66,7 +66,7 @@ func TestDiffExamples(t *testing.T) {
 			held += compareChange(t, testkit.Read(t, folder+"/old.yaml"), testkit.Read(t, folder+"/new.yaml"))
 		})
 	}
-	assert.Equal(t, 20, held)
+	assert.Equal(t, 36, held)
 }
 
 func TestRandomDiffExamples(t *testing.T) {

@@ -60,6 +60,8 @@ func (c *comparison) changesTo(reading *apiextensionsv1.CustomResourceDefinition
 	for i, version := range c.old.CRD.Spec.Versions {
 		if version.Served {
 			own.compareVersion(i)
+		} else if !version.Storage && crdschema.VersionIndex(reading, version.Name) < 0 {
+			own.warnOfDroppedVersion(i)
 		}
 	}
 	for i := range reading.Spec.Versions {
@@ -139,6 +141,15 @@ func (c *comparison) atOld(rule finding.Rule, path manifest.Path, message, hint 
 
 func (c *comparison) atNew(rule finding.Rule, path manifest.Path, message, hint string, cause ...string) {
 	c.findings = append(c.findings, c.updated.Object.Finding(rule, path, message, hint).Because(cause...))
+}
+
+// warnOfDroppedVersion takes the index of a version that was not served. Only a cluster knows whether it was ever stored.
+func (c *comparison) warnOfDroppedVersion(oldIndex int) {
+	name := c.old.CRD.Spec.Versions[oldIndex].Name
+	message := name + ": this unserved version is removed, which a cluster refuses if it still lists it in status.storedVersions"
+	const hint = "if it was ever the storage version, first migrate its objects and take it out of status.storedVersions"
+	found := c.old.Object.Finding(rules.VersionRemoved, manifest.VersionPath(oldIndex).Key("name"), message, hint)
+	c.findings = append(c.findings, found.Because(name, "unserved").AsWarning())
 }
 
 // compareVersion takes the index of a version that the old CRD serves.

@@ -52,8 +52,29 @@ func (v *versionComparison) compareDefault(p pair) {
 	v.add(change{
 		rule: rules.DefaultChanged, at: *p.parent, keyword: manifest.Keys("properties", p.step.Name, "default"), certain: true,
 		value: withoutField(*p.parent, p.step.Name), field: p.step.Name, cause: defaultCause(p),
-		message: message, hint: keepHint,
+		message: message, hint: keepHint, mild: p.old.schema.Default == nil && defaultsToZero(p.updated.schema),
 	})
+}
+
+// defaultsToZero reports whether a node's default is what a typed client reads from an absent field anyway.
+func defaultsToZero(node *crdschema.Schema) bool {
+	filled, err := apiserver.WithDefaults(crdschema.Decoded(node.Default), node)
+	zeros := []any{"", int64(0), 0.0, false, []any{}, map[string]any{}}
+	return err == nil && slices.ContainsFunc(zeros, func(zero any) bool { return reflect.DeepEqual(zero, filled) })
+}
+
+// rulesMayRefuse reports whether anything at or above a place could refuse an object for having one more field.
+func rulesMayRefuse(at pair) bool {
+	for p := &at; p != nil; p = p.parent {
+		node := p.updated.schema
+		if len(node.XValidations)+len(constraintsOf(node))+len(node.Enum) > 0 || node.MaxProperties != nil {
+			return true
+		}
+		if crdschema.ListType(node) == "set" {
+			return true
+		}
+	}
+	return false
 }
 
 // compareDefaultOfNull takes an item or a map's value, whose default replaces only a null.

@@ -36,7 +36,8 @@ func TestSamplePairs(t *testing.T) {
 			testkit.AssertWanted(t, folder, findings)
 			for _, f := range findings {
 				refused := f.Rule == "update-refused" || f.Rule == "invalid-default"
-				assert.Equal(t, f.Severity == finding.Error && !refused, f.Example != "", f.Message)
+				breaks := f.Severity == finding.Error && !refused || f.Rule == "default-changed"
+				assert.Equal(t, breaks, f.Example != "", f.Message)
 			}
 		})
 	}
@@ -101,7 +102,7 @@ func TestRandomChangesAgainstBlindTrials(t *testing.T) {
 			if f.Severity == finding.Error {
 				errors++
 			}
-			if f.Example != "" {
+			if f.Severity == finding.Error && f.Example != "" {
 				examples++
 			}
 		}
@@ -120,7 +121,9 @@ func TestRandomChangesAgainstBlindTrials(t *testing.T) {
 			}
 			if was := stored(before, resource); was != nil && !reflect.DeepEqual(was, stored(after, resource)) {
 				broken++
-				require.True(t, finding.HasError(findings), "%v\nold: %s\nnew: %s\n%+v",
+				newDefault := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Rule == "default-changed" })
+				onlyAltered := newDefault && stored(after, resource) != nil
+				require.True(t, finding.HasError(findings) || onlyAltered, "%v\nold: %s\nnew: %s\n%+v",
 					spec, old.Object.Document.Text, updated.Object.Document.Text, findings)
 				return
 			}

@@ -113,16 +113,30 @@ func (run *dryRun) shows(x example, c change) bool {
 	}
 	after, accepted := write(run.updated, x)
 	path := c.effectPath()
-	if c.celRule != nil {
-		return refusedByRule(after, path, c)
-	}
-	if accepted {
+	if accepted && c.celRule == nil && !c.onlyIfRefused {
 		was, wasSet := path.Get(before.stored)
 		is, isSet := path.Get(after.stored)
 		altered := wasSet != isSet || !reflect.DeepEqual(was, is)
 		return altered && (c.rule.Name != rules.ValidationTightened.Name || was == nil)
 	}
-	return slices.ContainsFunc(after.faults, func(fault manifest.Path) bool { return fault.Within(path) })
+	return c.refuses(after)
+}
+
+// refuses reports whether an answer has a fault that is due to this change.
+func (c change) refuses(a answer) bool {
+	path := c.effectPath()
+	if c.celRule != nil {
+		return refusedByRule(a, path, c)
+	}
+	if c.onlyIfRefused {
+		// A default can fail the rules of any object that holds it.
+		return slices.ContainsFunc(a.faults, path.Within)
+	}
+	// An item that lacks a key of its list is refused as a whole.
+	if list := c.at.parent; list != nil && list.updated.schema != nil && slices.Contains(list.updated.schema.XListMapKeys, c.field) {
+		path = list.objectPath()
+	}
+	return slices.ContainsFunc(a.faults, func(fault manifest.Path) bool { return fault.Within(path) })
 }
 
 // refusedByRule goes by the rule's own message, since the server's error does not say which rule failed.

@@ -35,6 +35,7 @@ func fieldEdits(t *testing.T) (edits []edit) {
 		names     = "type: array, items: {type: string, maxLength: 63}"
 		keyed     = ports + ", x-kubernetes-list-type: map, x-kubernetes-list-map-keys: "
 		open      = "type: object, x-kubernetes-preserve-unknown-fields: true"
+		mode      = "type: object, properties: {a: {type: string, enum: [p, q]}}"
 		fewPorts  = ports + ", maxItems: 3"
 		values    = "type: object, additionalProperties: "
 	)
@@ -118,6 +119,17 @@ func fieldEdits(t *testing.T) (edits []edit) {
 		{defaulted + ", default: {}", defaulted + ", default: {c: 10}", safe},
 		{defaulted + ", default: {}", defaulted + ", default: {c: 11}", "default-changed+"},
 		{"type: array, items: {type: string, default: a}", "type: array, items: {type: string, default: b}", "default-changed+"},
+		{text + ", format: byte", text + ", format: byte, maxLength: 20000", "validation-tightened"},
+		{names, names + ", maxItems: 10000", "validation-tightened"},
+		{text + ", enum: [a, b]", text + ", allOf: [{enum: [b, a]}]", safe},
+		{text + ", allOf: [{enum: [a, b]}]", text + ", enum: [a]", breaks},
+		// Rules over has() and enums are decided case by case.
+		{pair + rules("has(self.a) != has(self.b)"), pair + rules("(has(self.a) ? 1 : 0) + (has(self.b) ? 1 : 0) <= 1"), safe},
+		{pair + rules("!(has(self.a) && has(self.b))"), pair + rules("has(self.a) != has(self.b)"), breaks},
+		{text + ", enum: [a, b]", text + ", enum: [a, b]" + rules("self != 'c'"), safe},
+		{text + ", enum: [a, b]", text + ", enum: [a, b]" + rules("self != 'b'"), breaks},
+		{mode, mode + rules("!has(self.a) || self.a in ['p', 'q']"), safe},
+		{mode, mode + rules("self.a in ['p', 'q']"), breaks},
 		// The server names a failed rule only by its message, which the rule may write in several ways.
 		{whole, whole + `, x-kubernetes-validations: [{rule: "self != 11", message: not eleven}]`, breaks},
 		{whole, whole + `, x-kubernetes-validations: [{rule: "self != 12", reason: FieldValueDuplicate}]`, breaks},

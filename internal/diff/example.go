@@ -20,6 +20,8 @@ import (
 const (
 	exampleName = "example"
 	maxDraws    = 400
+	// steeredDraws follow for a CEL rule, and keep to its own fields and literals.
+	steeredDraws = 300
 	// maxExampleBytes keeps a report readable. A longer example still proves the break.
 	maxExampleBytes = 8 << 10
 )
@@ -38,6 +40,15 @@ func (v *versionComparison) judge(c change) finding.Finding {
 	path := c.effectPath()
 	inStatus := c.rule.Name != rules.SubresourceChanged.Name && path.Within(manifest.Keys("status"))
 	run := v.dryRun(inStatus)
+	if c.mild && rulesMayRefuse(c.at) {
+		strict := c
+		strict.mild = false
+		strict.onlyIfRefused = true
+		if v.refusedOnlyForDefault(run, strict) {
+			strict.message += ", which gets some objects refused"
+			return v.judge(strict)
+		}
+	}
 	shown, found := v.search(run, c)
 	if !found && (!c.certain || v.oldRulesForbid(run, c)) {
 		c.message += "; no object was found that this breaks, but there may be one"
@@ -45,9 +56,21 @@ func (v *versionComparison) judge(c change) finding.Finding {
 		return v.place(c, rules.UndecidedChange)
 	}
 	result := v.place(c, c.rule)
+	if c.mild {
+		result = result.AsWarning()
+		result.Hint = "check that no client tells an absent field from an empty one"
+	}
+	isTightening := c.rule.Name == rules.ValidationTightened.Name
+	if isTightening && run.hidesSubresource {
+		result.Impact = finding.ImpactStatus
+	}
 	if found && !run.hidesSubresource {
 		if c.rule.Name != rules.SubresourceChanged.Name { // An empty status would do, but would show nothing to a reader.
-			shown = shrink(shown, path, func(e example) bool { return run.shows(e, c) })
+			keep := append([]manifest.Path{path}, c.essential...)
+			shown = shrink(shown, keep, func(e example) bool { return run.shows(e, c) })
+		}
+		if isTightening {
+			result.Impact = v.impact(run, c, shown)
 		}
 		created, updated := asYAML(shown.created), asYAML(shown.updated)
 		if len(created)+len(updated) <= maxExampleBytes {
@@ -55,6 +78,18 @@ func (v *versionComparison) judge(c change) finding.Finding {
 		}
 	}
 	return result
+}
+
+// refusedOnlyForDefault reports whether the new CRD refuses an object that it would take but for a new default.
+func (v *versionComparison) refusedOnlyForDefault(run *dryRun, c change) bool {
+	e, found := v.search(run, c)
+	if !found {
+		return false
+	}
+	// If the old CRD takes the default when it is written out, the refusal comes from another change.
+	c.effectPath().Set(e.created, crdschema.Decoded(c.at.updated.schema.Properties[c.field].Default))
+	_, accepted := write(run.old, e)
+	return !accepted
 }
 
 func (c change) effectPath() manifest.Path {
@@ -82,10 +117,24 @@ func (v *versionComparison) search(run *dryRun, c change) (example, bool) {
 		s.Learn(&crdschema.Schema{XValidations: apiextensionsv1.ValidationRules{*c.celRule}})
 		s.LearnDefaults(c.at.updated.schema)
 	}
-	for draw := range maxDraws {
+	draws := maxDraws
+	var focus sample.Focus
+	if c.celRule != nil {
+		draws += steeredDraws
+		focus = sample.FocusOn(c.celRule.Rule)
+	}
+	var work budget
+	for draw := range draws {
+		if c.certain && work.exhausted() {
+			break
+		}
 		s.Reset(draw)
+		if draw >= maxDraws {
+			s.Steer(focus)
+		}
 		value := c.value(s)
 		e := example{created: v.surround(c.at, value)}
+		work.spend(e)
 		if run.shows(e, c) {
 			return e, true
 		}
@@ -184,9 +233,15 @@ func (v *versionComparison) oldRulesForbid(run *dryRun, c change) bool {
 		return false
 	}
 	othersPass := false
+	var work budget
 	for draw := range maxDraws / 4 {
 		v.sampler.Reset(draw)
-		if _, accepted := write(run.old, example{created: v.surround(c.at, c.value(v.sampler))}); accepted {
+		showing := example{created: v.surround(c.at, c.value(v.sampler))}
+		if work.exhausted() && othersPass {
+			break
+		}
+		work.spend(showing)
+		if _, accepted := write(run.old, showing); accepted {
 			return false
 		}
 		_, accepted := write(run.old, example{created: v.surround(c.at, v.sampler.Value(c.at.old.schema))})

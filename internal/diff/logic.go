@@ -163,6 +163,9 @@ func (v *versionComparison) compareRules(p pair) {
 		if celsyntax.Implied(rule.Rule, known, func(fields []string) bool { return isAbsent(p, fields) }) {
 			continue
 		}
+		if celsyntax.HoldsInEveryCase(rule.Rule, known, p.states) {
+			continue
+		}
 		text := strings.Join(strings.Fields(rule.Rule), " ")
 		v.add(change{
 			rule: rules.ValidationTightened, at: p.inNewFile(), cause: []string{text},

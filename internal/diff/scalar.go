@@ -34,7 +34,7 @@ type trial struct {
 // run reports a break if it finds one, nothing if the values were complete, and otherwise a doubt.
 func (v *versionComparison) run(p pair, t trial) (breaks bool) {
 	old := p.old.schema
-	if enum := crdschema.Enum(old); len(enum) > 0 {
+	if enum := allowedValues(old); len(enum) > 0 {
 		t.values = enum
 		t.complete = true
 	} else if _, formatted := sample.OfFormat(old); formatted || len(constraintsOf(old)) > 0 {
@@ -164,7 +164,8 @@ func listValues(values []any) string {
 func (v *versionComparison) compareEnum(p pair) {
 	before, after := crdschema.Enum(p.old.schema), crdschema.Enum(p.updated.schema)
 	if len(after) == 0 {
-		if len(before) > 0 {
+		inAllOf := allowedValues(p.updated.schema)
+		if len(before) > 0 && (len(inAllOf) == 0 || len(without(inAllOf, before)) > 0) {
 			v.widened(p, "enum", "is no longer limited to its enum")
 		}
 		return

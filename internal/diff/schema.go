@@ -125,7 +125,14 @@ func (v *versionComparison) compareListType(p pair, most int64) {
 		if after == "map" {
 			what = fmt.Sprintf("no longer takes two items with the same %s", strings.Join(p.updated.schema.XListMapKeys, " and "))
 		}
-		v.tightened(p, keyword, withDuplicate(p), what, cause...)
+		var keys []manifest.Path
+		for _, key := range p.updated.schema.XListMapKeys {
+			keys = append(keys, p.objectPath().Index(0).Key(key), p.objectPath().Index(1).Key(key))
+		}
+		v.add(change{
+			rule: rules.ValidationTightened, at: p, keyword: manifest.Keys(keyword), cause: cause, certain: true,
+			value: withDuplicate(p), essential: keys, message: fmt.Sprintf("%s %s", p, what), hint: keepHint,
+		})
 	}
 }
 
@@ -135,6 +142,12 @@ func withDuplicate(p pair) func(*sample.Sampler) any {
 		list := s.List(p.old.schema, int(max(2, ptr.Deref(p.old.schema.MinItems, 0))))
 		first, firstIsObject := list[0].(map[string]any)
 		second, secondIsObject := list[1].(map[string]any)
+		for _, key := range p.updated.schema.XListMapKeys {
+			// An item that lacks a key would be refused for that instead.
+			if child := crdschema.Child(crdschema.Element(p.old.schema), key); firstIsObject && first[key] == nil && child != nil {
+				first[key] = s.Value(child)
+			}
+		}
 		if crdschema.ListType(p.old.schema) == "atomic" || !firstIsObject || !secondIsObject {
 			list[1] = runtime.DeepCopyJSONValue(list[0])
 			return list

@@ -11,19 +11,23 @@ import (
 )
 
 // shrink removes whatever the example shows the change without.
-func shrink(e example, keep manifest.Path, shows func(example) bool) example {
+func shrink(e example, keep []manifest.Path, shows func(example) bool) example {
 	tries := 0
+	var work budget
+	work.spend(e)
 	for progress := true; progress; {
 		progress = false
 		for _, path := range slices.Concat(removable(e.created, nil), removable(e.updated, nil)) {
 			identity := slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Key)
 			tries++
-			if tries > maxDraws {
+			if tries > maxDraws || work.exhausted() {
 				return e
 			}
-			if identity || keep.Within(path) {
+			holdsKept := slices.ContainsFunc(keep, func(kept manifest.Path) bool { return kept.Within(path) })
+			if identity || holdsKept {
 				continue
 			}
+			work.spend(e)
 			smaller := example{removing(e.created, path), removing(e.updated, path)}
 			if !reflect.DeepEqual(smaller, e) && shows(smaller) {
 				e = smaller

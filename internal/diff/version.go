@@ -40,10 +40,16 @@ type change struct {
 	keyword []manifest.Step
 	// certain is set when the schemas alone show that some value breaks. If not, only an example can.
 	certain bool
+	// mild is set for a change that is only a warning, unless it gets an object refused.
+	mild bool
+	// onlyIfRefused is set when an example that is merely stored differently does not show the change.
+	onlyIfRefused bool
 	// value makes a value for the node that should show the change. It is nil where none can.
 	value func(*sample.Sampler) any
 	// field is the key of the node at which the effect shows, if it is not the node itself.
 	field string
+	// essential are places, beside that of the effect, without which an example would show another change.
+	essential []manifest.Path
 	// celRule is the rule that must refuse the example, for a change of rules.
 	celRule *apiextensionsv1.ValidationRule
 }

@@ -30,6 +30,8 @@ type Sampler struct {
 	constants      []any
 	learnt         map[string]bool
 	strings        map[stringKey][]any
+	// focus is nil unless the draw is steered.
+	focus Focus
 }
 
 // New returns a sampler whose draws are the same on every run.
@@ -41,6 +43,7 @@ func New() *Sampler {
 func (s *Sampler) Reset(draw int) {
 	s.random = rand.New(rand.NewPCG(uint64(draw), 0))
 	s.plain = draw == 0
+	s.focus = nil
 	s.optionalChance = []float64{0.5, 0.2, 0.8, 0.35}[draw%4]
 	s.setsUnnamed = draw >= 100 && draw%2 == 1
 }
@@ -187,17 +190,20 @@ func (s *Sampler) Object(node *crdschema.Schema, size int) map[string]any {
 	for _, name := range wantedNames {
 		child := crdschema.Child(node, name)
 		needed := slices.Contains(node.Required, name) && (child == nil || child.Default == nil)
-		wanted := needed || s.names[name] && s.Chance(s.optionalChance)
+		wanted := needed || s.setsOptional(name)
 		if !drawn[name] && object[name] == nil && child != nil && wanted {
-			object[name] = s.Value(child)
+			object[name] = s.field(name, child)
 		}
 		drawn[name] = true
+	}
+	if s.focus != nil {
+		s.completeUnion(node, object)
 	}
 	if !s.plain {
 		s.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 		if crdschema.Values(node) != nil {
 			size = max(size, s.count(node.MaxProperties))
-		} else if s.setsUnnamed && s.Chance(0.7) {
+		} else if s.setsUnnamed && s.focus == nil && s.Chance(0.7) {
 			size = max(size, min(len(object)+1, len(names)))
 		}
 	}
@@ -220,7 +226,7 @@ func (s *Sampler) List(node *crdschema.Schema, count int) []any {
 	items := crdschema.Element(node)
 	list := []any{}
 	// A long list of random items nearly always has a bad one, and a list's rules often want no two alike.
-	copies := count > 4 && s.Chance(0.5)
+	copies := (count > 4 || s.focus != nil) && s.Chance(0.5)
 	distinct := len(node.XValidations) > 0 && s.Chance(0.5)
 	for i := range min(count, maxSize) {
 		var item any

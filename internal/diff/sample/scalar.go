@@ -84,6 +84,9 @@ var commonTexts = []string{
 	"https://example.com", "a.example.com", "*.example.com", "2006-01-02T15:04:05+01:00",
 }
 
+// maxTextSize is about the most that etcd stores. Only the likeliest text is padded that far.
+const maxTextSize = 3 << 19
+
 // Texts returns strings that a node's format and rules may allow, each padded to at least a length.
 func Texts(node *crdschema.Schema, length int) (texts []any) {
 	var seeds []string
@@ -98,8 +101,12 @@ func Texts(node *crdschema.Schema, length int) (texts []any) {
 			}
 		}
 	}
-	for _, seed := range slices.Concat(seeds, commonTexts) {
-		missing := max(min(length, maxSize)-len(seed), 0)
+	for i, seed := range slices.Concat(seeds, commonTexts) {
+		longest := maxSize
+		if i == 0 {
+			longest = maxTextSize
+		}
+		missing := max(min(length, longest)-len(seed), 0)
 		// Letters, labels of a host name, and groups of base64.
 		for _, filler := range []string{"a", "a.", "AAAA"} {
 			padding := strings.Repeat(filler, (missing+len(filler)-1)/len(filler))

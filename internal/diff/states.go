@@ -1,0 +1,62 @@
+package diff
+
+import (
+	"reflect"
+
+	"k8s.io/apiserver/pkg/cel"
+
+	"github.com/cozystack/crdgate/internal/celsyntax"
+	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/markers/options"
+)
+
+// states lists the ways that an old object can have a field beneath this place.
+// It lists none where the old rules and the new might see different values.
+func (p pair) states(fields []string) []celsyntax.State {
+	if len(fields) == 0 {
+		return presentStates(p.old.schema)
+	}
+	name := fields[0]
+	if unescaped, ok := cel.Unescape(name); ok {
+		name = unescaped
+	}
+	child := p.child(options.Step{Name: name})
+	old, updated := child.old.schema, child.updated.schema
+	switch {
+	case updated == nil:
+		return nil
+	case old == nil && updated.Default == nil:
+		return []celsyntax.State{{Present: false}}
+	case old == nil || old.Nullable || old.Type != updated.Type:
+		return nil
+	case !reflect.DeepEqual(crdschema.Decoded(old.Default), crdschema.Decoded(updated.Default)):
+		return nil
+	case len(fields) > 1:
+		return child.states(fields[1:])
+	case alwaysHas(p.old, name):
+		return presentStates(old)
+	}
+	return append(presentStates(old), celsyntax.State{Present: false})
+}
+
+func presentStates(node *crdschema.Schema) (states []celsyntax.State) {
+	values := allowedValues(node)
+	if node.Type == "boolean" {
+		values = []any{true, false}
+	} else if node.Type != "string" || node.Format != "" || len(values) == 0 {
+		return []celsyntax.State{{Present: true}}
+	}
+	for _, value := range values {
+		states = append(states, celsyntax.State{Present: true, Value: value})
+	}
+	return states
+}
+
+// allowedValues returns a node's enum or, if it has none, one that its allOf demands.
+func allowedValues(node *crdschema.Schema) []any {
+	values := crdschema.Enum(node)
+	for i := 0; len(values) == 0 && i < len(node.AllOf); i++ {
+		values = allowedValues(&node.AllOf[i])
+	}
+	return values
+}
