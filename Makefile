@@ -42,11 +42,12 @@ conformance:
 	assets=$(if $(ASSETS),"$(ASSETS)",$$(hack/install-test-servers.sh $(KUBE))) && KUBEBUILDER_ASSETS=$$assets \
 		go test -tags conformance -count=1 -timeout 40m -run '$(ONLY)' ./conformance $(ARGS)
 
-# make bench CORPUS=DIR [SMALL=DIR] [ONLY=REGEXP] [PLATFORM=ARGUMENTS RELEASED=PROGRAM]
+# make bench CORPUS=DIR [SMALL=DIR] [ONLY=REGEXP] [PLATFORM=ARGUMENTS RELEASED=PROGRAM] [REPOSITORY=DIR LEAF=CHART]
 SMALL ?= testdata/example/crds
 bench: build .tools/bench/kubectl-validate .tools/bench/helm
 	go build -o .tools/bench/ sigs.k8s.io/controller-tools/cmd/controller-gen
-	go run ./hack/bench -corpus "$(CORPUS)" -small "$(SMALL)" -only "$(ONLY)" -platform "$(PLATFORM)" -released "$(RELEASED)"
+	go run ./hack/bench -corpus "$(CORPUS)" -small "$(SMALL)" -only "$(ONLY)" -platform "$(PLATFORM)" -released "$(RELEASED)" \
+		-repository "$(REPOSITORY)" -leaf "$(LEAF)"
 
 .tools/bench/helm:
 	mkdir -p $(@D)

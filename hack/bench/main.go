@@ -20,6 +20,8 @@ type bench struct {
 	corpus, small, tools, scratch string
 	// platformArguments follow "crdgate platform", and released is a crdgate of the last release.
 	platformArguments, released string
+	// repository has a committed .crdgate.yaml, and leaf is one of its charts.
+	repository, leaf string
 }
 
 func main() {
@@ -29,6 +31,8 @@ func main() {
 	flag.StringVar(&b.tools, "tools", ".tools/bench", "folder that holds the peers")
 	flag.StringVar(&b.platformArguments, "platform", "", "the arguments of crdgate platform, with no spaces within one")
 	flag.StringVar(&b.released, "released", "", "a crdgate of the last release, to measure beside this one")
+	flag.StringVar(&b.repository, "repository", "", "a git repository with a committed .crdgate.yaml, for --only-new")
+	flag.StringVar(&b.leaf, "leaf", "", "the chart to change in it, from its root")
 	only := flag.String("only", "", "run only the benchmarks whose names match this")
 	flag.Parse()
 	if b.corpus == "" {
@@ -42,7 +46,7 @@ func main() {
 		run  func()
 	}{
 		{"validate", b.validate}, {"scale", b.scale}, {"generate", b.generate}, {"diff", b.diff}, {"chart", b.chart},
-		{"platform", b.platform},
+		{"platform", b.platform}, {"only-new", b.onlyNew},
 	} {
 		if regexp.MustCompile(*only).MatchString(each.name) {
 			each.run()

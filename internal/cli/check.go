@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -20,7 +22,7 @@ func (a *app) checkCommand() *cobra.Command {
 
 The file is looked for from the working folder up to the repository's root. With none, the current folder is validated.`,
 		Example: `  crdgate check
-  crdgate check --base origin/main -o github`,
+  crdgate check --base origin/main --only-new -o github`,
 		Args: func(command *cobra.Command, arguments []string) error {
 			if len(arguments) == 0 {
 				return nil
@@ -30,19 +32,58 @@ The file is looked for from the working folder up to the repository's root. With
 		},
 	}
 	base := command.Flags().String("base", "", "also compare the paths with this git revision, and upgrade the charts from it")
+	onlyNew := command.Flags().Bool("only-new", false, "report only the findings that the base revision does not have")
 	a.checkingCommand(command, func(c *checking, _ []string) (finding.Result, error) {
 		if command.Flags().Changed("base") && *base == "" {
 			return finding.Result{}, usageError(command, errors.New("--base is empty; name a git revision"))
 		}
 		c.nothing = "no CRD or chart"
 		c.plan.Base = cmp.Or(*base, c.config.Diff.Base)
+		unlessGiven(command.Flags(), "only-new", onlyNew, c.config.Diff.OnlyNew && c.plan.Base != "")
+		if *onlyNew && c.plan.Base == "" {
+			return finding.Result{}, usageError(command, errors.New("--only-new needs --base, or diff.base in "+config.FileName))
+		}
+		c.plan.OnlyNew = *onlyNew
+		c.plan.Home = c.config.Path()
+		c.plan.AtBase = func(base source.Tree) (pipeline.Plan, error) { return c.planIn(base, command.Flags()) }
 		steps, err := c.configuredSteps()
 		if err != nil {
 			return finding.Result{}, err
 		}
+		if *onlyNew {
+			// An ignore entry may be for an old finding, or for work that is skipped.
+			c.ran = nil
+		}
 		return c.run(steps...)
 	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command).addAlphaFlag(command)
 	return command
+}
+
+// planIn returns the plan that another tree's configuration gives, under the same flags and Kubernetes version.
+func (c *checking) planIn(tree source.Tree, flags *pflag.FlagSet) (plan pipeline.Plan, err error) {
+	old := *c
+	if old.config, err = c.config.In(tree); err != nil {
+		return plan, err
+	}
+	plan = c.plan
+	plan.Excludes = old.config.Excludes
+	unlessGiven(flags, "with", &plan.With, old.config.With)
+	unlessGiven(flags, "sources", &plan.Options.Sources, old.config.Sources)
+	unlessGiven(flags, "resources", &old.resources, old.config.Resources)
+	plan.Steps = []pipeline.Step{pipeline.Files{Paths: old.config.Targets(), Resources: old.resources}}
+	for _, entry := range old.config.Charts {
+		tailor := func(chart string) (pipeline.Charts, string) {
+			if !entry.Selects(chart) {
+				return pipeline.Charts{}, "the entry's pattern does not match it"
+			}
+			return old.chartSettings(entry, chart)
+		}
+		plan.Steps = append(plan.Steps, pipeline.Charts{Paths: []string{entry.Folder()}, Tailor: tailor})
+	}
+	for _, entry := range old.config.Platforms {
+		plan.Steps = append(plan.Steps, old.platformStep(entry))
+	}
+	return plan, nil
 }
 
 // configuredSteps also notes which commands the steps stand for.

@@ -150,7 +150,8 @@ func (c *checking) run(steps ...pipeline.Step) (finding.Result, error) {
 }
 
 func (c *checking) finish(format report.Format, result finding.Result) error {
-	if result.CRDs+result.Resources+result.Charts+result.Objects+len(result.Findings)+len(result.Failures) == 0 && !c.allowEmpty {
+	checked := result.CRDs + result.Resources + result.Charts + result.Objects + result.Unchanged + result.Old
+	if checked+len(result.Findings)+len(result.Failures) == 0 && !c.allowEmpty {
 		result.Failures = []string{"found " + c.nothing + " to check; pass --allow-empty if that is expected"}
 	}
 	result = c.config.Apply(result, c.ran).Sorted()

@@ -18,7 +18,7 @@ func (a *app) diffCommand() *cobra.Command {
   crdgate diff old-crds/ new-crds/
   kubectl get crd widgets.example.com -o yaml | crdgate diff - widgets.yaml`,
 	}
-	base := command.Flags().String("base", "", "read the old side from this git revision")
+	base := command.Flags().String("base", "", "read the old side from where the branch left this git revision")
 	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
 		hasBase := command.Flags().Changed("base")
 		switch {

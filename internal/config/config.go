@@ -40,6 +40,7 @@ type Config struct {
 
 	// folder holds the file, and root is its real path.
 	folder, root string
+	path         string
 	object       *manifest.Object
 	excludes     []pathPattern
 }
@@ -48,6 +49,7 @@ type Config struct {
 type Diff struct {
 	Base       string `yaml:"base"`
 	AllowAlpha bool   `yaml:"allowAlpha"`
+	OnlyNew    bool   `yaml:"onlyNew"`
 }
 
 // Find loads the nearest file from the working folder up to the repository's root, if there is one.
@@ -73,11 +75,15 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, source.Unreadable(path, err)
 	}
+	return decode(path, data)
+}
+
+func decode(path string, data []byte) (*Config, error) {
 	file, err := manifest.NewFile(path, data)
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{folder: filepath.Dir(path), root: source.RealPath(filepath.Dir(path))}
+	c := &Config{path: path, folder: filepath.Dir(path), root: source.RealPath(filepath.Dir(path))}
 	if err := c.parse(file); err != nil {
 		return nil, err
 	}

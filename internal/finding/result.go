@@ -37,6 +37,9 @@ type Counts struct {
 	Objects   int `json:"objects,omitempty"`
 	Ignored   int `json:"ignored,omitempty"`
 	Units     int `json:"units,omitempty"`
+	// Old counts the findings that the base revision has too, and Unchanged the checks whose inputs are as they were there.
+	Old       int `json:"old,omitempty"`
+	Unchanged int `json:"unchanged,omitempty"`
 }
 
 // Skip is an input that was left out on purpose.
@@ -82,6 +85,8 @@ func (r *Result) Add(other Result) {
 	r.Objects += other.Objects
 	r.Ignored += other.Ignored
 	r.Units += other.Units
+	r.Old += other.Old
+	r.Unchanged += other.Unchanged
 	r.Graph = append(r.Graph, other.Graph...)
 }
 
@@ -129,6 +134,8 @@ func (c Counts) Max(other Counts) Counts {
 		Objects:   max(c.Objects, other.Objects),
 		Ignored:   max(c.Ignored, other.Ignored),
 		Units:     max(c.Units, other.Units),
+		Old:       max(c.Old, other.Old),
+		Unchanged: max(c.Unchanged, other.Unchanged),
 	}
 }
 

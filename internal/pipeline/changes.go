@@ -31,7 +31,10 @@ func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
 	updated := plain.Files{Resources: s.Resources, AllowAlpha: r.plan.AllowAlpha}
 	old := plain.Files{Resources: s.Resources}
 	var errs []error
-	paths := s.Paths
+	paths := slices.Concat(s.Paths, r.removedPaths())
+	if r.skips("changes", func() bool { return r.sameManifests(paths) }) {
+		return nil, finding.Result{}, nil
+	}
 	if s.Old != "" {
 		old.Sources, errs = r.disk.Find([]string{s.Old})
 	} else {
@@ -56,6 +59,22 @@ func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
 		return nil, finding.Result{}, err
 	}
 	return []trial{unitTrial{start: r.cluster, unit: updated, previous: old, onlyUpgrade: true}}, finding.Result{}, nil
+}
+
+// removedPaths returns the paths that the base revision's plan names, and that have been deleted since.
+func (r *run) removedPaths() (paths []string) {
+	if r.old == nil {
+		return nil
+	}
+	for _, step := range r.old.plan.Steps {
+		switch step := step.(type) {
+		case Files:
+			paths = append(paths, step.Paths...)
+		case Charts:
+			paths = append(paths, step.Paths...)
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return !isMissing(path) || !r.base.Has(path) })
 }
 
 func isMissing(path string) bool {

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -33,15 +34,18 @@ type Charts struct {
 
 // chartBatch is the charts of a step that share a starting cluster and old versions, which are slow to read.
 type chartBatch struct {
-	shared   Charts
-	charts   []helm.Location
-	settings []release.Settings
+	shared     Charts
+	charts     []helm.Location
+	settings   []release.Settings
+	configured []Charts
+	// old holds, for each chart, the release of the base revision's plan that it succeeds, or nil.
+	old []*configuredRelease
 }
 
 func (s Charts) trials(r *run) (trials []trial, result finding.Result, err error) {
-	charts, errs := helm.Find(r.disk, s.Paths)
+	charts, errs := r.charts(s.Paths)
 	result.Fail(errs...)
-	if s.Required && len(charts)+len(errs) == 0 {
+	if s.Required && r.revision == nil && len(charts)+len(errs) == 0 {
 		result.Fail(fmt.Errorf("found no chart in %s", strings.Join(s.Paths, ", ")))
 	}
 	batches, err := s.batches(r, charts, &result)
@@ -59,14 +63,20 @@ func (s Charts) trials(r *run) (trials []trial, result finding.Result, err error
 }
 
 func (s Charts) batches(r *run, charts []helm.Location, result *finding.Result) (batches []*chartBatch, err error) {
-	values := mergedValues{}
 	for _, chart := range charts {
 		own, skip := s.tailored(chart.Path)
 		if skip != "" {
 			result.Skip(finding.Skip{File: chart.Path, Reason: skip})
 			continue
 		}
-		settings, err := own.releaseSettings(r, values)
+		old := r.pair(chart.Path, own)
+		isUnchanged := func() bool {
+			return r.sameInputs(slices.Concat([]string{chart.Path, own.UpgradeFrom}, own.Values.ValueFiles, own.Installed)...)
+		}
+		if r.skips("chart "+filepath.Clean(chart.Path), isUnchanged) {
+			continue
+		}
+		settings, err := own.releaseSettings(r)
 		if err != nil {
 			return nil, err
 		}
@@ -77,6 +87,8 @@ func (s Charts) batches(r *run, charts []helm.Location, result *finding.Result) 
 		}
 		batches[index].charts = append(batches[index].charts, chart)
 		batches[index].settings = append(batches[index].settings, settings)
+		batches[index].old = append(batches[index].old, old)
+		batches[index].configured = append(batches[index].configured, own)
 	}
 	return batches, nil
 }
@@ -105,7 +117,7 @@ func (m mergedValues) of(flags helm.ValueFlags) (values map[string]any, err erro
 	return m[key], err
 }
 
-func (s Charts) releaseSettings(r *run, values mergedValues) (settings release.Settings, err error) {
+func (s Charts) releaseSettings(r *run) (settings release.Settings, err error) {
 	settings = release.Settings{
 		Name:        s.Release,
 		Namespace:   s.Namespace,
@@ -116,7 +128,11 @@ func (s Charts) releaseSettings(r *run, values mergedValues) (settings release.S
 	if err := settings.Check(); err != nil {
 		return settings, err
 	}
-	settings.Values, err = values.of(s.Values)
+	flags, err := r.readableValues(s.Values)
+	if err != nil {
+		return settings, err
+	}
+	settings.Values, err = r.values.of(flags)
 	return settings, err
 }
 
@@ -131,11 +147,25 @@ func (b *chartBatch) trials(r *run, result *finding.Result) (trials []trial, err
 		return nil, err
 	}
 	for i, chart := range b.charts {
-		unit := release.New(source.OnDisk(chart.Path), b.settings[i])
+		place, err := r.place(chart.Path)
+		if err != nil {
+			return nil, err
+		}
+		unit := release.New(place, b.settings[i])
 		unit.Optional = !chart.Named
-		each := unitTrial{start: r.withOtherCharts(start, chart.Path), unit: unit, unreleased: b.shared.UpgradeFrom == ""}
-		if old, found := predecessors[chart]; found {
-			each.previous = release.New(old, b.settings[i])
+		each := unitTrial{start: r.withOtherCharts(start, place.Path), unit: unit, unreleased: b.shared.UpgradeFrom == ""}
+		oldPlace, found := predecessors[chart]
+		switch old := b.old[i]; {
+		case old == nil || !each.unreleased:
+			if found {
+				each.previous = release.New(oldPlace, b.settings[i])
+			}
+		case r.isRenamed(old, chart.Path, b.configured[i]):
+			trials = append(trials, r.removal(old, result)...)
+		default:
+			if each.previous, err = r.asInstalled(old, b.settings[i]); err != nil {
+				result.Note(finding.Unchecked, chart.Path, "its upgrade: "+helm.OneLine(err))
+			}
 		}
 		trials = append(trials, each)
 	}
@@ -146,7 +176,11 @@ func (s Charts) startingCluster(r *run) (*cluster.Cluster, finding.Result, error
 	if s.Installed == nil {
 		return r.bare, finding.Result{}, nil
 	}
-	files, errs := source.Finder{Stdin: r.plan.Stdin, Streams: r.plan.streams}.Find(s.Installed)
+	installed, err := r.readable(s.Installed)
+	if err != nil {
+		return nil, finding.Result{}, err
+	}
+	files, errs := source.Finder{Stdin: r.plan.Stdin, Streams: r.plan.streams}.Find(installed)
 	start := r.bare.Fork()
 	start.SetComplete()
 	return start, plain.PutExisting(start, files), errors.Join(errs...)

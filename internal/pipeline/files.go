@@ -15,7 +15,10 @@ type Files struct {
 
 //nolint:unparam // The signature is that of Step.
 func (s Files) trials(r *run) (trials []trial, result finding.Result, err error) {
-	files, errs := r.disk.Find(s.Paths)
+	if len(s.Paths) > 0 && r.skips("files", func() bool { return r.sameManifests(s.Paths) }) {
+		return nil, result, nil
+	}
+	files, errs := r.manifests(s.Paths)
 	result.Fail(errs...)
 	unit := plain.Files{Sources: files, Resources: s.Resources, Builder: patched.NewBuilder(files)}
 	return []trial{unitTrial{start: r.cluster, unit: unit}}, result, nil

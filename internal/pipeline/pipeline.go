@@ -29,6 +29,12 @@ type Plan struct {
 	AllowAlpha bool
 	// Base is the git revision that steps compare with and upgrade from, or "".
 	Base string
+	// AtBase, if set, returns the plan as the base revision has it, with the paths of the working tree.
+	// Home is the file that plans come from.
+	AtBase func(base source.Tree) (Plan, error)
+	Home   string
+	// OnlyNew leaves out the findings that AtBase gives too, and the work whose inputs have not changed.
+	OnlyNew bool
 	// With are paths of CRDs, objects and charts that the cluster has, among others.
 	With []string
 	// Stdin is read for the path "-".
@@ -65,14 +71,67 @@ type run struct {
 	// bare is the cluster without those.
 	bare     *cluster.Cluster
 	excluded []finding.Skip
+	values   mergedValues
+
+	// old runs the base revision's own plan, if there is one, and oldReleases are those that it names.
+	old         *run
+	oldReleases []*configuredRelease
+	baseNotes   []string
+	// revision is the tree of such a run, and nil for the working tree.
+	revision *revision.Tree
+	// spared and needed tell it which work the working tree's run has skipped, and which it has done.
+	spared, needed map[string]bool
+	// maySkip is set if only new findings count, and the inputs that all work shares are unchanged.
+	maySkip   bool
+	unchanged int
+	// compared remembers whether two real paths have the same content.
+	compared map[[2]string]bool
 }
 
 // Run returns an error only if no step could start. Otherwise such errors are among the result's failures.
 func Run(plan Plan) (total finding.Result, err error) {
-	r := &run{plan: plan, cluster: cluster.New(plan.Options)}
-	r.disk = source.Finder{Stdin: plan.Stdin, Streams: plan.streams, Exclude: r.exclude}
+	r := newRun(plan)
 	defer func() { total.Fail(r.close()...) }()
 
+	if baseErr := r.planBase(); baseErr != nil {
+		if plan.OnlyNew {
+			return total, baseErr
+		}
+		// What needs no base still runs.
+		r.old = nil
+		r.oldReleases = nil
+		defer func() { total.Fail(baseErr) }()
+	}
+	onlyNew := plan.OnlyNew && r.old != nil
+	r.maySkip = onlyNew && r.sameInputs(plan.Home) && r.sameInputs(plan.With...)
+	if total, err = r.execute(); err != nil {
+		return total, err
+	}
+	for _, note := range r.baseNotes {
+		total.Note(finding.Unchecked, "", note)
+	}
+	if onlyNew {
+		r.subtractBase(&total)
+	}
+	return total, nil
+}
+
+func newRun(plan Plan) *run {
+	r := &run{
+		plan:     plan,
+		cluster:  cluster.New(plan.Options),
+		values:   mergedValues{},
+		spared:   map[string]bool{},
+		needed:   map[string]bool{},
+		compared: map[[2]string]bool{},
+	}
+	r.disk = source.Finder{Stdin: plan.Stdin, Streams: plan.streams, Exclude: r.exclude}
+	return r
+}
+
+// execute plays the plan on the run's tree.
+func (r *run) execute() (total finding.Result, err error) {
+	plan := r.plan
 	if total, err = r.stock(); err != nil {
 		return total, err
 	}
@@ -90,6 +149,13 @@ func Run(plan Plan) (total finding.Result, err error) {
 		for _, each := range own {
 			trials = append(trials, each)
 			owners = append(owners, i)
+		}
+	}
+	// A step that could not start has paired none of its charts, which would then look removed.
+	if len(errs) == 0 {
+		for _, each := range r.removals(&total) {
+			trials = append(trials, each)
+			owners = append(owners, 0)
 		}
 	}
 	if len(errs) == len(plan.Steps) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -61,7 +62,14 @@ type platformTrial struct {
 func (s Platform) trials(r *run) ([]trial, finding.Result, error) {
 	var result finding.Result
 	s.Entry = helm.Root(s.Entry)
-	if _, err := os.Stat(s.Entry); err != nil {
+	entry, err := r.place(s.Entry)
+	if err != nil {
+		return nil, result, err
+	}
+	if _, err := os.Stat(entry.Path); err != nil {
+		if r.revision != nil {
+			return nil, result, nil // The platform is new.
+		}
 		return nil, result, source.Unreadable(s.Entry, err)
 	}
 	if s.Root == "" {
@@ -70,23 +78,34 @@ func (s Platform) trials(r *run) ([]trial, finding.Result, error) {
 	if !source.OnDisk(s.Root).IsFolder() {
 		return nil, result, fmt.Errorf("the root, %s, is not a folder", s.Root)
 	}
-	var err error
+	isUnchanged := func() bool {
+		return r.sameInputs(slices.Concat([]string{s.Root, s.Entry, s.UpgradeFrom, s.Charts}, s.Values.ValueFiles, s.With)...)
+	}
+	if r.skips("platform "+s.Entry, isUnchanged) {
+		return nil, result, nil
+	}
+	root, rootErr := r.place(s.Root)
+	values, valuesErr := r.readableValues(s.Values)
+	with, withErr := r.readable(s.With)
+	if err := errors.Join(rootErr, valuesErr, withErr); err != nil {
+		return nil, result, err
+	}
 	if s.Charts == "" {
 		// Without a home folder there is no cache, and every remote chart is missing.
 		s.Charts, _ = remote.DefaultDir()
 	}
 	t := platformTrial{step: s, plan: r.plan}
-	t.current = platformTree{root: source.OnDisk(s.Root), entry: source.OnDisk(s.Entry), start: r.cluster.Fork()}
+	t.current = platformTree{root: root, entry: entry, start: r.cluster.Fork()}
 	t.current.settings = release.Settings{
 		Name:        s.Release,
 		Namespace:   s.Namespace,
 		KubeVersion: r.plan.KubeVersion,
 		AllowAlpha:  r.plan.AllowAlpha,
 	}
-	if t.current.settings.Values, err = helm.MergeValues(s.Values); err != nil {
+	if t.current.settings.Values, err = helm.MergeValues(values); err != nil {
 		return nil, result, err
 	}
-	files, errs := source.Finder{}.Find(s.With)
+	files, errs := source.Finder{}.Find(with)
 	if err := errors.Join(append(errs, t.current.settings.Check())...); err != nil {
 		return nil, result, err
 	}
@@ -143,6 +162,14 @@ func (s Platform) oldTree(r *run, current platformTree) (*platformTree, error) {
 	case !hasEntry:
 		return nil, nil // The platform is new.
 	}
+	if flags, found := r.oldValuesOf(s); found && s.UpgradeFrom == "" {
+		flags, err := r.old.readableValues(flags)
+		if err != nil {
+			return nil, err
+		}
+		old.settings.Values, err = helm.MergeValues(flags)
+		return &old, err
+	}
 	flags := s.Values
 	flags.ValueFiles = slices.Clone(flags.ValueFiles)
 	for i, path := range flags.ValueFiles {
@@ -153,6 +180,28 @@ func (s Platform) oldTree(r *run, current platformTree) (*platformTree, error) {
 	var err error
 	old.settings.Values, err = helm.MergeValues(flags)
 	return &old, err
+}
+
+// oldValuesOf returns the values that the base revision's plan gives a platform.
+// Of several with its entry, the most alike is taken.
+func (r *run) oldValuesOf(s Platform) (flags helm.ValueFlags, found bool) {
+	if r.old == nil {
+		return flags, false
+	}
+	for _, step := range r.old.plan.Steps {
+		old, isPlatform := step.(Platform)
+		if !isPlatform || helm.Root(old.Entry) != s.Entry {
+			continue
+		}
+		if reflect.DeepEqual(old.Values, s.Values) {
+			return old.Values, true
+		}
+		if !found || slices.Equal(old.Values.ValueFiles, s.Values.ValueFiles) {
+			flags = old.Values
+		}
+		found = true
+	}
+	return flags, found
 }
 
 func (Platform) merge(total *finding.Result, own finding.Result) {

@@ -20,12 +20,16 @@ func (r *run) stock() (result finding.Result, err error) {
 	if len(r.plan.With) == 0 {
 		return result, nil
 	}
+	with, err := r.readable(r.plan.With)
+	if err != nil {
+		return result, err
+	}
 	// A path that holds no chart is no mistake here, and one that cannot be read is reported with the files.
-	charts, _ := helm.Find(source.Finder{}, r.plan.With)
+	charts, _ := helm.Find(source.Finder{}, with)
 	isInChart := func(path string) bool {
 		return slices.ContainsFunc(charts, func(chart helm.Location) bool { return chart.Path == helm.Root(path) })
 	}
-	files, errs := source.Finder{Stdin: r.plan.Stdin, Streams: r.plan.streams, Exclude: isInChart}.Find(r.plan.With)
+	files, errs := source.Finder{Stdin: r.plan.Stdin, Streams: r.plan.streams, Exclude: isInChart}.Find(with)
 	if len(errs) > 0 {
 		return result, errors.Join(errs...)
 	}

@@ -110,7 +110,10 @@ func Summary(result finding.Result) string {
 	for _, part := range []struct {
 		count int
 		label string
-	}{{result.Ignored, "ignored"}, {len(result.Skipped), "skipped"}, {result.Unchecked, "unchecked"}} {
+	}{
+		{result.Old, "already in the base"}, {result.Unchanged, "unchanged and not checked again"},
+		{result.Ignored, "ignored"}, {len(result.Skipped), "skipped"}, {result.Unchecked, "unchecked"},
+	} {
 		if part.count > 0 {
 			summary += fmt.Sprintf(", %d %s", part.count, part.label)
 		}

@@ -3,12 +3,10 @@ package revision
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -25,27 +23,32 @@ type Tree struct {
 	blobs map[string]blob
 	// unpacked holds the paths that the folder has.
 	unpacked map[string]bool
+	// sparse holds the files that the checkout leaves out.
+	sparse []string
+	// absentSubmodules are not checked out, and staleSubmodules lack the revision's commit.
+	absentSubmodules, staleSubmodules []string
 }
 
 type blob struct {
-	id     string
-	isLink bool
+	id string
+	// repository is the root of the working tree or submodule that stores it.
+	repository string
+	isLink     bool
 }
 
-// Open resolves a revision in the repository that holds a path. Close the tree after use.
+// Open finds where the working tree left a revision, in the repository that holds a path.
+// Close the tree after use.
 func Open(revision, inside string) (*Tree, error) {
 	t := &Tree{revision: revision, top: nearestFolder(inside), blobs: map[string]blob{}, unpacked: map[string]bool{}}
-	top, err := t.git("", "rev-parse", "--show-toplevel")
+	top, err := t.git("rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, fmt.Errorf("--base needs %s to be in a git working tree: %w", inside, err)
 	}
 	t.top = source.RealPath(strings.TrimSuffix(top, "\n"))
-	commit, err := t.git("", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if err != nil {
-		return nil, t.explainMissing()
+	if t.commit, err = t.mergeBase(); err != nil {
+		return nil, err
 	}
-	t.commit = strings.TrimSpace(commit)
-	if err := t.list(); err != nil {
+	if err := errors.Join(t.list(".", t.commit), t.listSparse()); err != nil {
 		return nil, err
 	}
 	if t.folder, err = os.MkdirTemp("", "crdgate-base"); err != nil {
@@ -66,40 +69,15 @@ func nearestFolder(path string) string {
 	return path
 }
 
-func (t *Tree) list() error {
-	const linkMode = "120000"
-	listing, err := t.git("", "ls-tree", "-r", "-z", t.commit)
-	for entry := range strings.SplitSeq(listing, "\x00") {
-		details, name, _ := strings.Cut(entry, "\t")
-		if fields := strings.Fields(details); len(fields) == 3 && fields[1] == "blob" && filepath.IsLocal(name) {
-			t.blobs[name] = blob{id: fields[2], isLink: fields[0] == linkMode}
-		}
-	}
-	return err
-}
-
 // Close removes the temporary folder.
 func (t *Tree) Close() error {
 	return os.RemoveAll(t.folder)
 }
 
-func (t *Tree) git(stdin string, arguments ...string) (string, error) {
-	command := exec.Command("git", arguments...)
-	command.Dir = t.top
-	command.Stdin = strings.NewReader(stdin)
-	output, err := command.Output()
-	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
-		err = fmt.Errorf("git %s: %s", arguments[0], bytes.TrimSpace(exit.Stderr))
-	}
-	return string(output), err
-}
-
-func (t *Tree) explainMissing() error {
-	if shallow, _ := t.git("", "rev-parse", "--is-shallow-repository"); strings.TrimSpace(shallow) == "true" {
-		return fmt.Errorf("this shallow clone does not have %q; "+
-			"run git fetch --unshallow, fetch that branch, or set fetch-depth: 0 in actions/checkout", t.revision)
-	}
-	return fmt.Errorf("the repository has no commit %q; check the name, or git fetch it", t.revision)
+// Covers reports whether a path lies in the repository.
+func (t *Tree) Covers(path string) bool {
+	_, err := t.relative(path)
+	return err == nil
 }
 
 // relative turns a path of the working tree into one of the revision.
@@ -131,14 +109,25 @@ func (t *Tree) Has(path string) bool {
 
 // read passes the content of each of the named files to visit.
 func (t *Tree) read(names []string, visit func(name string, data []byte) error) error {
-	if len(names) == 0 {
-		return nil
+	byRepository := map[string][]string{}
+	for _, name := range names {
+		repository := t.blobs[name].repository
+		byRepository[repository] = append(byRepository[repository], name)
 	}
+	for repository, names := range byRepository {
+		if err := t.readFrom(repository, names, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Tree) readFrom(repository string, names []string, visit func(name string, data []byte) error) error {
 	var request strings.Builder
 	for _, name := range names {
 		request.WriteString(t.blobs[name].id + "\n")
 	}
-	output, err := t.git(request.String(), "cat-file", "--batch")
+	output, err := t.gitIn(repository, request.String(), "cat-file", "--batch")
 	if err != nil {
 		return err
 	}

@@ -25,12 +25,17 @@ func (t *Tree) Find(paths []string) ([]source.File, []error) {
 	if err != nil {
 		return nil, []error{err}
 	}
+	for _, root := range roots {
+		if err := t.checkComparable(root, source.IsManifestName); err != nil {
+			return nil, []error{err}
+		}
+	}
 	return t.manifestsAt(roots)
 }
 
 // Deleted returns the revision's manifests that the working tree no longer has, wherever they were.
 func (t *Tree) Deleted() ([]source.File, []error) {
-	listing, err := t.git("", "diff", "--name-only", "--no-renames", "--diff-filter=D", "-z", t.commit, "--")
+	listing, err := t.git("diff", "--name-only", "--no-renames", "--diff-filter=D", "-z", t.commit, "--")
 	if err != nil {
 		return nil, []error{err}
 	}
@@ -116,13 +121,10 @@ func (t *Tree) Place(name string) (source.Place, error) {
 		return source.Place{}, err
 	}
 	for pending := []string{root}; len(pending) > 0; pending = pending[1:] {
-		var names []string
-		for name := range t.blobs {
-			if !t.unpacked[name] && within(name, pending[0]) {
-				names = append(names, name)
-			}
+		if err := t.checkComparable(pending[0], func(string) bool { return true }); err != nil {
+			return source.Place{}, err
 		}
-		err := t.read(names, func(name string, data []byte) error {
+		err := t.read(t.packedAt(pending[0]), func(name string, data []byte) error {
 			if !t.blobs[name].isLink {
 				return t.write(name, data)
 			}
@@ -140,6 +142,19 @@ func (t *Tree) Place(name string) (source.Place, error) {
 	return source.Place{Path: t.copyOf(root), Name: t.nameOf(t.copyOf(root)), Revision: t.revision}, nil
 }
 
+// packedAt returns the files at or beneath a root that have not been unpacked.
+func (t *Tree) packedAt(root string) (names []string) {
+	if t.unpacked[root] {
+		return nil
+	}
+	for name := range t.blobs {
+		if within(name, root) && !t.unpacked[name] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (t *Tree) copyOf(name string) string {
 	return filepath.Join(t.folder, filepath.FromSlash(name))
 }
@@ -151,6 +166,10 @@ func (t *Tree) prepare(name string) error {
 }
 
 func (t *Tree) write(name string, data []byte) error {
+	data, err := t.withoutPointer(name, data)
+	if err != nil {
+		return err
+	}
 	return errors.Join(t.prepare(name), os.WriteFile(t.copyOf(name), data, 0o600))
 }
 
