@@ -12,13 +12,17 @@ generate:
 verify:
 	hack/verify-codegen.sh
 
+# "lint" runs go vet, which would otherwise analyse every dependency here too.
+GO_TEST := go test -vet=off -timeout 40m
+
 test:
-	go test -timeout 30m ./...
+	$(GO_TEST) ./...
 
 # Only the packages that run goroutines or share state, because a race build compiles every dependency again.
+# It does so sooner without inlining.
 CONCURRENT := ./internal/parallel/... ./internal/deploy/... ./internal/source/... ./internal/cluster/... ./internal/pipeline/... ./internal/apiserver/kube/... ./validate/...
 test-race:
-	go test -race -timeout 30m $(CONCURRENT)
+	CGO_ENABLED=1 $(GO_TEST) -race -gcflags='all=-l -dwarf=false' $(CONCURRENT)
 
 lint: $(GOLANGCI_LINT)
 	go vet -tags conformance,dist ./...
@@ -33,14 +37,14 @@ dist:
 
 # Apart from "test", because a static build compiles every dependency again.
 test-dist:
-	go test -tags dist -count=1 -timeout 40m -run TestPackaging ./e2e
+	$(GO_TEST) -tags dist -count=1 -run TestPackaging ./e2e
 
 # make conformance [KUBE=1.37] [ONLY=REGEXP] [ARGS='-v -seed 2']
 # Without KUBE, it takes the programs in KUBEBUILDER_ASSETS if that is set.
 ASSETS = $(if $(KUBE),,$(KUBEBUILDER_ASSETS))
 conformance:
 	assets=$(if $(ASSETS),"$(ASSETS)",$$(hack/install-test-servers.sh $(KUBE))) && KUBEBUILDER_ASSETS=$$assets \
-		go test -tags conformance -count=1 -timeout 40m -run '$(ONLY)' ./conformance $(ARGS)
+		$(GO_TEST) -tags conformance -count=1 -run '$(ONLY)' ./conformance $(ARGS)
 
 # make bench CORPUS=DIR [SMALL=DIR] [ONLY=REGEXP] [PLATFORM=ARGUMENTS RELEASED=PROGRAM] [REPOSITORY=DIR LEAF=CHART]
 SMALL ?= testdata/example/crds

@@ -46,7 +46,7 @@ func setup(env *testscript.Env, binaries string) error {
 		env.Setenv("GIT_"+role+"_NAME", "test")
 		env.Setenv("GIT_"+role+"_EMAIL", "test@example.com")
 	}
-	names := []string{"GOCACHE", "GOMODCACHE", "GOFLAGS"}
+	names := []string{"GOCACHE", "GOMODCACHE", "GOFLAGS", "CGO_ENABLED"}
 	values, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
 	if err != nil {
 		return err

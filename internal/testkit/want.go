@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -18,10 +17,24 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 )
 
+// root is found at start-up, while the working folder is still that of the package under test.
+var root = findRoot()
+
+// findRoot returns the nearest folder above with a go.mod. A build with -trimpath does not know where its source is.
+func findRoot() string {
+	folder, _ := os.Getwd()
+	for folder != filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+			break
+		}
+		folder = filepath.Dir(folder)
+	}
+	return folder
+}
+
 // Path returns the path of a file in the repository.
 func Path(elements ...string) string {
-	_, thisFile, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(thisFile), "..", ".."}, elements...)...)
+	return filepath.Join(append([]string{root}, elements...)...)
 }
 
 // Glob returns the files of the repository that match, and fails if there are none.
