@@ -10,20 +10,39 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v5
-      with:
-        go-version-file: ${{ github.action_path }}/go.mod
-        cache: false
-    - name: Build crdgate
+    - name: Name the build
+      id: build
       shell: bash
-      run: go build -C "$GITHUB_ACTION_PATH" -o "$RUNNER_TEMP/crdgate/" ./cmd/crdgate
+      run: |
+        digest=$("$GITHUB_ACTION_PATH/hack/action.sh" digest)
+        echo "digest=$digest" >> "$GITHUB_OUTPUT"
+    - name: Restore crdgate
+      id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}
+        key: crdgate-${{ runner.os }}-${{ runner.arch }}-${{ steps.build.outputs.digest }}
+    - name: Build crdgate
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      env:
+        CRDGATE_HOME: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}
+      run: '"$GITHUB_ACTION_PATH/hack/action.sh" build "$CRDGATE_HOME"'
+    # Saved here, since actions/cache itself saves nothing in a job that the gate fails.
+    - name: Save crdgate
+      if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}
+        key: ${{ steps.cache.outputs.cache-primary-key }}
     - name: Run crdgate
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        CRDGATE_HOME: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}
         # Through the environment, so that the shell never reads the input as code.
         CRDGATE_ARGS: ${{ inputs.args }}
       run: |
         set -o noglob
         # shellcheck disable=SC2086
-        "$RUNNER_TEMP/crdgate/crdgate" $CRDGATE_ARGS -o github
+        "$CRDGATE_HOME/crdgate" $CRDGATE_ARGS -o github

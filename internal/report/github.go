@@ -14,10 +14,18 @@ var (
 	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
+// maxAnnotations is how many of one level GitHub shows for a step.
+const maxAnnotations = 10
+
 func writeGitHub(w io.Writer, r Report) error {
 	var out strings.Builder
-	for _, e := range r.entries() {
+	for _, failure := range r.Failures {
+		fmt.Fprintf(&out, "::error title=crdgate::%s\n", escapeMessage.Replace(Printable(failure)))
+	}
+	counts := map[finding.Severity]int{finding.Error: len(r.Failures)}
+	for _, e := range r.errorsFirst() {
 		f := e.shown
+		counts[f.Severity]++
 		properties := "file=" + escapeProperty.Replace(Printable(r.repositoryPath(f.File)))
 		if isLineOfFile(f) {
 			properties += fmt.Sprintf(",line=%d,col=%d", f.Line, f.Column)
@@ -27,8 +35,9 @@ func writeGitHub(w io.Writer, r Report) error {
 		}
 		fmt.Fprintf(&out, "::%s %s,title=%s::%s\n", f.Severity, properties, f.Rule, escapeMessage.Replace(r.annotation(e)))
 	}
-	for _, failure := range r.Failures {
-		fmt.Fprintf(&out, "::error title=crdgate::%s\n", escapeMessage.Replace(Printable(failure)))
+	if max(counts[finding.Error], counts[finding.Warning]) > maxAnnotations {
+		const format = "::notice title=crdgate::GitHub shows only the first %d errors and %[1]d warnings; the job summary has the rest\n"
+		fmt.Fprintf(&out, format, maxAnnotations)
 	}
 	for _, line := range r.briefClosingLines() {
 		out.WriteString(line + "\n")

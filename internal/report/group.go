@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -78,6 +79,13 @@ func (r Report) entries() []entry {
 			entries = append(entries, groupOf(members[c]))
 		}
 	}
+	return entries
+}
+
+// errorsFirst returns the entries for a format that may not have room for all.
+func (r Report) errorsFirst() []entry {
+	entries := r.entries()
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.shown.Severity, b.shown.Severity) })
 	return entries
 }
 

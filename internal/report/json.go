@@ -1,8 +1,13 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
+	"strings"
+	"unicode"
+	"unicode/utf16"
 
 	"github.com/cozystack/crdgate/internal/finding"
 )
@@ -40,8 +45,32 @@ func writeJSON(w io.Writer, r Report) error {
 
 // JSON writes one value in the layout that all of crdgate's JSON has.
 func JSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, escapeInvisible(encoded.String()))
+	return err
 }
+
+// escapeInvisible finishes what the encoder leaves: the other controls, and the marks of a CI runner's commands.
+// They can stand only inside strings, where an escape reads back as the same text.
+func escapeInvisible(encoded string) string {
+	var out strings.Builder
+	out.Grow(len(encoded))
+	for _, r := range encoded {
+		if r < unicode.MaxASCII || !unicode.In(r, unicode.Cc, unicode.Cf) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return runnerCommandsInJSON.Replace(out.String())
+}
+
+var runnerCommandsInJSON = strings.NewReplacer("##[", `#\u0023[`, "##vso[", `#\u0023vso[`)

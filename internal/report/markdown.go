@@ -1,11 +1,9 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/cozystack/crdgate/internal/finding"
@@ -48,8 +46,7 @@ func (p *page) add(block string, limit int) {
 
 // markdown spends its room on failures, errors, warnings, notes and examples, in that order.
 func (r Report) markdown(limit int) string {
-	entries := r.entries()
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.shown.Severity, b.shown.Severity) })
+	entries := r.errorsFirst()
 	var p page
 	fmt.Fprintf(&p.text, "### crdgate\n\n%s\n", Summary(r.Result))
 	for _, failure := range r.Failures {

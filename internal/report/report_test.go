@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"encoding/json"
 	"encoding/xml"
 	"strings"
 	"testing"
@@ -55,12 +56,34 @@ func TestInputCannotForgeALineOrACommand(t *testing.T) {
 	}
 }
 
+func TestGitHubPutsErrorsBeforeTheCutOff(t *testing.T) {
+	r := report.Report{Verbose: true}
+	for i := range 11 {
+		r.Report(finding.Finding{Rule: "syntax", Severity: finding.Warning, File: "a.yaml", Line: i + 1})
+	}
+	r.Report(finding.Finding{Rule: "syntax", Severity: finding.Error, File: "z.yaml", Line: 1})
+	out := write(t, "github", r)
+	assert.True(t, strings.HasPrefix(out, "::error file=z.yaml"), out)
+	assert.Contains(t, out, "the job summary has the rest")
+}
+
+func TestJSONEscapesWhatIsInvisible(t *testing.T) {
+	const text = "\u0085\u009b\u007f\u202e\u2066\u200f\U000e0041##[error]é"
+	var out strings.Builder
+	require.NoError(t, report.JSON(&out, text))
+	assert.Equal(t, `"\u0085\u009b\u007f\u202e\u2066\u200f\udb40\udc41#\u0023[error]é"`+"\n", out.String())
+	var back string
+	require.NoError(t, json.Unmarshal([]byte(out.String()), &back))
+	assert.Equal(t, text, back)
+}
+
 func TestGitHub(t *testing.T) {
 	lines := strings.Split(write(t, "github", hostileReport()), "\n")
-	properties, message, _ := strings.Cut(strings.TrimPrefix(lines[0], "::error "), "::")
+	assert.True(t, strings.HasPrefix(lines[0], "::error title=crdgate::"), "a failure comes first")
+	properties, message, _ := strings.Cut(strings.TrimPrefix(lines[1], "::error "), "::")
 	assert.Len(t, strings.Split(properties, ","), 4)
 	assert.Contains(t, message, "%250A")
-	assert.Equal(t, "::warning file=b.yaml,line=1,col=1,title=syntax::mild%0Ahint: hint", lines[1])
+	assert.Equal(t, "::warning file=b.yaml,line=1,col=1,title=syntax::mild%0Ahint: hint", lines[2])
 
 	r := hostileReport()
 	// An example is fenced, not escaped.
@@ -105,8 +128,9 @@ func TestSARIFFingerprints(t *testing.T) {
 	}
 	twice := fingerprints(f, f)
 	assert.Equal(t, map[string]string{
-		"crdgate/v1": "2b8bfef787241db7f8e18f506946f60f9a79d00f995a96a097567b26f593f520",
-		"crdgate/v2": "55fa45e9565f22ca640c421a4dc6a61457fe05dd0fbb327501dda726eab751b5",
+		"primaryLocationLineHash": "c088b41cfce36d42:1",
+		"crdgate/v1":              "2b8bfef787241db7f8e18f506946f60f9a79d00f995a96a097567b26f593f520",
+		"crdgate/v2":              "55fa45e9565f22ca640c421a4dc6a61457fe05dd0fbb327501dda726eab751b5",
 	}, twice[0], "users have stored these")
 	assert.NotEqual(t, twice[0]["crdgate/v1"], twice[1]["crdgate/v1"])
 	assert.NotEqual(t, twice[0]["crdgate/v2"], twice[1]["crdgate/v2"])

@@ -32,7 +32,7 @@ func writeSARIF(w io.Writer, r Report) error {
 	}
 	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver)).WithColumnKind("unicodeCodePoints")
 	names := rules.AllNames()
-	byPlace, byKey := occurrences{}, occurrences{}
+	byPlace, byKey, byKeyInFile := occurrences{}, occurrences{}, occurrences{}
 	for _, f := range r.Findings {
 		file := r.repositoryPath(f.File)
 		// Code scanning stores these, so what goes into a version of the fingerprint must not change.
@@ -40,6 +40,8 @@ func writeSARIF(w io.Writer, r Report) error {
 			"crdgate/v1": byPlace.fingerprint(fmt.Sprintf("%q %q %q %q", f.Rule, file, f.Object, f.Path)),
 			"crdgate/v2": byKey.fingerprint(f.Key().String() + ":"),
 		}
+		// GitHub reads only this one. Its own is of the line's text, which a generated or rendered file does not keep.
+		fingerprints["primaryLocationLineHash"] = byKeyInFile.lineHash(fmt.Sprintf("%q %s", file, f.Key()))
 		run.Results = append(run.Results, sarif.NewResult().
 			WithRuleID(f.Rule).
 			WithRuleIndex(slices.Index(names, f.Rule)).
@@ -58,6 +60,13 @@ type occurrences map[string]int
 func (o occurrences) fingerprint(identity string) string {
 	o[identity]++
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s%d", identity, o[identity])))
+}
+
+// lineHash has the form of GitHub's: a short hash, and a count of the results that share it.
+func (o occurrences) lineHash(identity string) string {
+	o[identity]++
+	digest := sha256.Sum256([]byte(identity))
+	return fmt.Sprintf("%x:%d", digest[:8], o[identity])
 }
 
 func sarifRule(rule finding.Rule) *sarif.ReportingDescriptor {
