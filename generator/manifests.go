@@ -34,7 +34,7 @@ func (r *run) annotateManifests() {
 			}
 		}
 		if edited, changed := r.annotateFile(input.Name, data); changed {
-			r.output.Batch.Add(input.Name, edited)
+			r.output.Batch.Edit(input.Name, data, edited)
 		}
 	}
 	for _, groupKind := range r.kinds.sorted() {

@@ -58,7 +58,7 @@ func TestResultTellsWhatWasLeftOut(t *testing.T) {
 	result, err := validate.Files([]validate.File{
 		{Name: "crd.yaml", Data: []byte(testkit.Read(t, testkit.Path("testdata", "resources", "crd.yaml")))},
 		{Name: "other.yaml", Data: []byte("{apiVersion: resources.example.com/v1, kind: Other, metadata: {name: a}}")},
-		{Name: "broken.yaml", Data: []byte("apiVersion: elsewhere.example/v1\nkind: [")},
+		{Name: "broken.yaml", Data: []byte("apiVersion: elsewhere.example/v1\nkind: {{ .Kind }}")},
 	}, validate.Options{Resources: true})
 	require.NoError(t, err)
 	assert.Equal(t, 1, result.Unchecked)

@@ -46,7 +46,7 @@ func main() {
 		run  func()
 	}{
 		{"validate", b.validate}, {"scale", b.scale}, {"generate", b.generate}, {"diff", b.diff}, {"chart", b.chart},
-		{"platform", b.platform}, {"only-new", b.onlyNew},
+		{"platform", b.platform}, {"only-new", b.onlyNew}, {"growth", b.growth},
 	} {
 		if regexp.MustCompile(*only).MatchString(each.name) {
 			each.run()

@@ -27,7 +27,7 @@ func DefaultCRD(crd *CRD) {
 }
 
 // prepareCreate returns the internal form of a defaulted CRD, as a create would store it.
-func prepareCreate(crd *CRD) (*apiextensions.CustomResourceDefinition, field.ErrorList) {
+func prepareCreate(crd *CRD, version kube.Version) (*apiextensions.CustomResourceDefinition, field.ErrorList) {
 	internal := &apiextensions.CustomResourceDefinition{}
 	err := apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(crd, internal, nil)
 	if err != nil {
@@ -35,13 +35,14 @@ func prepareCreate(crd *CRD) (*apiextensions.CustomResourceDefinition, field.Err
 	}
 	internal.Namespace = ""
 	rest.WipeObjectMetaSystemFields(internal)
-	crdStrategy.PrepareForCreate(context.Background(), internal)
+	// It drops fields by the gates, which outside an emulation would be those of whichever release another caller has.
+	version.Emulate(func() { crdStrategy.PrepareForCreate(context.Background(), internal) })
 	return internal, nil
 }
 
 // CreateCRD returns the errors and warnings with which a release answers the create of a defaulted CRD.
 func CreateCRD(crd *CRD, version kube.Version) (errs field.ErrorList, warnings []string) {
-	internal, errs := prepareCreate(crd)
+	internal, errs := prepareCreate(crd, version)
 	if errs != nil {
 		return errs, nil
 	}
@@ -89,7 +90,7 @@ func (validate validator) recovering(crd *apiextensions.CustomResourceDefinition
 
 // WarningsOnCreate is the cheap half of CreateCRD.
 func WarningsOnCreate(crd *CRD, version kube.Version) (warnings []string) {
-	if internal, errs := prepareCreate(crd); errs == nil {
+	if internal, errs := prepareCreate(crd, version); errs == nil {
 		version.Emulate(func() { warnings = crdStrategy.WarningsOnCreate(context.Background(), internal) })
 	}
 	return warnings
@@ -98,8 +99,8 @@ func WarningsOnCreate(crd *CRD, version kube.Version) (warnings []string) {
 // UpdateCRD returns the errors with which a release refuses to replace an established CRD.
 // Its storage version counts as stored, and so do those in its status, if it came from a cluster.
 func UpdateCRD(old, updated *CRD, version kube.Version) (errs field.ErrorList) {
-	stored, oldErrs := prepareCreate(old)
-	replacement, errs := prepareCreate(updated)
+	stored, oldErrs := prepareCreate(old, version)
+	replacement, errs := prepareCreate(updated, version)
 	errs = append(errs, oldErrs...)
 	if errs != nil {
 		return errs
@@ -116,7 +117,7 @@ func UpdateCRD(old, updated *CRD, version kube.Version) (errs field.ErrorList) {
 	replacement.ResourceVersion = stored.ResourceVersion
 	replacement.UID = stored.UID
 	hideWhatIsIgnored(stored, version)
-	crdStrategy.PrepareForUpdate(context.Background(), replacement, stored)
+	version.Emulate(func() { crdStrategy.PrepareForUpdate(context.Background(), replacement, stored) })
 	return validateAs(version, replacement, func(crd *apiextensions.CustomResourceDefinition) field.ErrorList {
 		return crdStrategy.ValidateUpdate(context.Background(), crd, stored)
 	})

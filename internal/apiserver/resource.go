@@ -35,11 +35,12 @@ type Endpoint struct {
 	// storage is set when objects pass through another version's schema.
 	storage  *structuralschema.Structural
 	strategy rest.RESTCreateUpdateStrategy
+	release  kube.Version
 }
 
 // NewEndpoint serves a version of a CRD that CreateCRD accepts.
 func NewEndpoint(crd *CRD, version string, release kube.Version) (*Endpoint, error) {
-	internal, errs := prepareCreate(crd)
+	internal, errs := prepareCreate(crd, release)
 	if errs != nil {
 		return nil, errs.ToAggregate()
 	}
@@ -57,7 +58,7 @@ func NewEndpoint(crd *CRD, version string, release kube.Version) (*Endpoint, err
 	if err != nil {
 		return nil, err
 	}
-	endpoint := &Endpoint{Patch: patch, HasStatus: subresources.Status != nil, structural: structural}
+	endpoint := &Endpoint{Patch: patch, HasStatus: subresources.Status != nil, structural: structural, release: release}
 	if storage := crdschema.StoredThrough(crd, version); storage >= 0 {
 		if _, endpoint.storage, err = schemasOf(internal, crd.Spec.Versions[storage].Name); err != nil {
 			return nil, err
@@ -115,7 +116,12 @@ func newValidator(written *apiextensions.JSONSchemaProps, release kube.Version) 
 }
 
 // Create answers a server-side apply of a new object.
-func (e *Endpoint) Create(object map[string]any) Outcome {
+func (e *Endpoint) Create(object map[string]any) (outcome Outcome) {
+	e.release.Emulate(func() { outcome = e.create(object) })
+	return outcome
+}
+
+func (e *Endpoint) create(object map[string]any) Outcome {
 	ctx := context.Background()
 	created, errs := e.admit(object)
 	if errs != nil {
@@ -129,7 +135,12 @@ func (e *Endpoint) Create(object map[string]any) Outcome {
 }
 
 // Update answers a server-side apply that replaces an object which Create stored.
-func (e *Endpoint) Update(stored, object map[string]any) Outcome {
+func (e *Endpoint) Update(stored, object map[string]any) (outcome Outcome) {
+	e.release.Emulate(func() { outcome = e.update(stored, object) })
+	return outcome
+}
+
+func (e *Endpoint) update(stored, object map[string]any) Outcome {
 	ctx := context.Background()
 	updated, errs := e.admit(object)
 	if errs != nil {

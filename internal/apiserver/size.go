@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	apiextensionsv1beta1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
+
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 )
 
 // The default limits on one write.
@@ -19,8 +21,8 @@ const storageOverhead = 2048
 
 // StoredCRDSize returns the size of the etcd write. The server stores a CRD as v1beta1 JSON,
 // in which versions that are all alike share one schema.
-func StoredCRDSize(crd *CRD) (int, error) {
-	internal, errs := prepareCreate(crd)
+func StoredCRDSize(crd *CRD, version kube.Version) (int, error) {
+	internal, errs := prepareCreate(crd, version)
 	if errs != nil {
 		return 0, errs.ToAggregate()
 	}

@@ -3,15 +3,19 @@
 package atomicfile
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/cozystack/crdgate/internal/source"
 )
@@ -20,6 +24,8 @@ import (
 type Batch struct {
 	// files is keyed by real path, so that a write goes through a link and does not replace it.
 	files map[string][]byte
+	// originals holds what each edited file had when it was read.
+	originals map[string][]byte
 }
 
 // Add sets the new content of a file.
@@ -27,12 +33,42 @@ func (b *Batch) Add(path string, data []byte) {
 	if b.files == nil {
 		b.files = map[string][]byte{}
 	}
-	b.files[source.RealPath(path)] = data
+	b.files[target(path)] = data
+}
+
+// Edit is Add for content that was made from the file's own. Commit fails if the file no longer holds that.
+func (b *Batch) Edit(path string, original, edited []byte) {
+	if b.originals == nil {
+		b.originals = map[string][]byte{}
+	}
+	if _, isPending := b.Pending(path); !isPending {
+		b.originals[target(path)] = original
+	}
+	b.Add(path, edited)
+}
+
+// maxLinks is how many links Linux follows in one path.
+const maxLinks = 40
+
+// target returns the file that a write to a path reaches, even through a link to one that does not exist yet.
+func target(path string) string {
+	path = source.RealPath(path)
+	for range maxLinks {
+		next, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(next) {
+			next = filepath.Join(filepath.Dir(path), next)
+		}
+		path = source.RealPath(next)
+	}
+	return path
 }
 
 // Pending returns the content that a file is about to get.
 func (b *Batch) Pending(path string) ([]byte, bool) {
-	data, found := b.files[source.RealPath(path)]
+	data, found := b.files[target(path)]
 	return data, found
 }
 
@@ -42,7 +78,14 @@ func (b *Batch) Paths() []string {
 }
 
 // Commit writes every file beside its target, and only then renames them into place.
+// An interrupt before the renames changes no file, and one during them is ignored.
 func (b *Batch) Commit() error {
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	return b.commit(interrupted)
+}
+
+func (b *Batch) commit(interrupted context.Context) error {
 	temporaries := map[string]string{}
 	defer func() {
 		for _, temporary := range temporaries {
@@ -54,14 +97,35 @@ func (b *Batch) Commit() error {
 		if err := writeBeside(path, temporaries[path], b.files[path]); err != nil {
 			return fmt.Errorf("cannot write %s, so no file was changed: %w", path, err)
 		}
+		if interrupted.Err() != nil {
+			return errors.New("interrupted, so no file was changed")
+		}
 	}
 	for _, path := range b.Paths() {
+		if b.hasChanged(path) {
+			return fmt.Errorf("%s has changed since it was read, so no file was changed; run the command again", path)
+		}
+	}
+	for _, path := range b.Paths() {
+		// Checked again, since going through many files takes long enough for someone to save one.
+		if b.hasChanged(path) {
+			return fmt.Errorf("%s has changed since it was read, so it and later files were not; run the command again", path)
+		}
 		if err := os.Rename(temporaries[path], path); err != nil {
 			return fmt.Errorf("cannot replace %s: %w", path, err)
 		}
 		delete(temporaries, path)
 	}
 	return nil
+}
+
+func (b *Batch) hasChanged(path string) bool {
+	original, isEdited := b.originals[path]
+	if !isEdited {
+		return false
+	}
+	current, err := os.ReadFile(path)
+	return err != nil || !bytes.Equal(current, original)
 }
 
 func writeBeside(path, temporary string, data []byte) error {

@@ -42,3 +42,26 @@ func TestOneFailureChangesNothing(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, left, 2, "no temporary file is left")
 }
+
+func TestWritesThroughADanglingLink(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Symlink(filepath.Join("real", "target"), "link"))
+	var batch atomicfile.Batch
+	batch.Add("link", []byte("new"))
+	require.NoError(t, batch.Commit())
+
+	_, err := os.Readlink("link")
+	require.NoError(t, err, "it is still a link")
+	assert.Equal(t, "new", testkit.Read(t, "real/target"))
+}
+
+func TestKeepsWhatSomeoneSavedMeanwhile(t *testing.T) {
+	t.Chdir(testkit.Files{"a": "old", "b": "saved"}.Write(t))
+	var batch atomicfile.Batch
+	batch.Edit("a", []byte("old"), []byte("new"))
+	batch.Edit("b", []byte("old"), []byte("new"))
+	require.ErrorContains(t, batch.Commit(), "b has changed since it was read, so no file was changed")
+
+	assert.Equal(t, "old", testkit.Read(t, "a"))
+	assert.Equal(t, "saved", testkit.Read(t, "b"))
+}

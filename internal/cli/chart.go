@@ -48,8 +48,10 @@ A CHART is a chart's folder, a .tgz file, or a folder to search for charts. No c
 
 // namedChartSteps gives each chart the settings of its first entry in the configuration, or else the defaults there.
 func (c *checking) namedChartSteps(given pipeline.Charts, paths []string) (steps []pipeline.Step) {
+	// A lone path that holds no chart fails as any run that checks nothing does.
+	several := len(paths) > 1
 	step := func(paths []string, entryOf func(chart string) config.Chart) pipeline.Charts {
-		return pipeline.Charts{Paths: paths, Tailor: func(chart string) (pipeline.Charts, string) {
+		return pipeline.Charts{Paths: paths, EachRequired: several, Tailor: func(chart string) (pipeline.Charts, string) {
 			settings, skip := c.chartSettings(entryOf(chart), chart)
 			if slices.ContainsFunc(paths, func(path string) bool { return source.Within(helm.Root(path), chart) }) {
 				skip = "" // The user asks for this very chart.

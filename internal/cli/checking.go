@@ -21,9 +21,9 @@ import (
 
 // checking is what all commands that report findings share.
 type checking struct {
-	app                           *app
-	output, configFile            string
-	strict, allowEmpty, resources bool
+	app                *app
+	output, configFile string
+	strict, resources  bool
 
 	// verbose turns off the grouping of findings and notes.
 	verbose bool
@@ -51,7 +51,7 @@ func (a *app) checkingCommand(command *cobra.Command, check checker) *checking {
 	flags.StringVarP(&c.output, "output", "o", "text", "report format: "+strings.Join(report.FormatNames(), ", "))
 	flags.StringVar(&c.configFile, "config", "", "read this file, not the nearest "+config.FileName)
 	flags.BoolVar(&c.strict, "strict", false, "fail on warnings too")
-	flags.BoolVar(&c.allowEmpty, "allow-empty", false, "pass even if there is nothing to check")
+	flags.BoolVar(&c.plan.AllowEmpty, "allow-empty", false, "pass even if there is nothing to check")
 	flags.BoolVar(&c.verbose, "verbose", false, "list every finding and note, not one entry for each cause")
 	offer(command, "output", report.FormatNames()...)
 	command.RunE = func(_ *cobra.Command, arguments []string) error {
@@ -102,12 +102,7 @@ func (c *checking) addAlphaFlag(command *cobra.Command) {
 }
 
 func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
-	if c.configFile != "" {
-		c.config, err = config.Load(c.configFile)
-	} else {
-		c.config, err = config.Find()
-	}
-	if err != nil {
+	if c.config, err = loadConfig(c.configFile); err != nil {
 		return err
 	}
 	unlessGiven(flags, "kube-version", &c.plan.KubeVersion, c.config.KubeVersion)
@@ -120,6 +115,7 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 		unlessGiven(flags, "go-types", &c.goTypes, c.config.GoTypes)
 	}
 	c.plan.Stdin = c.app.stdin
+	c.plan.Options.Secrets = c.app.secrets
 	c.plan.Excludes = c.config.Excludes
 	c.plan.ExcludedBy = config.FileName
 	if isTerminal(c.app.stderr) {
@@ -127,6 +123,14 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	}
 	c.releases, err = kube.ParseRange(c.plan.KubeVersion)
 	return err
+}
+
+// loadConfig reads the named file or, for "", the nearest.
+func loadConfig(path string) (*config.Config, error) {
+	if path == "" {
+		return config.Find()
+	}
+	return config.Load(path)
 }
 
 func unlessGiven[T any](flags *pflag.FlagSet, name string, setting *T, configured T) {
@@ -151,11 +155,12 @@ func (c *checking) run(steps ...pipeline.Step) (finding.Result, error) {
 
 func (c *checking) finish(format report.Format, result finding.Result) error {
 	checked := result.CRDs + result.Resources + result.Charts + result.Objects + result.Unchanged + result.Old
-	if checked+len(result.Findings)+len(result.Failures) == 0 && !c.allowEmpty {
+	if checked+len(result.Findings)+len(result.Failures) == 0 && !c.plan.AllowEmpty {
 		result.Failures = []string{"found " + c.nothing + " to check; pass --allow-empty if that is expected"}
 	}
 	result = c.config.Apply(result, c.ran).Sorted()
 	gotypes.Locate(&result, c.goTypes)
+	c.app.secrets.HideIn(&result)
 	if result.Count(finding.Error) > 0 || c.strict && len(result.Findings) > 0 {
 		c.app.status = statusFailed
 	}

@@ -13,7 +13,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/cozystack/crdgate/internal/buildinfo"
+	"github.com/cozystack/crdgate/internal/render/helm/sandbox"
 	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/secret"
 )
 
 // The exit statuses.
@@ -28,13 +30,15 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	status         int
+	secrets        *secret.Set
 }
 
 // Main runs crdgate with the arguments after the program's name, and returns its exit status.
 func Main(arguments []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// Helm logs each symbolic link and each unusual value to the process's standard error.
 	slog.SetDefault(slog.New(slog.DiscardHandler))
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	defer sandbox.Close()
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, secrets: secret.NewSet()}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, arguments...))
 	root.SetOut(stdout)
@@ -97,7 +101,7 @@ func (a *app) complain(err error) {
 		}
 		return
 	}
-	fmt.Fprintln(a.stderr, "crdgate: "+report.Printable(strings.TrimSpace(err.Error())))
+	fmt.Fprintln(a.stderr, "crdgate: "+report.Printable(a.secrets.Hide(strings.TrimSpace(err.Error()))))
 }
 
 func isTerminal(stream io.Writer) bool {

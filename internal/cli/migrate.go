@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cozystack/crdgate/internal/atomicfile"
+	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/generate/migrate"
 	"github.com/cozystack/crdgate/internal/report"
 	"github.com/cozystack/crdgate/internal/source"
@@ -29,18 +31,36 @@ If any key cannot be moved without loss, no file is changed and the exit status 
 	}
 	formatName := command.Flags().String("format", string(options.FormatFields), "annotation format: fields, source or both")
 	dryRun := command.Flags().Bool("dry-run", false, "say what would move, and write nothing")
+	configFile := command.Flags().String("config", "", "take exclude from this file, not the nearest "+config.FileName)
 	command.RunE = func(_ *cobra.Command, paths []string) error {
 		format, err := options.ParseFormat(*formatName)
 		if err != nil {
 			return err
 		}
-		return a.migrate(paths, format, *dryRun)
+		settings, err := loadConfig(*configFile)
+		if err != nil {
+			return err
+		}
+		return a.migrate(a.finderWithout(settings.Excludes), paths, format, *dryRun)
 	}
 	return command
 }
 
-func (a *app) migrate(paths []string, format options.Format, dryRun bool) error {
-	crds, refusals, err := a.readCRDs(paths)
+// finderWithout says what it leaves out.
+func (a *app) finderWithout(excludes func(path string) bool) source.Finder {
+	return source.Finder{Stdin: a.stdin, Exclude: func(path string) bool {
+		if !excludes(path) {
+			return false
+		}
+		if info, err := os.Stat(path); err == nil && (info.IsDir() || source.IsManifestName(path)) {
+			a.complain(fmt.Errorf("skipped %s (excluded by %s)", path, config.FileName))
+		}
+		return true
+	}}
+}
+
+func (a *app) migrate(finder source.Finder, paths []string, format options.Format, dryRun bool) error {
+	crds, refusals, err := a.readCRDs(finder, paths)
 	if err != nil {
 		a.fail(refusals...)
 		return err
@@ -61,7 +81,7 @@ func (a *app) migrate(paths []string, format options.Format, dryRun bool) error 
 		if err != nil {
 			refusals = append(refusals, err)
 		} else if len(moves) > 0 {
-			batch.Add(input.Name, edited)
+			batch.Edit(input.Name, data, edited)
 			moved += len(moves)
 			for _, move := range moves {
 				line := fmt.Sprintf("%s: %s: %s:%s", input.Name, move.CRD, move.Path, move.Source)

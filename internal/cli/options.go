@@ -35,8 +35,8 @@ type foundCRD struct {
 
 // readCRDs returns the CRDs in input order. Files that do not parse come back as mistakes, and
 // inputs that cannot be read as the error.
-func (a *app) readCRDs(paths []string) (crds []foundCRD, mistakes []error, err error) {
-	sources, errs := source.Finder{Stdin: a.stdin}.Find(paths)
+func (a *app) readCRDs(finder source.Finder, paths []string) (crds []foundCRD, mistakes []error, err error) {
+	sources, errs := finder.Find(paths)
 	crds, result := source.Collect(source.Scan{}, sources, func(object *manifest.Object, file *source.File) (foundCRD, bool) {
 		return foundCRD{object, file}, object.IsCRD()
 	})
@@ -86,7 +86,7 @@ func (a *app) listCommand() *cobra.Command {
 		if !slices.Contains([]string{"table", "text", "json"}, *output) {
 			return fmt.Errorf("unknown output format %q: use table or json", *output)
 		}
-		crds, mistakes, err := a.readCRDs(paths)
+		crds, mistakes, err := a.readCRDs(source.Finder{Stdin: a.stdin}, paths)
 		a.fail(mistakes...)
 		listed := []listedOption{}
 		for _, crd := range crds {
@@ -136,7 +136,7 @@ Several CRDs give one document each, in the order of the input.`,
 		if *output != "json" && *output != "yaml" {
 			return fmt.Errorf("unknown output format %q: use json or yaml", *output)
 		}
-		crds, mistakes, err := a.readCRDs(paths)
+		crds, mistakes, err := a.readCRDs(source.Finder{Stdin: a.stdin}, paths)
 		a.fail(mistakes...)
 		crds = slices.DeleteFunc(crds, func(crd foundCRD) bool { return *only != "" && crd.Name() != *only })
 		if len(crds) == 0 && err == nil && *only != "" {

@@ -11,7 +11,7 @@ import (
 func (a *app) readyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "ready PATH...",
-		Short: "Fail unless every object is Ready (a CRD: Established) at its current generation",
+		Short: "Fail unless every object that kubectl printed is ready, as Flux judges that",
 		Example: `  kubectl get helmreleases -A -o json | crdgate ready -
   kubectl get crd -o json | crdgate ready -`,
 		Args: needPaths,
@@ -19,7 +19,7 @@ func (a *app) readyCommand() *cobra.Command {
 	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
 		c.nothing = "no object"
 		files, errs := source.Finder{Stdin: a.stdin}.Find(paths)
-		result := ready.CheckFiles(files, c.allowEmpty)
+		result := ready.CheckFiles(files, c.plan.AllowEmpty)
 		result.Fail(errs...)
 		return result, nil
 	})

@@ -71,6 +71,9 @@ func Find() (*Config, error) {
 
 // Load reads a file. Each mistake in it is one of the joined errors, with its line.
 func Load(path string) (*Config, error) {
+	if err := source.CheckRegular(path); err != nil && path != os.DevNull {
+		return nil, err
+	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, source.Unreadable(path, err)

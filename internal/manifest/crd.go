@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
-	"github.com/cozystack/crdgate/internal/finding"
 )
 
 // CRDKind is the kind of a CRD.
@@ -72,18 +70,4 @@ func SchemaPath(version int) Path {
 // VersionPath returns the path of a version in a CRD.
 func VersionPath(version int) Path {
 	return Keys("spec", "versions").Index(version)
-}
-
-// BareListOfCRDs reports a document that is a plain list with a CRD in it, as jq '.items' prints.
-func (d *Decoded) BareListOfCRDs() (finding.Finding, bool) {
-	items, _ := d.Value.([]any)
-	for i, item := range items {
-		for _, object := range d.objectsAt(Path{}.Index(i), item) {
-			if object.IsCRD() && object.Value["spec"] != nil {
-				return object.Finding(SyntaxRule, nil, "kubectl does not read a bare list of objects",
-					"put it under items in an object with apiVersion: v1 and kind: List, or separate the objects with ---"), true
-			}
-		}
-	}
-	return finding.Finding{}, false
 }

@@ -34,6 +34,9 @@ type Decoded struct {
 	Tree        func() (*yaml.Node, *Error)
 	misreadings []Misreading
 	lines       func() []lineStart
+	// mayHoldSecret and runes are worked out once, since each finding asks.
+	mayHoldSecret func() bool
+	runes         func() runeIndex
 	// entries indexes each map node that a finding has passed through.
 	entries sync.Map
 	// plain is set for block YAML without anchors, whose top-level entries can be parsed alone.
@@ -42,11 +45,7 @@ type Decoded struct {
 
 // Decode reads the document. Numbers become int64 where they are whole, and float64 otherwise.
 func (d *Document) Decode() (*Decoded, *Error) {
-	decoded := &Decoded{
-		Document: d,
-		Tree:     sync.OnceValues(d.parseTree),
-		lines:    sync.OnceValue(func() []lineStart { return d.lineStarts(math.MaxInt) }),
-	}
+	decoded := d.undecoded()
 	var err *Error
 	switch {
 	case len(d.Text) > maxDocumentBytes:
@@ -62,6 +61,16 @@ func (d *Document) Decode() (*Decoded, *Error) {
 		return nil, err
 	}
 	return decoded, nil
+}
+
+func (d *Document) undecoded() *Decoded {
+	return &Decoded{
+		Document:      d,
+		Tree:          sync.OnceValues(d.parseTree),
+		lines:         sync.OnceValue(func() []lineStart { return d.lineStarts(math.MaxInt) }),
+		mayHoldSecret: sync.OnceValue(func() bool { return MayHoldSecret(d.Text) }),
+		runes:         sync.OnceValue(func() runeIndex { return indexRunes(d.Text) }),
+	}
 }
 
 func (d *Decoded) readYAML() *Error {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	kubectlyaml "go.yaml.in/yaml/v2"
 	strictjson "sigs.k8s.io/json"
@@ -20,6 +21,12 @@ var (
 		Name: "syntax", Severity: finding.Error,
 		Summary: "A manifest is not YAML or JSON that kubectl reads whole.",
 		Reason:  "kubectl stops at a document that does not parse. In `validate`, a file that shows no sign of a CRD is not judged.",
+	}
+	DuplicateKeyRule = finding.Rule{
+		Name: "duplicate-key", Severity: finding.Error,
+		Summary: "A map has one key twice.",
+		Reason: "kubectl keeps the last and loses the first. It is a warning where both values are the same. " +
+			"Two objects with no `---` between them are one map, so the first is lost.",
 	}
 	LimitRule = finding.Rule{
 		Name: "input-limit", Severity: finding.Error,
@@ -37,6 +44,9 @@ type Error struct {
 	problem   string
 	// limit names the limit that the document is past.
 	limit string
+	// remedy is set when the text parses, but objects in it would be lost. rule then names that mistake.
+	remedy string
+	rule   finding.Rule
 }
 
 func (e *Error) Error() string {
@@ -46,19 +56,31 @@ func (e *Error) Error() string {
 // Finding reports the error at its line.
 func (e *Error) Finding() finding.Finding {
 	d := e.Document
-	found := LimitRule.InFile(d.File.Name, e.problem, "split or flatten the document; if it is no manifest, exclude the file")
-	if !e.PastLimit {
+	var found finding.Finding
+	switch {
+	case e.PastLimit:
+		found = LimitRule.InFile(d.File.Name, e.problem, "split or flatten the document; if it is no manifest, exclude the file")
+	case e.remedy != "":
+		found = e.rule.InFile(d.File.Name, e.problem, e.remedy)
+	default:
 		found = SyntaxRule.InFile(d.File.Name, "the file does not parse: "+e.problem, e.hint())
 	}
-	starts := d.lineStarts(e.line)
-	start := starts[max(min(e.line, len(starts)), 1)-1]
-	line, _, _ := strings.Cut(d.Text[start.offset:], "\n")
+	start, line := e.faultyLine()
 	content := strings.TrimLeft(line, " ")
-	d.place(&found, start, start.offset+len(line)-len(content), len(strings.TrimSpace(content)))
-	if d.mayHoldSecret() {
+	offset := start.offset + len(line) - len(content)
+	d.place(&found, start, offset, len(strings.TrimSpace(content)))
+	found.Column = 1 + utf8.RuneCountInString(d.Text[start.fileLineOffset:offset])
+	if d.mayBeInSecret() {
 		found.Excerpt = finding.Excerpt{}
 	}
 	return found.Because(e.facts(strings.TrimSpace(content))...)
+}
+
+func (e *Error) faultyLine() (start lineStart, text string) {
+	starts := e.Document.lineStarts(e.line)
+	start = starts[max(min(e.line, len(starts)), 1)-1]
+	text, _, _ = strings.Cut(e.Document.Text[start.offset:], "\n")
+	return start, text
 }
 
 var (
@@ -77,7 +99,7 @@ func (e *Error) facts(line string) []string {
 		}
 	}
 	// No one line is at fault for a limit, and a line of a Secret may hold its data.
-	if e.PastLimit || e.line == 0 || precedes(nestedKind, "Secret", text) {
+	if e.PastLimit || e.line == 0 || e.Document.mayBeInSecret() {
 		return facts
 	}
 	return append(facts, line[:min(len(line), lineBytes)])
@@ -104,6 +126,9 @@ func (e *Error) hint() string {
 var templateAction = regexp.MustCompile(`(?m)(^|: |- )\s*\{\{`)
 
 func (d *Document) syntaxError(line int, problem string) *Error {
+	if !plainProblem.MatchString(problem) && d.mayBeInSecret() {
+		problem = "a value here needs quotes or is cut off; the parser's words are left out, since they may quote a Secret"
+	}
 	return &Error{Document: d, line: line, problem: problem}
 }
 

@@ -51,7 +51,7 @@ func (d *Decoded) objectsAt(root Path, value any) []*Object {
 // Objects decodes every document of the file.
 func (f *File) Objects() (objects []*Object, unreadable []*Error) {
 	for _, document := range f.Documents() {
-		if decoded, err := document.Decode(); err != nil {
+		if decoded, err := document.DecodeObjects(); err != nil {
 			unreadable = append(unreadable, err)
 		} else {
 			objects = append(objects, decoded.Objects()...)

@@ -2,9 +2,7 @@ package manifest
 
 import (
 	"maps"
-	"math"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/util/json"
 )
@@ -34,14 +32,10 @@ func (o *Object) Outline() *Object {
 	if text, err := json.Marshal(shallow); err != nil || json.Unmarshal(text, &value) != nil {
 		return o
 	}
-	document := o.Document.beforeVersions()
-	return &Object{Value: value, Document: &Decoded{
-		Document: document,
-		Value:    value,
-		Tree:     sync.OnceValues(document.parseTree),
-		lines:    sync.OnceValue(func() []lineStart { return document.lineStarts(math.MaxInt) }),
-		plain:    o.Document.plain,
-	}}
+	document := o.Document.beforeVersions().undecoded()
+	document.Value = value
+	document.plain = o.Document.plain
+	return &Object{Value: value, Document: document}
 }
 
 // beforeVersions lets go of the file's text, if the names stand before the versions, as generators write them.

@@ -44,10 +44,32 @@ func (o *Object) Placeholders() (paths []Path) {
 
 // IsFromPlaceholder reports whether the document would parse once its placeholders were filled in.
 func (e *Error) IsFromPlaceholder() bool {
-	if e.PastLimit || !HasPlaceholder(e.Document.Text) {
+	if e.PastLimit || e.remedy != "" || !HasPlaceholder(e.Document.Text) {
 		return false
 	}
 	filled := anyPlaceholder.ReplaceAllString(placeholderLine.ReplaceAllString(e.Document.Text, ""), "0")
 	_, err := e.Document.WithText(filled).Decode()
 	return err == nil
+}
+
+// action is a piece of code in a Go, Jinja or ERB template.
+const action = `\{\{(?s:.*?)\}\}|\{%(?s:.*?)%\}|<%(?s:.*?)%>`
+
+var (
+	anyAction  = regexp.MustCompile(action)
+	actionLine = regexp.MustCompile(`(?m)^[ \t]*(\{\{|\{%|<%).*$`)
+)
+
+// IsFromTemplate reports whether the document fails at a template's action, or would parse without its actions.
+func (e *Error) IsFromTemplate() bool {
+	text := e.Document.Text
+	if e.PastLimit || !anyAction.MatchString(text) {
+		return false
+	}
+	if _, line := e.faultyLine(); anyAction.MatchString(line) {
+		return true
+	}
+	// Only Decode, since the branches of a condition may well repeat a key.
+	_, err := e.Document.WithText(anyAction.ReplaceAllString(actionLine.ReplaceAllString(text, ""), "0")).Decode()
+	return err == nil && e.remedy == ""
 }

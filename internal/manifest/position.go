@@ -125,12 +125,8 @@ func (d *Decoded) fileLine(node *yaml.Node) int {
 
 // OffsetOf returns where a node starts in the document's text.
 func (d *Decoded) OffsetOf(node *yaml.Node) int {
-	offset := d.lineOf(node).offset
-	for range node.Column - 1 {
-		_, size := utf8.DecodeRuneInString(d.Text[offset:])
-		offset += size
-	}
-	return offset
+	runes := d.runes()
+	return min(runes.bytesOf(runes.runesIn(d.lineOf(node).offset)+node.Column-1), len(d.Text))
 }
 
 func (d *Decoded) placeAt(found *finding.Finding, node *yaml.Node) {
@@ -141,16 +137,19 @@ func (d *Decoded) placeAt(found *finding.Finding, node *yaml.Node) {
 	if node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
 		length += len(`""`)
 	}
-	d.place(found, d.lineOf(node), d.OffsetOf(node), length)
+	line := d.lineOf(node)
+	offset := d.OffsetOf(node)
+	d.place(found, line, offset, length)
+	found.Column = 1 + d.runes().runesIn(offset) - d.runes().runesIn(line.fileLineOffset)
 }
 
 // excerptReach bounds an excerpt on each side, because minified JSON is one long line.
 const excerptReach = 120
 
+// place sets all but the column.
 func (d *Document) place(found *finding.Finding, line lineStart, offset, length int) {
 	before, rest := d.Text[line.fileLineOffset:offset], d.Text[offset:]
 	found.Line = line.fileLine
-	found.Column = 1 + utf8.RuneCountInString(before)
 	found.Rendered = d.File.Rendered
 	found.Revision = d.File.Revision
 	if len(before) > 2*excerptReach {

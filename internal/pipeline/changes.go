@@ -36,7 +36,9 @@ func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
 		return nil, finding.Result{}, nil
 	}
 	if s.Old != "" {
-		old.Sources, errs = r.disk.Find([]string{s.Old})
+		old.Inputs = []string{s.Old}
+		old.Required = !r.plan.AllowEmpty
+		old.Sources, errs = r.disk.Find(old.Inputs)
 	} else {
 		base, err := r.openBase(paths[0])
 		if err != nil {
@@ -52,6 +54,9 @@ func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
 	}
 	files, newErrs := r.disk.Find(paths)
 	updated.Sources = files
+	if !s.Supplement {
+		updated.Inputs = r.withoutExcluded(paths)
+	}
 	updated.Builder = patched.NewBuilder(updated.Sources)
 	old.Builder = patched.NewBuilder(old.Sources)
 	// With a side unread, everything would look added or removed.

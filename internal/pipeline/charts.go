@@ -25,10 +25,10 @@ type Charts struct {
 	Installed []string
 	// UpgradeFrom is an old chart, or a folder of them. If it is "", they are those of the base revision, if any.
 	UpgradeFrom string
-	// Required makes paths that hold no chart a failure.
-	Required bool
+	// Required makes it a failure if the paths together hold no chart, and EachRequired if any of them holds none.
+	Required, EachRequired bool
 	// Tailor, if set, gives each chart settings in place of those above, or a reason to leave it out.
-	// Of what it returns, Paths, Required and Tailor are not read.
+	// Of what it returns, Paths, Required, EachRequired and Tailor are not read.
 	Tailor func(chart string) (settings Charts, skip string)
 }
 
@@ -48,6 +48,9 @@ func (s Charts) trials(r *run) (trials []trial, result finding.Result, err error
 	if s.Required && r.revision == nil && len(charts)+len(errs) == 0 {
 		result.Fail(fmt.Errorf("found no chart in %s", strings.Join(s.Paths, ", ")))
 	}
+	if s.EachRequired && len(errs) == 0 {
+		result.Add(r.accountForChartless(s.Paths))
+	}
 	batches, err := s.batches(r, charts, &result)
 	if err != nil {
 		return nil, result, err
@@ -60,6 +63,22 @@ func (s Charts) trials(r *run) (trials []trial, result finding.Result, err error
 		trials = append(trials, own...)
 	}
 	return trials, result, nil
+}
+
+// accountForChartless fails for each path that holds no chart, or skips it if that is allowed.
+func (r *run) accountForChartless(paths []string) (result finding.Result) {
+	for _, path := range paths {
+		// Nothing is excluded here, since what is has been reported as skipped.
+		if charts, _ := helm.Find(source.Finder{}, []string{path}); len(charts) > 0 || r.isExcluded(path) {
+			continue
+		}
+		if r.plan.AllowEmpty {
+			result.Skip(finding.Skip{File: path, Reason: "no chart in it"})
+		} else {
+			result.Fail(fmt.Errorf("found no chart in %s; pass --allow-empty if that is expected", path))
+		}
+	}
+	return result
 }
 
 func (s Charts) batches(r *run, charts []helm.Location, result *finding.Result) (batches []*chartBatch, err error) {

@@ -21,6 +21,9 @@ func (s Files) trials(r *run) (trials []trial, result finding.Result, err error)
 	files, errs := r.manifests(s.Paths)
 	result.Fail(errs...)
 	unit := plain.Files{Sources: files, Resources: s.Resources, Builder: patched.NewBuilder(files)}
+	if len(errs) == 0 {
+		unit.Inputs = r.withoutExcluded(s.Paths)
+	}
 	return []trial{unitTrial{start: r.cluster, unit: unit}}, result, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -27,6 +28,8 @@ type Plan struct {
 	KubeVersion string
 	// AllowAlpha makes a breaking change to an alpha version a warning.
 	AllowAlpha bool
+	// AllowEmpty lets a path that must hold something, such as the old side of a change, hold nothing.
+	AllowEmpty bool
 	// Base is the git revision that steps compare with and upgrade from, or "".
 	Base string
 	// AtBase, if set, returns the plan as the base revision has it, with the paths of the working tree.
@@ -190,6 +193,10 @@ func (r *run) play(trials []trial) []finding.Result {
 
 func (r *run) isExcluded(path string) bool {
 	return r.plan.Excludes != nil && r.plan.Excludes(path)
+}
+
+func (r *run) withoutExcluded(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), r.isExcluded)
 }
 
 // exclude also accounts for what a search leaves out.

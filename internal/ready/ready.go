@@ -4,7 +4,6 @@ package ready
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -15,8 +14,8 @@ import (
 // Check returns a finding for each object that is not ready.
 func Check(objects []*manifest.Object) (findings []finding.Finding) {
 	for _, object := range objects {
-		if reason, message, isReady := state(object); !isReady {
-			findings = append(findings, notReady(object, reason, message))
+		if found := obstacleOf(object); found != nil {
+			findings = append(findings, notReady(object, found.reason, found.message))
 		}
 	}
 	return findings
@@ -38,32 +37,4 @@ func notReady(object *manifest.Object, reason, detail string) finding.Finding {
 	}
 	found.Excerpt = finding.Excerpt{}
 	return found
-}
-
-func state(object *manifest.Object) (reason, message string, isReady bool) {
-	wanted := "Ready"
-	if object.IsCRD() {
-		wanted = "Established"
-	}
-	status, _ := object.Value["status"].(map[string]any)
-	conditions, _ := status["conditions"].([]any)
-	index := slices.IndexFunc(conditions, func(condition any) bool {
-		fields, _ := condition.(map[string]any)
-		return fields["type"] == wanted
-	})
-	if index < 0 {
-		return "NoCondition", "it has no " + wanted + " condition", false
-	}
-	condition := &manifest.Object{Value: conditions[index].(map[string]any)}
-	if condition.Text("status") != "True" {
-		return condition.Text("reason"), cmp.Or(condition.Text("message"), "no message"), false
-	}
-	written, _ := manifest.Keys("metadata", "generation").Get(object.Value)
-	generation, _ := written.(int64)
-	for _, observed := range []any{condition.Value["observedGeneration"], status["observedGeneration"]} {
-		if observed, isSet := observed.(int64); isSet && observed < generation {
-			return "Stale", fmt.Sprintf("it is at generation %d, but its status is of generation %d", generation, observed), false
-		}
-	}
-	return "", "", true
 }

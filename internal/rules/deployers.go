@@ -16,7 +16,7 @@ func IsUpdateRefusal(f finding.Finding) bool {
 
 // IsRepeatedKey reports whether a finding is about a key that is written twice.
 func IsRepeatedKey(f finding.Finding) bool {
-	return f.Rule == duplicateKeyRule.Name
+	return f.Rule == manifest.DuplicateKeyRule.Name
 }
 
 // RepeatedKeys reports each key that is written twice as an error, for a deployer whose YAML reader takes none.
@@ -24,7 +24,7 @@ func RepeatedKeys(object *manifest.Object, consequence string) (findings []findi
 	for _, misreading := range object.Misreadings() {
 		if misreading.Kind == manifest.KeyReplaced || misreading.Kind == manifest.KeyRepeated {
 			message := fmt.Sprintf("%q is also on line %d; %s", misreading.Written, misreading.OtherLine, consequence)
-			findings = append(findings, object.MisreadingFinding(duplicateKeyRule, misreading, message, "remove one"))
+			findings = append(findings, object.MisreadingFinding(manifest.DuplicateKeyRule, misreading, message, "remove one"))
 		}
 	}
 	return findings

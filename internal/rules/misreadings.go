@@ -10,11 +10,6 @@ import (
 )
 
 var (
-	duplicateKeyRule = finding.Rule{
-		Name: "duplicate-key", Severity: finding.Error,
-		Summary: "A map has one key twice.",
-		Reason:  "kubectl keeps the last and loses the first. It is a warning where both values are the same.",
-	}
 	retypedRule = finding.Rule{
 		Name: "yaml-retyped", Severity: finding.Error,
 		Summary: "An unquoted word or number is sent as something else than was written.",
@@ -69,10 +64,10 @@ func (p *pass) misreadingFinding(misreading manifest.Misreading) finding.Finding
 	switch line := misreading.OtherLine; misreading.Kind {
 	case manifest.KeyReplaced:
 		message := fmt.Sprintf("%q is written twice; kubectl keeps this one and loses the one on line %d", key, line)
-		return report(duplicateKeyRule, message, "merge the two, or rename one").Because("replaced")
+		return report(manifest.DuplicateKeyRule, message, "merge the two, or rename one").Because("replaced")
 	case manifest.KeyRepeated:
 		message := fmt.Sprintf("%q repeats line %d; kubectl accepts that, but stricter readers such as kustomize do not", key, line)
-		return report(duplicateKeyRule, message, "remove one").AsWarning().Because("repeated")
+		return report(manifest.DuplicateKeyRule, message, "remove one").AsWarning().Because("repeated")
 	case manifest.KeyRetyped:
 		sent := misreading.Path.LastKey()
 		message := fmt.Sprintf("kubectl does not read the unquoted key %s as a string, and sends it as %q", key, sent)

@@ -11,6 +11,7 @@ import (
 	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/secret"
 )
 
 // Options are the settings that all checks share.
@@ -20,6 +21,8 @@ type Options struct {
 	Sources []string
 	// ReleaseName is that of the Helm release which rendered the object, if one did.
 	ReleaseName string
+	// Secrets, if set, gathers the values that must stay out of the run's report.
+	Secrets *secret.Set
 }
 
 // pass is the state of checking one object.

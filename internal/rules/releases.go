@@ -66,6 +66,18 @@ var (
 		Summary: "Helm cannot load or render a chart, or cannot read what it renders.",
 		Reason:  "The cause is Helm's own. Without `--installed`, a `lookup` finds nothing, as on a fresh cluster.",
 	}
+	RenderLimit = finding.Rule{
+		Name: "render-limit", Severity: finding.Error, Command: "chart",
+		Summary: "A chart's templates take too much time, memory or output, or recurse without end.",
+		Reason: "Helm has no limits, and would hang or crash. " +
+			"crdgate stops a render at 20 seconds, 1 GiB of memory or 64 MiB of output, far above what real charts need.",
+	}
+	LinkOutsideChart = finding.Rule{
+		Name: "link-outside-chart", Severity: finding.Warning, Command: "chart",
+		Summary: "A symbolic link leads out of a chart, and out of its git repository.",
+		Reason: "Helm follows it, so the chart depends on the machine, and may pack a private file. " +
+			"A link to elsewhere in the repository is only a note. No report quotes what either leads to.",
+	}
 	ReleaseTooLarge = finding.Rule{
 		Name: "release-too-large", Severity: finding.Error, Command: "chart",
 		Summary: "A release does not fit the 1 MiB Secret in which Helm stores it.",

@@ -161,7 +161,7 @@ func IsInvalidValue(f finding.Finding) bool {
 
 // IsAboutKey reports whether a finding holds whatever value its key has.
 func IsAboutKey(f finding.Finding) bool {
-	return slices.Contains([]string{undeclaredKeyRule.Name, droppedKeyRule.Name, duplicateKeyRule.Name, retypedRule.Name}, f.Rule)
+	return slices.Contains([]string{undeclaredKeyRule.Name, droppedKeyRule.Name, manifest.DuplicateKeyRule.Name, retypedRule.Name}, f.Rule)
 }
 
 const lostInStorage = "storage"

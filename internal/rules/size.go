@@ -33,7 +33,7 @@ func (p *pass) checkCRDSize(crd *apiserver.CRD) {
 	stored := request
 	// Encoding is slow, and storage adds only a little.
 	if request > apiserver.MaxStoredBytes*9/10 && request <= apiserver.MaxRequestBytes {
-		stored, _ = apiserver.StoredCRDSize(crd) // A CRD that does not convert already has its finding.
+		stored, _ = apiserver.StoredCRDSize(crd, p.options.Version) // A CRD that does not convert already has its finding.
 	}
 	tooLarge := p.checkSize(request, stored, shrinkHint)
 	if tooLarge {

@@ -32,6 +32,8 @@ type File struct {
 	// chart is the folder of the chart that it is part of, and kustomization that of one which patches with it.
 	chart, kustomization string
 	inTemplates          bool
+	// irregular is set for a pipe or a device that a search came across.
+	irregular bool
 }
 
 // FromBytes returns a source that is already in memory.
@@ -46,6 +48,27 @@ func fromFile(path string, size int64, named bool) File {
 		}
 		return os.ReadFile(path)
 	}}
+}
+
+// ErrIrregular says why a file that might never end is not read.
+var ErrIrregular = errors.New("it is a pipe or a device, not a regular file")
+
+func fromIrregular(path string) File {
+	return File{Name: path, irregular: true, Bytes: func() ([]byte, error) { return nil, ErrIrregular }}
+}
+
+// CheckRegular refuses a file that exists, and could be read without end.
+func CheckRegular(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil || info.IsDir():
+		return nil //nolint:nilerr // Reading it says what is wrong.
+	case !info.Mode().IsRegular():
+		return Unreadable(path, ErrIrregular)
+	case info.Size() > manifest.MaxFileBytes:
+		return Unreadable(path, manifest.ErrFileTooLarge)
+	}
+	return nil
 }
 
 func fromStream(name string, open func() (io.ReadCloser, error)) File {

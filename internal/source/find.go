@@ -26,11 +26,19 @@ func IsManifestName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 
+// NameOf returns what findings call a path that the user gave.
+func NameOf(path string) string {
+	if path == "-" {
+		return "<stdin>"
+	}
+	return filepath.Clean(path)
+}
+
 // Find returns each file once, however many links lead to it, and an error for each path that cannot be read.
 func (f Finder) Find(paths []string) ([]File, []error) {
 	var sources []File
 	if slices.Contains(paths, "-") {
-		stdin := fromStream("<stdin>", func() (io.ReadCloser, error) { return io.NopCloser(f.Stdin), nil })
+		stdin := fromStream(NameOf("-"), func() (io.ReadCloser, error) { return io.NopCloser(f.Stdin), nil })
 		sources = append(sources, f.Streams.shared(stdin))
 	}
 	layout := newLayout()
@@ -43,8 +51,10 @@ func (f Finder) Find(paths []string) ([]File, []error) {
 			sources = append(sources, f.Streams.shared(pipe))
 		case info.Mode().IsRegular() && (named || IsManifestName(path)):
 			sources = append(sources, fromFile(path, info.Size(), named))
+		case IsManifestName(path) && !slices.Contains(kustomizationNames, filepath.Base(path)):
+			sources = append(sources, fromIrregular(path))
 		}
-		if !info.IsDir() {
+		if !info.IsDir() && (!named || info.Mode().IsRegular()) {
 			layout.noteKustomization(path)
 		}
 		return true
@@ -54,7 +64,7 @@ func (f Finder) Find(paths []string) ([]File, []error) {
 			layout.describe(&sources[i])
 		}
 	}
-	return sources, errs
+	return sources, append(errs, layout.errs...)
 }
 
 // Walk visits the paths and all beneath them but .git, each once. visit returns whether to enter a folder.

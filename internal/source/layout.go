@@ -21,6 +21,8 @@ type layout struct {
 	// kustomizations has them by their real folders, and includers the folders of those that list a real path.
 	kustomizations map[string]*Kustomization
 	includers      map[string][]string
+	// errs are for the kustomizations that are refused.
+	errs []error
 }
 
 type folder struct {
@@ -78,7 +80,9 @@ func (p *layout) folder(path string) folder {
 	}
 	p.folders[path] = at
 	for _, name := range kustomizationNames {
-		if data, found := readRegular(filepath.Join(path, name)); found {
+		if err := CheckRegular(filepath.Join(path, name)); err != nil {
+			p.errs = append(p.errs, err)
+		} else if data, found := readRegular(filepath.Join(path, name)); found {
 			p.readKustomization(path, data)
 		}
 	}

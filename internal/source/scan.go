@@ -13,11 +13,8 @@ import (
 
 // Scan says how to read files. Each document is decoded once, and only what the caller picks stays in memory.
 type Scan struct {
-	// Everything makes it decode files that do not mention a CRD.
+	// Everything makes it look for all objects, and so decode the files that do not mention a CRD.
 	Everything bool
-	// Unparsed, if set, takes the documents that do not parse and show no sign of being in a CRD file.
-	// It is called from one goroutine at a time.
-	Unparsed func(*manifest.Error)
 }
 
 // PlaceholderReason is why a value, or a document that does not parse for it, is skipped.
@@ -73,6 +70,12 @@ func (c *collector[T]) guard(file *File, work func()) {
 }
 
 func (c *collector[T]) readFile(file *File) {
+	if file.irregular {
+		c.locked(func() {
+			c.result.Skip(finding.Skip{File: file.Name, Reason: "a pipe or a device, which is read only if it is named"})
+		})
+		return
+	}
 	content, err := file.Read()
 	if err != nil {
 		c.locked(func() { c.result.Fail(err) })
@@ -94,25 +97,11 @@ func (c *collector[T]) readFile(file *File) {
 }
 
 func (c *collector[T]) readDocument(file *File, document *manifest.Document, isCRDFile func() bool) {
-	decoded, err := document.Decode()
-	switch {
-	case err == nil:
-		c.readObjects(file, decoded)
-	case (c.scan.Everything || isCRDFile()) && err.IsFromPlaceholder():
-		skip := finding.Skip{File: file.Name, Reason: PlaceholderReason, MentionsCRD: isCRDFile()}
-		c.locked(func() { c.result.Skip(skip) })
-	case err.PastLimit || isCRDFile():
-		c.locked(func() { c.result.Report(err.Finding()) })
-	case c.scan.Unparsed != nil:
-		c.locked(func() { c.scan.Unparsed(err) })
-	case file.named:
-		c.locked(func() { c.result.Skip(UnparsedSkip(err)) })
-	}
-}
-
-func (c *collector[T]) readObjects(file *File, decoded *manifest.Decoded) {
-	if misplaced, found := decoded.BareListOfCRDs(); found {
-		c.locked(func() { c.result.Report(misplaced) })
+	decoded, err := document.DecodeObjects()
+	if err != nil {
+		account := c.scan.accountFor(err, file, isCRDFile())
+		c.locked(func() { c.result.Add(account) })
+		return
 	}
 	objects := decoded.Objects()
 	parallel.Each(len(objects), func(i int) {
@@ -124,9 +113,26 @@ func (c *collector[T]) readObjects(file *File, decoded *manifest.Decoded) {
 	})
 }
 
-// UnparsedSkip accounts for a document that is neither readable nor known to matter.
-func UnparsedSkip(err *manifest.Error) finding.Skip {
+// accountFor makes a document that cannot be read a finding if it was to be checked, and else a skip.
+func (s Scan) accountFor(err *manifest.Error, file *File, isCRDFile bool) (result finding.Result) {
 	found := err.Finding()
-	reason := fmt.Sprintf("no sign of a CRD, and at line %d %s; %s", found.Line, found.Message, found.Hint)
-	return finding.Skip{File: found.File, Reason: reason}
+	skip := finding.Skip{File: file.Name, MentionsCRD: isCRDFile}
+	switch {
+	case (s.Everything || isCRDFile) && err.IsFromPlaceholder():
+		skip.Reason = PlaceholderReason
+	case err.PastLimit || isCRDFile:
+		result.Report(found)
+		return result
+	case s.Everything && err.IsFromTemplate():
+		skip.Reason = "a template, which does not parse until it is rendered"
+	case s.Everything && (file.named || err.IsInObject()):
+		result.Report(found)
+		return result
+	case s.Everything:
+		skip.Reason = fmt.Sprintf("no sign of an object, and at line %d %s; %s", found.Line, found.Message, found.Hint)
+	default:
+		skip.Reason = fmt.Sprintf("no sign of a CRD, and at line %d %s; %s", found.Line, found.Message, found.Hint)
+	}
+	result.Skip(skip)
+	return result
 }

@@ -37,6 +37,7 @@ func (r *Release) composeValues(c *cluster.Cluster) (values map[string]any, outc
 			outcome.Result.Add(unchecked(r.Name(), fmt.Sprintf("the values in %s are not known", id)).Result)
 			isComplete = false
 		default:
+			c.Disclose(source.Value())
 			if _, hasKey := dataOf(source)[from.GetValuesKey()]; !hasKey && from.Optional {
 				message := fmt.Sprintf("%s has no key %q, and optional hides that, so its values are not used", id, from.GetValuesKey())
 				outcome.Result.Report(place(rules.ValuesSource, message, "set valuesKey, or rename the key").AsWarning())

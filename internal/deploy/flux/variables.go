@@ -32,6 +32,9 @@ func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
 	for i, from := range k.spec.PostBuild.SubstituteFrom {
 		id := cluster.ID{GroupKind: schema.GroupKind{Kind: from.Kind}, Namespace: k.id.Namespace, Name: from.Name}
 		if source := c.Get(id); source != nil {
+			if isKnown(source.Written) {
+				c.Disclose(source.Value())
+			}
 			maps.Copy(v.values, dataOf(source))
 			continue
 		}

@@ -1,11 +1,6 @@
 package plain
 
 import (
-	"regexp"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -25,11 +20,7 @@ type entry struct {
 
 // install checks each CRD alone, then the CRDs against each other, and then the resources against them.
 func (f Files) install(c *cluster.Cluster) finding.Result {
-	var unparsed []*manifest.Error
 	scan := source.Scan{Everything: f.Resources}
-	if f.Resources {
-		scan.Unparsed = func(err *manifest.Error) { unparsed = append(unparsed, err) }
-	}
 	entries, result := source.Collect(scan, f.Sources, func(object *manifest.Object, file *source.File) (entry, bool) {
 		if object.IsCRD() {
 			crd, notes := f.asApplied(object, file)
@@ -42,8 +33,10 @@ func (f Files) install(c *cluster.Cluster) finding.Result {
 	var definitions []*cluster.Definition
 	var resources []written
 	var names rules.Names
+	var holders []string
 	patches := crdPatches{}
 	for _, each := range entries {
+		holders = append(holders, each.written.file.Name)
 		if each.definition == nil {
 			resources = append(resources, each.written)
 			continue
@@ -54,10 +47,10 @@ func (f Files) install(c *cluster.Cluster) finding.Result {
 		result.Add(each.excused)
 		result.Report(names.Take(each.definition.Object, each.claims)...)
 	}
+	f.skipEmptyInputs(holders, &result)
 	if f.Resources {
 		patches.note(resources)
 		result.Add(checkResources(c, definitions, resources))
-		result.Add(accountForUnparsed(unparsed, groupsOf(definitions)))
 	}
 	return result
 }
@@ -85,34 +78,4 @@ func groupsOf(definitions []*cluster.Definition) map[string]bool {
 		groups[definition.Defines().Group] = true
 	}
 	return groups
-}
-
-var (
-	writtenGroup   = regexp.MustCompile(`(?m)^(?:\s*\{?\s*")?apiVersion"?\s*:\s*["']?(?:([\w.-]+)/|v1\b)`)
-	writtenKind    = regexp.MustCompile(`(?m)(?:^|")kind"?\s*:\s*["']?(\w+)`)
-	templateAction = regexp.MustCompile(`\{\{|\{%|<%`)
-)
-
-// accountForUnparsed blames a document that does not parse only if it is meant for one of the CRDs or a built-in kind.
-func accountForUnparsed(unparsed []*manifest.Error, groups map[string]bool) (result finding.Result) {
-	for _, err := range unparsed {
-		text := err.Document.Text
-		group := writtenGroup.FindStringSubmatch(text)
-		if group == nil {
-			continue
-		}
-		builtIn := false
-		if kind := writtenKind.FindStringSubmatch(text); kind != nil {
-			_, builtIn = catalog.Namespaced(schema.GroupKind{Group: group[1], Kind: kind[1]})
-		}
-		switch {
-		case group[1] != "" && groups[group[1]], builtIn && !templateAction.MatchString(text):
-			result.Report(err.Finding())
-		case builtIn:
-			result.Skip(finding.Skip{File: err.Document.File.Name, Reason: "a template, which does not parse until it is rendered"})
-		case group[1] != "":
-			result.Skip(source.UnparsedSkip(err))
-		}
-	}
-	return result
 }

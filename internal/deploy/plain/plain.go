@@ -2,6 +2,8 @@
 package plain
 
 import (
+	"fmt"
+
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -13,6 +15,10 @@ import (
 // Files is the unit of a set of manifests.
 type Files struct {
 	Sources []source.File
+	// Inputs, if set, are the paths that the user gave for Sources. Each that holds nothing is reported as skipped.
+	Inputs []string
+	// Required makes it a failure if Inputs, as the old side of a change, hold nothing.
+	Required bool
 	// Resources makes it judge more than the CRDs.
 	Resources bool
 	// AllowAlpha makes a breaking change to an alpha version a warning.
@@ -54,6 +60,13 @@ func (f Files) Assume(c *cluster.Cluster) (finding.Result, error) {
 		result.Notes = append(result.Notes, each.notes...)
 	}
 	c.Remember(f.Name(), objects)
+	if len(f.Inputs) > 0 {
+		result.Skipped = scanned.Skipped
+	}
+	if f.Required && len(objects)+len(scanned.Failures) == 0 {
+		const format = "found no %s in %s, the old side; pass --allow-empty if that is expected"
+		result.Fail(fmt.Errorf(format, f.sought(), source.NameOf(f.Inputs[0])))
+	}
 	for _, unreadable := range scanned.Findings {
 		unreadable.Rule = rules.UndecidedChange.Name
 		unreadable.Message = "the old side cannot be compared: " + unreadable.Message

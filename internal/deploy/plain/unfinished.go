@@ -73,7 +73,11 @@ func (w written) excuse(findings []finding.Finding) (result finding.Result) {
 	if len(findings) == 0 {
 		return result
 	}
-	placeholders := w.object.Placeholders()
+	// A CRD is judged as it is written, since Helm's crds/ and most installers apply one so.
+	var placeholders []manifest.Path
+	if !w.object.IsCRD() {
+		placeholders = w.object.Placeholders()
+	}
 	for _, found := range findings {
 		completing := slices.IndexFunc(w.file.Kustomizations, func(k *source.Kustomization) bool { return w.mayMend(k, found) })
 		switch {

@@ -29,13 +29,14 @@ func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result
 	})
 	type compared struct {
 		name   string
+		file   string
 		isCRD  bool
 		result finding.Result
 		// written is kept only if resources are judged.
 		written written
 	}
 	compare := func(object *manifest.Object, file *source.File) (compared, bool) {
-		each := compared{name: object.Name(), isCRD: object.IsCRD()}
+		each := compared{name: object.Name(), file: file.Name, isCRD: object.IsCRD()}
 		applied, notes := f.asApplied(object, file)
 		if f.Resources {
 			each.written = applied
@@ -59,13 +60,16 @@ func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result
 	unread := unreadFiles(f.Sources, result)
 	present := map[string]bool{}
 	var updated []written
+	var holders []string
 	for _, each := range changes {
+		holders = append(holders, each.file)
 		if each.isCRD {
 			present[each.name] = true
 		}
 		result.Add(each.result)
 		updated = append(updated, each.written)
 	}
+	f.skipEmptyInputs(holders, &result)
 	if f.Resources {
 		result.Add(checkChanges(c, record.Objects, updated))
 	}

@@ -95,6 +95,7 @@ func (d *deployment) check() (outcome deploy.Outcome) {
 		}
 	}
 	outcome.Result = d.result
+	outcome.Unusable = outcome.Unusable || helm.IsPastLimit(err)
 	return outcome
 }
 

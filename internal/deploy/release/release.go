@@ -79,7 +79,7 @@ func (r *Release) load(c *cluster.Cluster) (err error) {
 	if managed := r.settings.Managed; managed != nil && managed.Load != nil {
 		r.chart, err = managed.Load()
 	} else {
-		r.chart, err = helm.Load(r.place)
+		r.chart, err = helm.Load(r.place, c.Options().Secrets)
 	}
 	if err != nil {
 		return err
@@ -93,6 +93,9 @@ func (r *Release) load(c *cluster.Cluster) (err error) {
 // Deploy runs helm upgrade --install --create-namespace.
 func (r *Release) Deploy(c *cluster.Cluster) deploy.Outcome {
 	outcome := r.deploy(c)
+	if r.chart != nil {
+		outcome.Result.Add(r.chart.CheckLinks())
+	}
 	for i := range outcome.Result.Findings {
 		outcome.Result.Findings[i].Unit = r.unitName()
 	}

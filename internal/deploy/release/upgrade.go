@@ -28,7 +28,7 @@ func (d *deployment) checkNextUpgrade() {
 			d.result.Report(found)
 		}
 		d.result.Notes = append(d.result.Notes, next.result.Notes...)
-	case next.rendering.LooksUp() || helm.IsRefusal(err):
+	case next.rendering.LooksUp() && !helm.IsPastLimit(err) || helm.IsRefusal(err):
 		// A lookup may find more in a real cluster, and "required" or "fail" may ask for other values on an upgrade.
 		d.note(finding.Inconclusive, "its own next upgrade does not render offline: "+helm.OneLine(err))
 	default:

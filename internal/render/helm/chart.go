@@ -18,6 +18,8 @@ import (
 
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm/gotemplate"
+	"github.com/cozystack/crdgate/internal/render/helm/sandbox"
+	"github.com/cozystack/crdgate/internal/secret"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 )
@@ -29,10 +31,11 @@ type Chart struct {
 	// RemoteSchemas are the URLs that its values schemas refer to, which are not fetched. Resolve sets them.
 	RemoteSchemas []string
 	root          part
+	links         links
 
 	// These are set by Resolve.
 	values      map[string]any
-	kubeVersion *common.KubeVersion
+	kubeVersion string
 	// enabled and disabled are the chart and its subcharts.
 	enabled, disabled []part
 	// templates are by the names that Helm gives them.
@@ -46,6 +49,8 @@ type Chart struct {
 	ignored       func() []chartFile
 	inValues      func() []*gotemplate.Template
 	valuesChecked bool
+	// pastLimit is the error of a render that was stopped. No further one is tried.
+	pastLimit error
 }
 
 type templateFile struct {
@@ -54,13 +59,22 @@ type templateFile struct {
 	syntax *gotemplate.Template
 }
 
-// Load reads a chart's folder or archive.
-func Load(place source.Place) (*Chart, error) {
+// Load reads a chart's folder or archive. What links bring in from outside it goes into secrets.
+func Load(place source.Place, secrets *secret.Set) (*Chart, error) {
+	sandbox.Warm()
+	// Helm refuses a pipe or a device among the files, but reads these two before it looks.
+	for _, name := range []string{".helmignore", "Chart.yaml"} {
+		if err := source.CheckRegular(place.Join(name).Path); err != nil {
+			return nil, errors.New(place.Reword(err.Error()))
+		}
+	}
+	links := linksOutOf(place)
 	root, err := loader.Load(place.Path)
 	if err != nil {
-		return nil, errors.New(place.Reword(err.Error()))
+		return nil, links.loadError(place, err)
 	}
 	c := newChart(root, place)
+	c.links = links.hide(root.Raw, place, secrets)
 	if !place.IsFolder() {
 		c.root.folder = place.Join(root.Name())
 	}
@@ -109,9 +123,11 @@ func (c *Chart) IsLibrary() bool {
 }
 
 // Resolve does what helm install does before it renders. kubeVersion is as a server reports it, such as 1.34.2.
-func (c *Chart) Resolve(values map[string]any, kubeVersion string) (err error) {
+func (c *Chart) Resolve(values map[string]any, kubeVersion string) error {
 	c.values = values
-	if c.kubeVersion, err = common.ParseKubeVersion(kubeVersion); err != nil {
+	c.kubeVersion = kubeVersion
+	parsed, err := common.ParseKubeVersion(kubeVersion)
+	if err != nil {
 		return err
 	}
 	root := c.root.chart
@@ -120,8 +136,8 @@ func (c *Chart) Resolve(values map[string]any, kubeVersion string) (err error) {
 			return fmt.Errorf("%s is in Chart.yaml, but not in charts/; run helm dependency build", dependency.Name)
 		}
 	}
-	if wanted := root.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, c.kubeVersion.String()) {
-		return fmt.Errorf("the chart requires kubeVersion %s, and this is %s; set --kube-version", wanted, c.kubeVersion)
+	if wanted := root.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, parsed.String()) {
+		return fmt.Errorf("the chart requires kubeVersion %s, and this is %s; set --kube-version", wanted, parsed)
 	}
 	all := c.root.withSubcharts()
 	if err := chartutil.ProcessDependencies(root, values); err != nil {
@@ -155,6 +171,11 @@ func (c *Chart) TestedAPIs() (apis []string) {
 // Uses reports whether a template names one of these fields or functions. Values count too, since tpl may run them.
 func (c *Chart) Uses(names ...string) bool {
 	return slices.ContainsFunc(c.allSyntax(), func(template *gotemplate.Template) bool { return template.Uses(names...) })
+}
+
+// IsUnrepeatable reports whether some template may give other text each time that it is rendered.
+func (c *Chart) IsUnrepeatable() bool {
+	return slices.ContainsFunc(c.allSyntax(), (*gotemplate.Template).IsUnrepeatable)
 }
 
 func (c *Chart) allSyntax() []*gotemplate.Template {

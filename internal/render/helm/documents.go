@@ -127,7 +127,7 @@ func withoutMargins(text string) string {
 
 func readDocument(template, text string, source *manifest.Document) *Document {
 	d := &Document{template: template, text: text}
-	decoded, unreadable := source.Decode()
+	decoded, unreadable := source.DecodeObjects()
 	if unreadable != nil {
 		d.Problems = append(d.Problems, unreadable.Finding())
 		return d

@@ -18,7 +18,7 @@ import (
 
 func render(t *testing.T, files testkit.Files) (*helm.Chart, *helm.Rendering, error) {
 	t.Helper()
-	chart, err := helm.Load(source.Place{Path: files.Write(t), Name: "app", Revision: "main"})
+	chart, err := helm.Load(source.Place{Path: files.Write(t), Name: "app", Revision: "main"}, nil)
 	require.NoError(t, err)
 	require.NoError(t, chart.Resolve(nil, "1.34.0"))
 	empty := cluster.New(rules.Options{Version: kube.Newest})

@@ -92,7 +92,9 @@ func (f chartFile) findingAt(line int, rule finding.Rule, message, hint string) 
 	content := strings.TrimLeft(text, " ")
 	indent := text[:len(text)-len(content)]
 	found.Column = 1 + len(indent)
-	found.Excerpt = finding.Excerpt{Before: indent, Marked: content[:min(len(content), longestExcerpt)]}
+	if !manifest.MayHoldSecret(string(f.data)) {
+		found.Excerpt = finding.Excerpt{Before: indent, Marked: content[:min(len(content), longestExcerpt)]}
+	}
 	return found
 }
 

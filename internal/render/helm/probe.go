@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"text/template"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/render/helm/sandbox"
 	"github.com/cozystack/crdgate/internal/render/helm/standin"
 )
 
@@ -33,21 +33,6 @@ type probe struct {
 	lookups map[string][]Lookup
 	// styles holds each template's style of stand-in, which moves on whenever one breaks it.
 	styles map[string]standin.Style
-}
-
-// The functions that the rewritten templates call.
-const (
-	enterFunction = "crdgateEnter"
-	hasFunction   = "crdgateHas"
-)
-
-func (p *probe) functions() template.FuncMap {
-	return template.FuncMap{enterFunction: p.enter, hasFunction: p.has}
-}
-
-func (p *probe) enter(template string) string {
-	p.current = template
-	return ""
 }
 
 func (p *probe) open(gate string) {
@@ -82,11 +67,13 @@ func mayTurnUp(api string) bool {
 	return hasVersion && strings.Contains(group, ".") && !catalog.IsBuiltInGroup(group) && !platformGroup.MatchString(group)
 }
 
-func (p *probe) has(served common.VersionSet, api string) bool {
+func (p *probe) has(test sandbox.APITest) bool {
+	p.current = test.Template
+	api := test.API
 	if p.apiVersions.Has(api) || p.gaveUpOn(p.current) {
 		return p.apiVersions.Has(api)
 	}
-	if !served.Has(api) && !mayTurnUp(api) {
+	if !test.Served && !mayTurnUp(api) {
 		return false
 	}
 	p.open(fmt.Sprintf(".Capabilities.APIVersions.Has %q", api))
@@ -101,9 +88,9 @@ func (c *Chart) instrument() (restore func()) {
 		originals[i] = p.chart.Templates
 		p.chart.Templates = nil
 		for _, file := range originals[i] {
-			text := c.templates[path.Join(p.chart.ChartFullPath(), file.Name)].syntax.WithHasCalls(hasFunction)
+			text := c.templates[path.Join(p.chart.ChartFullPath(), file.Name)].syntax.WithHasCalls(sandbox.HasFunction)
 			if !strings.HasPrefix(path.Base(file.Name), "_") {
-				text = "{{" + enterFunction + " .Template.Name}}" + text
+				text = "{{" + sandbox.EnterFunction + " .Template.Name}}" + text
 			}
 			p.chart.Templates = append(p.chart.Templates, &common.File{Name: file.Name, Data: []byte(text)})
 		}
@@ -145,6 +132,9 @@ func (c *Chart) runProbe(request Request, after *cluster.Cluster) (p *probe, pro
 
 // MayRenderLater reports whether a render that failed may succeed once its lookups find something.
 func (c *Chart) MayRenderLater(attempt *Rendering, err error) bool {
+	if IsPastLimit(err) {
+		return false
+	}
 	if len(attempt.Missed) == 0 || IsRefusal(err) {
 		return len(attempt.Missed) > 0
 	}

@@ -2,7 +2,6 @@ package helm
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,13 +9,13 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
-	"helm.sh/helm/v4/pkg/engine"
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/render/helm/sandbox"
 )
 
 // Request is what a render sees.
@@ -90,43 +89,25 @@ func (c *Chart) Render(request Request) (*Rendering, error) {
 // render takes a probe to make lookups and Capabilities tests succeed, or nil.
 func (c *Chart) render(request Request, p *probe) (*Rendering, error) {
 	r := &Rendering{request: request}
-	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.KubeVersion = *c.kubeVersion
-	capabilities.APIVersions = request.Cluster.APIVersions()
-	functions := repeatableFunctions(request.Revision)
-	maps.Copy(functions, copyFunctions())
-	maps.Copy(functions, certificateFunctions())
-	functions["lookup"] = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
-		return r.lookUp(Lookup{schema.FromAPIVersionAndKind(apiVersion, kind), namespace, name}, p)
+	if err := cmp.Or(c.pastLimit, c.checkValues(request)); err != nil {
+		return r, err
 	}
+	output, err := sandbox.Render(c.job(r, p))
 	if p != nil {
-		capabilities.APIVersions = append(capabilities.APIVersions, p.testedOtherwise...)
-		maps.Copy(functions, p.functions())
+		p.current = output.LastEntered
 	}
-	release := common.ReleaseOptions{
-		Name:      request.Release,
-		Namespace: request.Namespace,
-		Revision:  request.Revision,
-		IsInstall: request.Revision == 1,
-		IsUpgrade: request.Revision > 1,
+	if IsPastLimit(err) {
+		c.pastLimit = err
 	}
-	// The values are the same in each render, and only the first of a chart needs their schema checked.
-	skipSchema := c.valuesChecked || request.SkipSchema
-	values, err := commonutil.ToRenderValuesWithSchemaValidation(c.root.chart, c.values, release, capabilities, skipSchema)
 	if err != nil {
 		return r, err
 	}
-	c.valuesChecked = true
-	outputs, err := engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), c.root.chart, values)
-	if err != nil {
-		return r, err
-	}
-	for _, name := range slices.Sorted(maps.Keys(outputs)) {
+	for _, name := range slices.Sorted(maps.Keys(output.Texts)) {
 		if strings.HasSuffix(name, "NOTES.txt") {
-			r.notes += outputs[name]
+			r.notes += output.Texts[name]
 			continue
 		}
-		for _, document := range c.split(name, outputs[name]) {
+		for _, document := range c.split(name, output.Texts[name]) {
 			r.Documents = append(r.Documents, document)
 			r.Objects = append(r.Objects, document.Objects...)
 		}
@@ -134,15 +115,53 @@ func (c *Chart) render(request Request, p *probe) (*Rendering, error) {
 	return r, nil
 }
 
-func (r *Rendering) lookUp(l Lookup, p *probe) (map[string]any, error) {
+// checkValues is needed only in the first render, since the values are the same in each.
+func (c *Chart) checkValues(request Request) error {
+	hasSchema := slices.ContainsFunc(c.enabled, func(p part) bool { return p.chart.Schema != nil })
+	if c.valuesChecked || request.SkipSchema || !hasSchema {
+		return nil
+	}
+	_, err := commonutil.ToRenderValues(c.root.chart, c.values, common.ReleaseOptions{}, nil)
+	c.valuesChecked = err == nil
+	return err
+}
+
+func (c *Chart) job(r *Rendering, p *probe) sandbox.Job {
+	job := sandbox.Job{
+		Chart:       c.root.chart,
+		Values:      c.values,
+		KubeVersion: c.kubeVersion,
+		APIVersions: r.request.Cluster.APIVersions(),
+		Release: common.ReleaseOptions{
+			Name:      r.request.Release,
+			Namespace: r.request.Namespace,
+			Revision:  r.request.Revision,
+			IsInstall: r.request.Revision == 1,
+			IsUpgrade: r.request.Revision > 1,
+		},
+		Lookup: func(call sandbox.Lookup) (map[string]any, error) { return r.lookUp(call, p) },
+	}
+	if p != nil {
+		job.APIVersions = append(job.APIVersions, p.testedOtherwise...)
+		job.Has = p.has
+	}
+	return job
+}
+
+func (r *Rendering) lookUp(call sandbox.Lookup, p *probe) (map[string]any, error) {
+	l := Lookup{schema.FromAPIVersionAndKind(call.APIVersion, call.Kind), call.Namespace, call.Name}
 	c := r.request.Cluster
 	found := l.in(c)
+	for _, object := range found {
+		c.Disclose(object.(map[string]any))
+	}
 	if len(found) > 0 {
 		r.Found = append(r.Found, l)
 	} else {
 		r.Missed = append(r.Missed, l)
 	}
 	if p != nil {
+		p.current = call.Template
 		return l.answer(p.lookUp(l, found)), nil
 	}
 	if api := l.Kind.GroupVersion(); c.IsComplete() && len(found) == 0 && !c.ServesGroup(api) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"regexp"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/cli/values"
@@ -24,12 +25,49 @@ func MergeValues(flags ValueFlags) (map[string]any, error) {
 			return nil, source.Unreadable(path, err)
 		}
 	}
+	if err := checkAssignments(flags); err != nil {
+		return nil, err
+	}
 	merged, err := flags.MergeValues(getter.Providers{})
-	if err != nil && strings.Contains(err.Error(), "failed to parse") {
+	switch {
+	case err == nil:
+	case strings.HasPrefix(err.Error(), "failed parsing --set"):
+		err = errors.New("one --set gives a key a single value, and another, or a values file, a map or a list")
+	case strings.Contains(err.Error(), "failed to parse"):
 		err = fmt.Errorf("%w; Helm reads a values file only as YAML in UTF-8", err)
 	}
 	return merged, err
 }
+
+// checkAssignments says which flag is malformed. Helm's own message would quote its value, which may be a password.
+func checkAssignments(flags ValueFlags) error {
+	const keyAndValue = `write key=value, and a comma in the value as \,`
+	for _, flag := range []struct {
+		name, form string
+		given      []string
+		alone      func([]string) ValueFlags
+	}{
+		{"--set", keyAndValue, flags.Values, func(one []string) ValueFlags { return ValueFlags{Values: one} }},
+		{"--set-string", keyAndValue, flags.StringValues, func(one []string) ValueFlags { return ValueFlags{StringValues: one} }},
+		{"--set-json", "write key=JSON", flags.JSONValues, func(one []string) ValueFlags { return ValueFlags{JSONValues: one} }},
+	} {
+		for i, assignment := range flag.given {
+			alone := flag.alone([]string{assignment})
+			if _, err := alone.MergeValues(getter.Providers{}); err == nil {
+				continue
+			}
+			which := fmt.Sprintf("%s number %d", flag.name, i+1)
+			if key := assignedKey.FindStringSubmatch(assignment); key != nil {
+				which = flag.name + " " + key[1] + "=..."
+			}
+			return fmt.Errorf("%s is malformed; %s", which, flag.form)
+		}
+	}
+	return nil
+}
+
+// assignedKey needs a character after the sign, so as not to take base64 with its padding for a key.
+var assignedKey = regexp.MustCompile(`^([\w.\[\]-]+)=[^=]`)
 
 // checkValuesFile keeps Helm, which has no limit, from reading without end.
 func checkValuesFile(path string) error {

@@ -1,16 +1,13 @@
-package helm
+package sandbox
 
 import (
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"text/template"
 	"time"
 
 	"github.com/google/uuid"
-
-	"github.com/cozystack/crdgate/internal/render/helm/gotemplate"
 )
 
 // repeatableFunctions replaces the template functions that read the clock or draw at random. As in a real cluster,
@@ -54,9 +51,4 @@ func repeatableFunctions(revision int) template.FuncMap {
 			return time.Date(2026+revision, time.Month(revision), revision, revision, revision, revision, 0, time.UTC)
 		},
 	}
-}
-
-// IsUnrepeatable reports whether some template may give other text each time that it is rendered.
-func (c *Chart) IsUnrepeatable() bool {
-	return slices.ContainsFunc(c.allSyntax(), (*gotemplate.Template).IsUnrepeatable)
 }
