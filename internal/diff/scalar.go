@@ -3,11 +3,11 @@ package diff
 import (
 	"fmt"
 	"math"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
@@ -27,6 +27,8 @@ type trial struct {
 	// alone holds the new constraint and nothing else.
 	alone  crdschema.Schema
 	values []any
+	// lost, if set, holds the values that an enum no longer has. No others need trying.
+	lost []any
 	// complete is set when no other value would do if these do not.
 	complete bool
 }
@@ -34,7 +36,9 @@ type trial struct {
 // run reports a break if it finds one, nothing if the values were complete, and otherwise a doubt.
 func (v *versionComparison) run(p pair, t trial) (breaks bool) {
 	old := p.old.schema
-	if enum := allowedValues(old); len(enum) > 0 {
+	if len(t.lost) > 0 {
+		t.values = t.lost
+	} else if enum := allowedValues(old); len(enum) > 0 {
 		t.values = enum
 		t.complete = true
 	} else if _, formatted := sample.OfFormat(old); formatted || len(constraintsOf(old)) > 0 {
@@ -52,9 +56,12 @@ func (v *versionComparison) run(p pair, t trial) (breaks bool) {
 	if old.Type == "string" && len(old.Enum) == 0 && (len(old.XValidations) > 0 || old.Format != "") {
 		t.values = append(t.values, sample.Texts(old, int(ptr.Deref(t.alone.MaxLength, 0))+1)...)
 	}
-	found := slices.DeleteFunc(slices.Clone(t.values), func(value any) bool {
-		return value == nil || !passesOld(value) || passesNew(value)
-	})
+	var found []any
+	for _, value := range t.values {
+		if len(found) < maxWitnesses && value != nil && !passesNew(value) && passesOld(value) {
+			found = append(found, value)
+		}
+	}
 	c := change{
 		rule: rules.ValidationTightened, at: p, keyword: manifest.Keys(t.keyword), cause: t.cause, value: anyValue(p),
 		message: fmt.Sprintf("%s %s", p, t.what), hint: keepHint,
@@ -68,6 +75,9 @@ func (v *versionComparison) run(p pair, t trial) (breaks bool) {
 	}
 	return c.certain
 }
+
+// maxWitnesses is enough values to build an example from. Testing one walks the whole enum, which may have thousands.
+const maxWitnesses = 100
 
 // kindSamples has a value of each JSON type.
 var kindSamples = []any{"a", int64(1), 1.5, true, map[string]any{}, []any{}}
@@ -148,9 +158,8 @@ func (v *versionComparison) compareValues(p pair) {
 }
 
 func without(values, others []any) []any {
-	return slices.DeleteFunc(slices.Clone(values), func(value any) bool {
-		return slices.ContainsFunc(others, func(other any) bool { return reflect.DeepEqual(value, other) })
-	})
+	excluded := sets.New(facts(others...)...)
+	return slices.DeleteFunc(slices.Clone(values), func(value any) bool { return excluded.Has(facts(value)[0]) })
 }
 
 func listValues(values []any) string {
@@ -177,6 +186,7 @@ func (v *versionComparison) compareEnum(p pair) {
 		t.cause = append([]string{"removed"}, facts(removed...)...)
 		breaks := false
 		if len(removed) > 0 {
+			t.lost = removed
 			breaks = v.run(p, t)
 		}
 		if !breaks && len(added) > 0 {

@@ -34,7 +34,10 @@ type Decoded struct {
 	Tree        func() (*yaml.Node, *Error)
 	misreadings []Misreading
 	lines       func() []lineStart
-	// mayHoldSecret and runes are worked out once, since each finding asks.
+	// misreadingsByItem holds those in the items of a List again, under each item's index.
+	misreadingsByItem map[int][]Misreading
+	// These three are worked out once, since each finding asks.
+	beforeSpec    func() *Decoded
 	mayHoldSecret func() bool
 	runes         func() runeIndex
 	// entries indexes each map node that a finding has passed through.
@@ -68,6 +71,7 @@ func (d *Document) undecoded() *Decoded {
 		Document:      d,
 		Tree:          sync.OnceValues(d.parseTree),
 		lines:         sync.OnceValue(func() []lineStart { return d.lineStarts(math.MaxInt) }),
+		beforeSpec:    sync.OnceValue(d.decodeBeforeSpec),
 		mayHoldSecret: sync.OnceValue(func() bool { return MayHoldSecret(d.Text) }),
 		runes:         sync.OnceValue(func() runeIndex { return indexRunes(d.Text) }),
 	}

@@ -55,6 +55,7 @@ func (d *Decoded) inspect() *Error {
 	if err != nil {
 		return err
 	}
+	d.misreadingsByItem = map[int][]Misreading{}
 	_, err = (&inspection{document: d, anchors: map[*yaml.Node]extent{}}).visit(tree, 0)
 	return err
 }
@@ -115,7 +116,26 @@ func (in *inspection) expand(alias *yaml.Node, depth int) (extent, *Error) {
 }
 
 func (in *inspection) record(misreading Misreading) {
-	in.document.misreadings = append(in.document.misreadings, misreading)
+	d := in.document
+	d.misreadings = append(d.misreadings, misreading)
+	if item, isInItem := listItemOf(misreading.Path); isInItem {
+		d.misreadingsByItem[item] = append(d.misreadingsByItem[item], misreading)
+	}
+}
+
+func listItemOf(path Path) (index int, isInItem bool) {
+	if len(path) < 2 || path[0].Key != "items" || !path[1].IsIndex {
+		return 0, false
+	}
+	return path[1].Index, true
+}
+
+// misreadingsNear includes all that are beneath a path. It spares each item of a long List a look at those of the others.
+func (d *Decoded) misreadingsNear(path Path) []Misreading {
+	if item, isInItem := listItemOf(path); isInItem {
+		return d.misreadingsByItem[item]
+	}
+	return d.misreadings
 }
 
 func (in *inspection) checkKeys(mapping *yaml.Node) *Error {

@@ -135,7 +135,7 @@ func (o *Object) Unquoted(path Path) (string, bool) {
 // Misreadings lists where kubectl reads the object otherwise than it is written.
 func (o *Object) Misreadings() []Misreading {
 	var within []Misreading
-	for _, misreading := range o.Document.misreadings {
+	for _, misreading := range o.Document.misreadingsNear(o.Root) {
 		if misreading.Path.Within(o.Root) && (o.Origin == nil || misreading.survivesBuild()) {
 			misreading.Path = misreading.Path[len(o.Root):]
 			within = append(within, misreading)
@@ -159,16 +159,25 @@ func (o *Object) Finding(rule finding.Rule, path Path, message, hint string) fin
 // head returns the object with only the text before its spec, if the path is in there.
 // That spares parsing a large CRD for the line of its name.
 func (o *Object) head(path Path) (*Object, bool) {
-	text, _, hasSpec := strings.Cut(o.Document.Text, "\nspec:\n")
-	if !o.Document.plain || !hasSpec || len(o.Root) > 0 || !path.Within(Keys("metadata")) {
+	if !o.Document.plain || len(o.Root) > 0 || !path.Within(Keys("metadata")) {
 		return nil, false
 	}
-	head, err := o.Document.WithText(text + "\n").Decode()
-	if err != nil {
+	head := o.Document.beforeSpec()
+	if head == nil {
 		return nil, false
 	}
 	_, found := path.Get(head.Value)
 	return &Object{Value: o.Value, Document: head}, found
+}
+
+// decodeBeforeSpec returns nil if the document has no spec, or what precedes that does not parse alone.
+func (d *Document) decodeBeforeSpec() *Decoded {
+	text, _, hasSpec := strings.Cut(d.Text, "\nspec:\n")
+	if !hasSpec {
+		return nil
+	}
+	head, _ := d.WithText(text + "\n").Decode()
+	return head
 }
 
 // MisreadingFinding reports a misreading at its own key, which may have lost to another.

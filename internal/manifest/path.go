@@ -56,7 +56,13 @@ func (p Path) Within(ancestor Path) bool {
 	return len(p) >= len(ancestor) && slices.Equal(p[:len(ancestor)], ancestor)
 }
 
-var bareKey = regexp.MustCompile(`^[\w$-]+$`)
+// isBare is true of a key that needs no quotes. It avoids a regular expression, since sorting findings calls it often.
+func isBare(key string) bool {
+	return key != "" && !strings.ContainsFunc(key, func(r rune) bool {
+		isAlphanumeric := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+		return !isAlphanumeric && r != '_' && r != '$' && r != '-'
+	})
+}
 
 // String writes the path as .spec.versions[0]["a.b"].
 func (p Path) String() string {
@@ -65,8 +71,9 @@ func (p Path) String() string {
 		switch {
 		case step.IsIndex:
 			out.WriteString("[" + strconv.Itoa(step.Index) + "]")
-		case bareKey.MatchString(step.Key):
-			out.WriteString("." + step.Key)
+		case isBare(step.Key):
+			out.WriteByte('.')
+			out.WriteString(step.Key)
 		default:
 			out.WriteString("[" + strconv.Quote(step.Key) + "]")
 		}
@@ -135,15 +142,19 @@ func ParseFieldPath(field string, value any) Path {
 // matchKey finds the longest key of value that rest starts with.
 func matchKey(rest string, value any) (step Step, length int) {
 	entries, _ := value.(map[string]any)
-	for key := range entries {
-		for _, written := range []string{"." + key, "[" + key + "]", ".[" + key + "]"} {
-			after, matches := strings.CutPrefix(rest, written)
-			if matches && len(written) > length && (after == "" || after[0] == '.' || after[0] == '[') {
-				step, length = Step{Key: key}, len(written)
+	for end := len(rest); end > 0 && len(entries) > 0; end-- {
+		if end < len(rest) && rest[end] != '.' && rest[end] != '[' {
+			continue
+		}
+		for _, marks := range [][2]string{{".", ""}, {"[", "]"}, {".[", "]"}} {
+			key, opens := strings.CutPrefix(rest[:end], marks[0])
+			key, closes := strings.CutSuffix(key, marks[1])
+			if _, exists := entries[key]; opens && closes && exists {
+				return Step{Key: key}, end
 			}
 		}
 	}
-	return step, length
+	return Step{}, 0
 }
 
 var firstStep = regexp.MustCompile(`^(?:\.?\[([^\]]*)\]|[.\[]?([^.\[]*))`)

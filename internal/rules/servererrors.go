@@ -85,11 +85,10 @@ func (p *pass) locateCRDErrors(crd *apiserver.CRD, errs field.ErrorList) (locate
 // sortErrors puts causes before consequences where both have one path.
 func sortErrors(errs []serverError) {
 	slices.SortStableFunc(errs, func(a, b serverError) int {
-		return cmp.Or(
-			cmp.Compare(a.path.String(), b.path.String()),
-			cmp.Compare(a.Field, b.Field),
-			cmp.Compare(errorBody(a.Error), errorBody(b.Error)),
-		)
+		if order := cmp.Or(cmp.Compare(a.path.String(), b.path.String()), cmp.Compare(a.Field, b.Field)); order != 0 {
+			return order
+		}
+		return cmp.Compare(errorBody(a.Error), errorBody(b.Error))
 	})
 }
 
@@ -97,7 +96,7 @@ func (p *pass) reportCRDErrors(crd *apiserver.CRD, errs field.ErrorList) {
 	located := p.locateCRDErrors(crd, errs)
 	p.refused = p.refused || len(located) > 0
 	p.explainConsequences(located)
-	var reported []manifest.Path
+	reported := map[string]bool{}
 	owners := defaultOwners{}
 	for _, err := range located {
 		if p.isExplained(err.path) || p.missesRemovedKey(err.Detail) {
@@ -107,11 +106,11 @@ func (p *pass) reportCRDErrors(crd *apiserver.CRD, errs field.ErrorList) {
 			p.reportCELError(err, located)
 			continue
 		}
-		mistake := mistakeAt(err.path)
-		if slices.ContainsFunc(reported, func(path manifest.Path) bool { return slices.Equal(path, mistake) }) {
+		mistake := mistakeAt(err.path).String()
+		if reported[mistake] {
 			continue
 		}
-		reported = append(reported, mistake)
+		reported[mistake] = true
 		rule := p.crdErrorRule(err)
 		refusal := "the API server refuses this CRD: " + subjectOf(err.path)
 		if rule == invalidDefaultRule {

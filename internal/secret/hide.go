@@ -16,6 +16,10 @@ func (s *Set) HideIn(result *finding.Result) {
 		for _, text := range []*string{&f.Message, &f.Hint, &f.Object, &f.Path, &f.Example, &f.ExampleUpdate} {
 			*text = s.Hide(*text)
 		}
+		// A parser may quote any part of the file that it is about.
+		if s.files[f.File] {
+			f.Message = s.hidePieces(f.Message)
+		}
 		// Only a template's output can hold what was brought in.
 		if s.files[f.File] || f.Rendered && s.showsIn(f.Excerpt.Before+f.Excerpt.Marked+f.Excerpt.After) {
 			f.Excerpt = finding.Excerpt{}
@@ -86,4 +90,23 @@ func (s *Set) showsIn(excerpt string) bool {
 		}
 	}
 	return s.Hide(excerpt) != excerpt
+}
+
+// hidePieces masks each stretch of a text that is also in a value.
+func (s *Set) hidePieces(text string) string {
+	lowered := lower(text)
+	var out strings.Builder
+	hiddenTo := -1
+	for at := range len(text) {
+		if at+pieceLength <= len(text) && s.pieces[lowered[at:at+pieceLength]] {
+			if at > hiddenTo {
+				out.WriteString(Mask)
+			}
+			hiddenTo = at + pieceLength
+		}
+		if at >= hiddenTo {
+			out.WriteByte(text[at])
+		}
+	}
+	return out.String()
 }

@@ -138,6 +138,8 @@ func (w written) account(answer cluster.Answer) finding.Result {
 		result.Resources++
 	case w.object.APIVersion() != "" && w.object.Kind() != "" && w.object.Value["metadata"] != nil:
 		result.Unchecked++
+	default:
+		result.Skip(finding.Skip{File: w.object.FileName(), Reason: "a document that lacks apiVersion, kind or metadata"})
 	}
 	return result
 }

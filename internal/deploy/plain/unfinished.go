@@ -138,6 +138,8 @@ func isObject(object *manifest.Object, file *source.File) bool {
 	switch {
 	case object.APIVersion()+object.Kind() == "":
 		return false
+	case object.Kind() == "" && filepath.Base(file.Name) == "Chart.yaml":
+		return false
 	case object.APIVersion() == "builtin" || strings.HasSuffix(kind.Group, ".config.k8s.io"):
 		return false // The configuration of kustomize, or of a Kubernetes component.
 	case kind.Kind == "Config" && !strings.Contains(kind.Group, "."):
