@@ -21,8 +21,3 @@ spec:
                 type: string
                 x-cozystack-options:
                   source: backupclass
-              hours:
-                type: array
-                items:
-                  type: integer
-                  max: 23
