@@ -13,6 +13,7 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
+	"github.com/cozystack/crdgate/internal/apiserver/thin"
 	"github.com/cozystack/crdgate/internal/crdschema"
 )
 
@@ -42,6 +43,30 @@ func prepareCreate(crd *CRD, version kube.Version) (*apiextensions.CustomResourc
 
 // CreateCRD returns the errors and warnings with which a release answers the create of a defaulted CRD.
 func CreateCRD(crd *CRD, version kube.Version) (errs field.ErrorList, warnings []string) {
+	thinned, remember := takenFields[version].Thin(crd)
+	errs, warnings = createAsGiven(thinned, version)
+	switch {
+	case thinned == crd:
+		return errs, warnings
+	case len(errs) > 0:
+		return createAsGiven(crd, version)
+	case len(warnings) > 0:
+		return nil, WarningsOnCreate(crd, version)
+	}
+	remember()
+	return nil, nil
+}
+
+// takenFields has a memory for each release.
+var takenFields = func() map[kube.Version]*thin.Memory {
+	memories := map[kube.Version]*thin.Memory{}
+	for release := kube.Oldest; release <= kube.Newest; release++ {
+		memories[release] = &thin.Memory{}
+	}
+	return memories
+}()
+
+func createAsGiven(crd *CRD, version kube.Version) (errs field.ErrorList, warnings []string) {
 	internal, errs := prepareCreate(crd, version)
 	if errs != nil {
 		return errs, nil
