@@ -163,6 +163,9 @@ func (c *Cluster) Store(object *Object) {
 	if object.Definition != nil {
 		c.crds[object.Definition.Defines()] = object
 	}
+	if object.ID.GroupKind == NamespaceKind {
+		c.options.Secrets.Exempt(object.ID.Name)
+	}
 	kind := object.Written.GVK()
 	mayBeOff := !catalog.IsBuiltInGroup(kind.Group) || catalog.IsOptional(kind, c.options.Version)
 	if object.Origin == (Origin{}) && kind.Kind != "" && mayBeOff {

@@ -38,6 +38,7 @@ func (s *Set) HideIn(result *finding.Result) {
 
 // Hide returns a text with each value in it masked, whatever its case.
 func (s *Set) Hide(text string) string {
+	s.settle()
 	if len(s.forms) == 0 {
 		return text
 	}

@@ -7,7 +7,6 @@ package secret
 import (
 	"encoding/base64"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,8 +17,10 @@ import (
 // Set is safe for concurrent use. A nil Set takes nothing.
 type Set struct {
 	mutex sync.Mutex
-	// added has the values, and known their forms.
-	added, known map[string]bool
+	// values are those that are not yet turned into forms.
+	values map[string]bool
+	// public are the texts that stay visible, and known the forms so far.
+	public, known map[string]bool
 	// forms holds each way of writing a value, in lower case, under its first minLength bytes.
 	forms map[string][]string
 	// pieces holds every run of pieceLength bytes of them.
@@ -38,7 +39,8 @@ const (
 // NewSet returns an empty one.
 func NewSet() *Set {
 	return &Set{
-		added:  map[string]bool{},
+		values: map[string]bool{},
+		public: map[string]bool{"true": true, "false": true, "null": true},
 		known:  map[string]bool{},
 		forms:  map[string][]string{},
 		pieces: map[string]bool{},
@@ -47,20 +49,37 @@ func NewSet() *Set {
 }
 
 // Add takes a value with its parts: the scalars in it if it is YAML or JSON, and else its lines.
-// isPublic, if set, says which of those to leave out.
-func (s *Set) Add(value string, isPublic func(string) bool) {
+func (s *Set) Add(value string) {
 	if s == nil {
 		return
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.added[value] {
+	s.values[value] = true
+}
+
+// Exempt keeps a name visible even if a value has it, because findings could not say where anything is without it.
+func (s *Set) Exempt(name string) {
+	if s == nil {
 		return
 	}
-	s.added[value] = true
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.public[name] = true
+}
+
+// settle turns the values into forms. That waits for the end, when all exempt names are known.
+func (s *Set) settle() {
+	for value := range s.values {
+		s.addForms(value)
+	}
+	clear(s.values)
+}
+
+func (s *Set) addForms(value string) {
 	s.addForm(base64.StdEncoding.EncodeToString([]byte(value)))
 	for _, part := range partsOf(value) {
-		if slices.Contains([]string{"true", "false", "null"}, part) || isPublic != nil && isPublic(part) {
+		if s.public[part] {
 			continue
 		}
 		quoted := strconv.Quote(part)

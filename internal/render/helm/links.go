@@ -96,7 +96,7 @@ func (all links) hide(files []*common.File, chart source.Place, secrets *secret.
 			}
 			secrets.AddFile(chart.Join(file.Name).Name)
 			if !l.isSource(file) {
-				secrets.Add(string(file.Data), nil)
+				secrets.Add(string(file.Data))
 			}
 			if !slices.Contains(followed, l) {
 				followed = append(followed, l)
