@@ -15,6 +15,9 @@ func shrink(e example, keep []manifest.Path, shows func(example) bool) example {
 	tries := 0
 	var work budget
 	work.spend(e)
+	// A list that has kept several items in turn is long for a reason, such as a maxItems that it must pass.
+	const enoughRefusals = 4
+	refusalsIn := map[string]int{}
 	for progress := true; progress; {
 		progress = false
 		for _, path := range slices.Concat(removable(e.created, nil), removable(e.updated, nil)) {
@@ -24,7 +27,9 @@ func shrink(e example, keep []manifest.Path, shows func(example) bool) example {
 				return e
 			}
 			holdsKept := slices.ContainsFunc(keep, func(kept manifest.Path) bool { return kept.Within(path) })
-			if identity || holdsKept {
+			isItem := path[len(path)-1].IsIndex
+			list := path.Parent().String()
+			if identity || holdsKept || isItem && refusalsIn[list] >= enoughRefusals {
 				continue
 			}
 			work.spend(e)
@@ -32,6 +37,9 @@ func shrink(e example, keep []manifest.Path, shows func(example) bool) example {
 			if !reflect.DeepEqual(smaller, e) && shows(smaller) {
 				e = smaller
 				progress = true
+				delete(refusalsIn, list)
+			} else if isItem {
+				refusalsIn[list]++
 			}
 		}
 	}
