@@ -25,6 +25,8 @@ func (r *run) planBase() error {
 			r.plan.Base, helm.OneLine(err)))
 		plan = r.plan
 	}
+	plan.Options.Version = r.plan.Options.Version
+	plan.KubeVersion = r.plan.KubeVersion
 	plan.Base = ""
 	plan.OnlyNew = false
 	plan.Progress = nil
