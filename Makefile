@@ -47,11 +47,12 @@ conformance:
 		$(GO_TEST) -tags conformance -count=1 -run '$(ONLY)' ./conformance $(ARGS)
 
 # make bench CORPUS=DIR [SMALL=DIR] [ONLY=REGEXP] [PLATFORM=ARGUMENTS RELEASED=PROGRAM] [REPOSITORY=DIR LEAF=CHART]
+#            [SCHEMAS=DIR CHARTS='DIR...']
 SMALL ?= testdata/example/crds
-bench: build .tools/bench/kubectl-validate .tools/bench/helm
+bench: build .tools/bench/kubectl-validate .tools/bench/kubeconform .tools/bench/helm
 	go build -o .tools/bench/ sigs.k8s.io/controller-tools/cmd/controller-gen
 	go run ./hack/bench -corpus "$(CORPUS)" -small "$(SMALL)" -only "$(ONLY)" -platform "$(PLATFORM)" -released "$(RELEASED)" \
-		-repository "$(REPOSITORY)" -leaf "$(LEAF)"
+		-repository "$(REPOSITORY)" -leaf "$(LEAF)" -schemas "$(SCHEMAS)" -charts "$(CHARTS)"
 
 .tools/bench/helm:
 	mkdir -p $(@D)
@@ -59,3 +60,6 @@ bench: build .tools/bench/kubectl-validate .tools/bench/helm
 
 .tools/bench/kubectl-validate:
 	GOBIN="$(CURDIR)/$(@D)" go install sigs.k8s.io/kubectl-validate@v0.0.4
+
+.tools/bench/kubeconform:
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0

@@ -22,6 +22,8 @@ type bench struct {
 	platformArguments, released string
 	// repository has a committed .crdgate.yaml, and leaf is one of its charts.
 	repository, leaf string
+	// schemas is a folder of JSON schemas for kubeconform, and charts are real ones to time the tools on.
+	schemas, charts string
 }
 
 func main() {
@@ -33,6 +35,8 @@ func main() {
 	flag.StringVar(&b.released, "released", "", "a crdgate of the last release, to measure beside this one")
 	flag.StringVar(&b.repository, "repository", "", "a git repository with a committed .crdgate.yaml, for --only-new")
 	flag.StringVar(&b.leaf, "leaf", "", "the chart to change in it, from its root")
+	flag.StringVar(&b.schemas, "schemas", "", "a folder of strict, standalone JSON schemas, for kubeconform")
+	flag.StringVar(&b.charts, "charts", "", "the folders of real charts, with spaces between them")
 	only := flag.String("only", "", "run only the benchmarks whose names match this")
 	flag.Parse()
 	if b.corpus == "" {
@@ -46,7 +50,7 @@ func main() {
 		run  func()
 	}{
 		{"validate", b.validate}, {"scale", b.scale}, {"generate", b.generate}, {"diff", b.diff}, {"chart", b.chart},
-		{"platform", b.platform}, {"only-new", b.onlyNew}, {"growth", b.growth},
+		{"platform", b.platform}, {"only-new", b.onlyNew}, {"growth", b.growth}, {"compare", b.compare},
 	} {
 		if regexp.MustCompile(*only).MatchString(each.name) {
 			each.run()
@@ -91,9 +95,16 @@ func (b bench) validate() {
 		folder string
 		rounds int
 	}{{b.corpus, 5}, {b.small, 21}} {
-		costs := measure(each.rounds, crdgate("validate", each.folder), b.peer("kubectl-validate", 1, "--version", "1.30", each.folder))
+		commands := []command{crdgate("validate", each.folder), b.peer("kubectl-validate", 1, "--version", "1.30", each.folder)}
+		if b.released != "" {
+			commands = append(commands, command{[]string{b.released, "validate", each.folder}, 1})
+		}
+		costs := measure(each.rounds, commands...)
 		fmt.Printf("validate %s: crdgate %s; kubectl-validate %s; %.1f times its speed\n",
 			each.folder, costs[0], costs[1], costs[1].seconds/costs[0].seconds)
+		if b.released != "" {
+			fmt.Printf("  the last release: %s; crdgate takes %.2f times its time\n", costs[2], costs[0].seconds/costs[2].seconds)
+		}
 	}
 }
 

@@ -23,6 +23,8 @@ type command struct {
 // cost is the median wall time and processor time of a command, and its highest peak of memory.
 type cost struct {
 	seconds, cpuSeconds, mebibytes float64
+	// status is set only for a single run.
+	status int
 }
 
 func (c cost) String() string {
@@ -71,7 +73,8 @@ func (c command) run() cost {
 	if runtime.GOOS == "darwin" { // It counts bytes, where Linux counts kibibytes.
 		peak /= 1024
 	}
-	return cost{seconds: elapsed.Seconds(), cpuSeconds: (state.UserTime() + state.SystemTime()).Seconds(), mebibytes: peak}
+	busy := state.UserTime() + state.SystemTime()
+	return cost{seconds: elapsed.Seconds(), cpuSeconds: busy.Seconds(), mebibytes: peak, status: state.ExitCode()}
 }
 
 func must(err error) {

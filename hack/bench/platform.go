@@ -13,9 +13,7 @@ func (b bench) platform() {
 	}
 	yardstick := command{[]string{b.released, "validate", b.corpus}, 1}
 	whole := crdgate(append([]string{"platform"}, strings.Fields(b.platformArguments)...)...)
-	costs := measure(7, yardstick, crdgate("validate", b.corpus), whole)
-	fmt.Printf("validate beside the last release: %s; that %s; %.2f times its time\n",
-		costs[1], costs[0], costs[1].seconds/costs[0].seconds)
-	fmt.Printf("platform: %s; %.1f times the processor time of that release's validate\n",
-		costs[2], costs[2].cpuSeconds/costs[0].cpuSeconds)
+	costs := measure(7, yardstick, whole)
+	fmt.Printf("platform: %s, %.1f cores busy; %.1f times the processor time of the last release's validate\n",
+		costs[1], costs[1].cpuSeconds/costs[1].seconds, costs[1].cpuSeconds/costs[0].cpuSeconds)
 }
