@@ -39,18 +39,19 @@ func replay(t *testing.T, crd map[string]any, f finding.Finding) map[string]any 
 func compareChange(t *testing.T, oldText, newText string) (held int) {
 	t.Helper()
 	findings := diff.CRD(testkit.Object(t, oldText), testkit.Object(t, newText), diff.Options{Options: live.options})
-	old, before := parse(t, oldText), map[finding.Finding]map[string]any{}
+	old, before := parse(t, oldText), map[int]map[string]any{}
 	require.Equal(t, "True", install(t, old))
-	for _, f := range findings {
+	for i, f := range findings {
 		if f.Example != "" {
-			before[f] = replay(t, old, f)
-			require.NotNil(t, before[f], "the old CRD refuses\n%s%s", f.Example, oldText)
+			before[i] = replay(t, old, f)
+			require.NotNil(t, before[i], "the old CRD refuses\n%s%s", f.Example, oldText)
 		}
 	}
 	_, err := apply(t, crdsPath, parse(t, newText), false)
 	definition, _ := rules.Replacement(rules.BestReading(testkit.Object(t, oldText)), testkit.Object(t, newText), live.options)
 	require.Equal(t, err != nil, definition.Refused, "%v", err)
-	for f, was := range before {
+	for i, was := range before {
+		f := findings[i]
 		differs := func() bool { return !reflect.DeepEqual(was, replay(t, old, f)) }
 		// The server takes a moment to serve the new schema.
 		eventually(t, fmt.Sprintf("the new CRD refuses or alters\n%s%s", f.Example, newText), differs)
