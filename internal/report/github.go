@@ -36,7 +36,8 @@ func writeGitHub(w io.Writer, r Report) error {
 		fmt.Fprintf(&out, "::%s %s,title=%s::%s\n", f.Severity, properties, f.Rule, escapeMessage.Replace(r.annotation(e)))
 	}
 	if max(counts[finding.Error], counts[finding.Warning]) > maxAnnotations {
-		const format = "::notice title=crdgate::GitHub shows only the first %d errors and %[1]d warnings; the job summary has the rest\n"
+		const format = "::notice title=crdgate::GitHub shows only the first %d errors and %[1]d warnings; " +
+			"the job summary has the rest\n"
 		fmt.Fprintf(&out, format, maxAnnotations)
 	}
 	for _, line := range r.briefClosingLines() {

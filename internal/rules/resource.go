@@ -161,7 +161,8 @@ func IsInvalidValue(f finding.Finding) bool {
 
 // IsAboutKey reports whether a finding holds whatever value its key has.
 func IsAboutKey(f finding.Finding) bool {
-	return slices.Contains([]string{undeclaredKeyRule.Name, droppedKeyRule.Name, manifest.DuplicateKeyRule.Name, retypedRule.Name}, f.Rule)
+	aboutKeys := []string{undeclaredKeyRule.Name, droppedKeyRule.Name, manifest.DuplicateKeyRule.Name, retypedRule.Name}
+	return slices.Contains(aboutKeys, f.Rule)
 }
 
 const lostInStorage = "storage"

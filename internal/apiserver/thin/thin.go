@@ -36,7 +36,8 @@ type field struct {
 func (m *Memory) Thin(crd *apiextensionsv1.CustomResourceDefinition) (*apiextensionsv1.CustomResourceDefinition, func()) {
 	versions := crd.Spec.Versions
 	// Selectable fields name other fields, and their verdict depends on whether all versions have one schema.
-	if slices.ContainsFunc(versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.SelectableFields != nil }) {
+	isSelectable := func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.SelectableFields != nil }
+	if slices.ContainsFunc(versions, isSelectable) {
 		return crd, func() {}
 	}
 	t := thinning{memory: m, kept: map[field]bool{}}

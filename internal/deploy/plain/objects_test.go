@@ -66,8 +66,10 @@ func TestWhatIsUnfinishedExcusesOnlyWhatItCanCause(t *testing.T) {
 		"a number":  {testkit.Files{"a.yaml": deploymentWith("1\n  sel", "${N:=1}\n  sel")}, "placeholder", nil},
 		"a name":    {testkit.Files{"a.yaml": deploymentWith("web", `"$(NAME)"`)}, "placeholder", nil},
 		"no syntax": {testkit.Files{"a.yaml": deploymentWith("web", "${NAME}")}, "placeholder", nil},
-		"a CRD":     {testkit.Files{"a.yaml": strings.Replace(crd, "Namespaced", "${SCOPE}", 1)}, "", []string{"invalid-crd .spec.scope"}},
-		"no kind":   {testkit.Files{"a.yaml": "apiVersion: v1\n"}, "lacks apiVersion, kind or metadata", nil},
+		"a CRD": {
+			testkit.Files{"a.yaml": strings.Replace(crd, "Namespaced", "${SCOPE}", 1)}, "", []string{"invalid-crd .spec.scope"},
+		},
+		"no kind": {testkit.Files{"a.yaml": "apiVersion: v1\n"}, "lacks apiVersion, kind or metadata", nil},
 		"a misspelt key": {
 			testkit.Files{"a.yaml": deploymentWith("replicas: 1", "replcas: ${N}")}, "", []string{"undeclared-key .spec.replcas"},
 		},

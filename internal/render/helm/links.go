@@ -124,7 +124,8 @@ func (c *Chart) CheckLinks() (result finding.Result) {
 			continue
 		}
 		const message = "this symbolic link leaves the chart, and Helm reads and packs what it leads to"
-		result.Report(file.finding(rules.LinkOutsideChart, message, "put a copy in its place, or list it in .helmignore").Because(l.name))
+		const hint = "put a copy in its place, or list it in .helmignore"
+		result.Report(file.finding(rules.LinkOutsideChart, message, hint).Because(l.name))
 	}
 	return result
 }
