@@ -84,7 +84,7 @@ var (
 	encoding, _ = cbor.EncOptions{NilContainers: cbor.NilContainerAsEmpty}.EncMode()
 	decoding, _ = cbor.DecOptions{
 		DefaultMapType:   reflect.TypeFor[map[string]any](),
-		IntDec:           cbor.IntDecConvertSigned,
+		IntDec:           cbor.IntDecConvertSignedOrFail,
 		UTF8:             cbor.UTF8DecodeInvalid,
 		MaxNestedLevels:  math.MaxUint16,
 		MaxArrayElements: math.MaxInt32,
