@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -110,4 +111,15 @@ func TestUnusedIgnoresAreKeyedByTheirSelectors(t *testing.T) {
 	assert.NotEqual(t, before[0], before[1])
 	assert.ElementsMatch(t, before,
 		keys("{file: c, reason: reworded}, {rule: syntax, file: b, reason: why}, {rule: syntax, file: a, reason: why}"))
+}
+
+func FuzzLoad(f *testing.F) {
+	testkit.Fuzz(f, 200, func(t *testing.T, random *testkit.Random) {
+		sample := testkit.Pick(random, testkit.Glob(t, "testdata/formats/*/crdgate*.yaml")...)
+		text := random.Spoil(testkit.Read(t, sample))
+		folder := testkit.Files{config.FileName: text}.Write(t)
+		if _, err := config.Load(filepath.Join(folder, config.FileName)); err != nil {
+			require.ErrorContains(t, err, config.FileName, text)
+		}
+	})
 }
