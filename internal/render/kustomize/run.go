@@ -7,14 +7,13 @@ import (
 	"os"
 	"sync"
 
-	fluxkustomize "github.com/fluxcd/pkg/kustomize"
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/cozystack/crdgate/internal/manifest"
 )
 
-// running guards the process's streams. Flux runs one build at a time anyway.
+// running guards the process's streams, and the schema that kustomize keeps in a global.
 var running sync.Mutex
 
 func (s *survey) run(folder string) ([]*resource.Resource, error) {
@@ -28,7 +27,7 @@ func (s *survey) run(folder string) ([]*resource.Resource, error) {
 		defer func() { os.Stderr = stderr }()
 		os.Stderr = nil
 	}
-	built, err := fluxkustomize.Build(s.files, mounted(folder))
+	built, err := buildKeepingSchema(s.files, mounted(folder))
 	if err != nil {
 		return nil, err
 	}
