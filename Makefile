@@ -19,10 +19,10 @@ test:
 	$(GO_TEST) ./...
 
 # Only the packages that run goroutines or share state, because a race build compiles every dependency again.
-# It does so sooner without inlining.
+# It does so sooner without inlining. The fuzz seeds are slow there, and "test" runs them.
 CONCURRENT := ./internal/parallel/... ./internal/deploy/... ./internal/source/... ./internal/cluster/... ./internal/pipeline/... ./internal/apiserver/kube/... ./validate/...
 test-race:
-	CGO_ENABLED=1 $(GO_TEST) -race -gcflags='all=-l -dwarf=false' $(CONCURRENT)
+	CGO_ENABLED=1 $(GO_TEST) -race -gcflags='all=-l -dwarf=false' -skip '^Fuzz' $(CONCURRENT)
 
 lint: $(GOLANGCI_LINT)
 	go vet -tags conformance,dist ./...
