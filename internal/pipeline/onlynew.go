@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/cozystack/crdgate/internal/finding"
@@ -28,6 +29,33 @@ func (r *run) skips(work string, isUnchanged func() bool) bool {
 	r.old.spared[work] = !r.old.needed[work]
 	r.unchanged++
 	return true
+}
+
+// sharedInstall is what a platform's install found in the base revision.
+type sharedInstall struct {
+	step   Platform
+	result finding.Result
+}
+
+// shareInstall returns where to put the result of the install that a platform upgrades from, so that the base need not
+// play it again. It is nil unless the base would play just that install.
+func (r *run) shareInstall(s Platform) *finding.Result {
+	if !r.maySkip || s.UpgradeFrom != "" || !r.sameInputs(s.With...) {
+		return nil
+	}
+	shared := &sharedInstall{step: s}
+	r.old.installs = append(r.old.installs, shared)
+	return &shared.result
+}
+
+// knownInstall is nil if the install is still to be played, as it is when the trial that was to share it stopped early.
+func (r *run) knownInstall(s Platform) *finding.Result {
+	for _, shared := range r.installs {
+		if shared.result.Units > 0 && reflect.DeepEqual(shared.step, s) {
+			return &shared.result
+		}
+	}
+	return nil
 }
 
 // subtractBase takes out the findings that the base revision has too.

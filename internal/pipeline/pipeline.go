@@ -84,6 +84,8 @@ type run struct {
 	revision *revision.Tree
 	// spared and needed tell it which work the working tree's run has skipped, and which it has done.
 	spared, needed map[string]bool
+	// installs are those of its platforms that the working tree's run has played, to upgrade from them.
+	installs []*sharedInstall
 	// maySkip is set if only new findings count, and the inputs that all work shares are unchanged.
 	maySkip   bool
 	unchanged int

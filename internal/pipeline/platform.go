@@ -57,6 +57,8 @@ type platformTrial struct {
 	current platformTree
 	// old is nil if there is nothing to upgrade from.
 	old *platformTree
+	// oldInstall, if set, is given what the old tree's install found.
+	oldInstall *finding.Result
 }
 
 func (s Platform) trials(r *run) ([]trial, finding.Result, error) {
@@ -110,8 +112,15 @@ func (s Platform) trials(r *run) ([]trial, finding.Result, error) {
 		return nil, result, err
 	}
 	result = plain.PutExisting(t.current.start, files)
+	if known := r.knownInstall(s); known != nil {
+		result.Add(*known)
+		return nil, result, nil
+	}
 	if t.old, err = s.oldTree(r, t.current); err != nil {
 		return nil, result, err
+	}
+	if t.old != nil {
+		t.oldInstall = r.shareInstall(s)
 	}
 	return []trial{t}, result, nil
 }
@@ -272,6 +281,9 @@ func (t platformTrial) upgrade(fresh *platform.Installation) (finding.Result, []
 		return result, nil
 	}
 	installed := old.Install()
+	if t.oldInstall != nil {
+		t.oldInstall.Add(installed.Result)
+	}
 	upgraded := current.Upgrade(installed, fresh)
 	return combine(fresh.Beside(installed), upgraded, t.step.UpgradeFrom != ""), oldController.Missing()
 }
