@@ -21,11 +21,16 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-func run(t *testing.T, plan pipeline.Plan) finding.Result {
-	t.Helper()
+// tryRun runs a plan without the libraries' logs, on the newest Kubernetes unless the plan names another.
+func tryRun(plan pipeline.Plan) (finding.Result, error) {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	plan.Options.Version = cmp.Or(plan.Options.Version, kube.Newest)
-	result, err := pipeline.Run(plan)
+	return pipeline.Run(plan)
+}
+
+func run(t *testing.T, plan pipeline.Plan) finding.Result {
+	t.Helper()
+	result, err := tryRun(plan)
 	require.NoError(t, err)
 	return result.Sorted()
 }

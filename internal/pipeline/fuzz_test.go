@@ -2,16 +2,13 @@ package pipeline_test
 
 import (
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/pipeline"
-	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
@@ -34,8 +31,7 @@ func spoilOne(t *testing.T, random *testkit.Random, folder string) {
 // requireNoCrash also fails on a panic that the pipeline caught.
 func requireNoCrash(t *testing.T, step pipeline.Step) {
 	t.Helper()
-	slog.SetDefault(slog.New(slog.DiscardHandler))
-	result, err := pipeline.Run(pipeline.Plan{Steps: []pipeline.Step{step}, Options: rules.Options{Version: kube.Newest}})
+	result, err := tryRun(pipeline.Plan{Steps: []pipeline.Step{step}})
 	if err != nil {
 		result.Fail(err)
 	}
