@@ -21,34 +21,34 @@ import (
 //go:embed builtin-schema.yaml
 var builtInSchema string
 
-var builtInLines = sync.OnceValue(func() map[string]string {
-	lines := map[string]string{}
-	for line := range strings.Lines(strings.TrimPrefix(builtInSchema, generatedHeader)) {
-		name, definition, _ := strings.Cut(line, ": ")
-		lines[name] = definition
-	}
-	return lines
-})
+// builtInType is one line of builtInSchema. Kinds share most of their types, such as those of a pod, so each is parsed once.
+type builtInType struct {
+	line   string
+	parsed func() (mergeschema.TypeDef, error)
+}
 
-// Kinds share most of their types, such as those of a pod, so each is parsed once for each version of the library.
-var (
-	patchTypes typeCache[schema.TypeDef]
-	mergeTypes typeCache[mergeschema.TypeDef]
-)
+var builtInTypes = sync.OnceValue(func() map[string]builtInType {
+	types := map[string]builtInType{}
+	for entry := range strings.Lines(strings.TrimPrefix(builtInSchema, generatedHeader)) {
+		name, line, _ := strings.Cut(entry, ": ")
+		types[name] = builtInType{line, sync.OnceValues(func() (mergeschema.TypeDef, error) { return readEmbedded(line) })}
+	}
+	return types
+})
 
 // ForBuiltIn returns the type of a built-in kind by its OpenAPI name, such as io.k8s.api.apps.v1.Deployment.
 func ForBuiltIn(model string) (Type, error) {
-	types, err := patchTypes.reachableFrom(model)
+	types, err := reachableFrom(model)
 	if err != nil {
 		return Type{}, err
 	}
-	return Type{typed.ParseableType{Schema: &schema.Schema{Types: types}, TypeRef: schema.TypeRef{NamedType: &model}}}, nil
+	return Type{typed.ParseableType{Schema: fromConverter(types), TypeRef: schema.TypeRef{NamedType: &model}}}, nil
 }
 
 // ForBuiltInMerge returns the same type in the form that the server's field manager takes.
 func ForBuiltInMerge(model string) (mergetyped.ParseableType, error) {
-	types, err := mergeTypes.reachableFrom(model)
-	return mergetyped.ParseableType{Schema: &mergeschema.Schema{Types: types}, TypeRef: mergeschema.TypeRef{NamedType: &model}}, err
+	types, err := reachableFrom(model)
+	return mergetyped.ParseableType{Schema: types, TypeRef: mergeschema.TypeRef{NamedType: &model}}, err
 }
 
 // Without returns a copy of the type that does not declare some fields. A model is the OpenAPI name of a struct.
@@ -69,13 +69,8 @@ func (t Type) Without(hidden func(model, field string) bool) Type {
 	return Type{typed.ParseableType{Schema: &schema.Schema{Types: types}, TypeRef: t.parseable.TypeRef}}
 }
 
-type typeCache[T any] struct {
-	mutex  sync.Mutex
-	parsed map[string]T
-}
-
-func (c *typeCache[T]) reachableFrom(root string) ([]T, error) {
-	var types []T
+func reachableFrom(root string) (*mergeschema.Schema, error) {
+	reached := &mergeschema.Schema{}
 	seen := map[string]bool{}
 	for pending := []string{root}; len(pending) > 0; pending = pending[1:] {
 		name := pending[0]
@@ -83,38 +78,21 @@ func (c *typeCache[T]) reachableFrom(root string) ([]T, error) {
 			continue
 		}
 		seen[name] = true
-		definition, err := c.parse(name)
-		if err != nil {
-			return nil, err
+		embedded, found := builtInTypes()[name]
+		if !found {
+			return nil, fmt.Errorf("no built-in type is named %s", name)
 		}
-		types = append(types, definition)
-		for _, reference := range strings.Split(builtInLines()[name], `"namedType":"`)[1:] {
+		definition, err := embedded.parsed()
+		if err != nil {
+			return nil, fmt.Errorf("loading the patch schema of %s: %w", name, err)
+		}
+		reached.Types = append(reached.Types, definition)
+		for _, reference := range strings.Split(embedded.line, `"namedType":"`)[1:] {
 			referred, _, _ := strings.Cut(reference, `"`)
 			pending = append(pending, referred)
 		}
 	}
-	return types, nil
-}
-
-func (c *typeCache[T]) parse(name string) (T, error) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	definition, found := c.parsed[name]
-	if found {
-		return definition, nil
-	}
-	line, found := builtInLines()[name]
-	if !found {
-		return definition, fmt.Errorf("no built-in type is named %s", name)
-	}
-	if err := yaml.Unmarshal([]byte(line), &definition); err != nil {
-		return definition, fmt.Errorf("loading the patch schema of %s: %w", name, err)
-	}
-	if c.parsed == nil {
-		c.parsed = map[string]T{}
-	}
-	c.parsed[name] = definition
-	return definition, nil
+	return reached, nil
 }
 
 // GenerateBuiltInSchema derives the embedded schema of some kinds from Kubernetes' own OpenAPI definitions.

@@ -1,10 +1,13 @@
 package typedpatch
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	yaml "go.yaml.in/yaml/v2"
+	mergeschema "sigs.k8s.io/structured-merge-diff/v6/schema"
 
 	"github.com/cozystack/crdgate/internal/testkit"
 )
@@ -13,6 +16,21 @@ func TestEmbeddedSchemaIsFresh(t *testing.T) {
 	fresh, err := GenerateCRDSchema()
 	require.NoError(t, err)
 	assert.Equal(t, string(fresh), string(crdSchema), "run make generate")
+}
+
+func TestBuiltInTypesAreReadAsTheLibraryReadsThem(t *testing.T) {
+	require.NotEmpty(t, builtInTypes())
+	for name, embedded := range builtInTypes() {
+		var want mergeschema.TypeDef
+		require.NoError(t, yaml.Unmarshal([]byte(embedded.line), &want))
+		got, err := embedded.parsed()
+		require.NoError(t, err)
+		// As text, since the two parsers choose other Go types for a default.
+		wantText, wantErr := yaml.Marshal(want)
+		gotText, gotErr := yaml.Marshal(got)
+		require.NoError(t, errors.Join(wantErr, gotErr))
+		assert.Equal(t, string(wantText), string(gotText), name)
+	}
 }
 
 // The walker only explains: it must call a key undeclared exactly when the library refuses the patch for one.
