@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/cozystack/crdgate/internal/buildinfo"
-	"github.com/cozystack/crdgate/internal/render/helm/sandbox"
+	"github.com/cozystack/crdgate/internal/render/helm/sandbox/process"
 	"github.com/cozystack/crdgate/internal/report"
 	"github.com/cozystack/crdgate/internal/secret"
 )
@@ -37,7 +37,7 @@ type app struct {
 func Main(arguments []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// Helm logs each symbolic link and each unusual value to the process's standard error.
 	slog.SetDefault(slog.New(slog.DiscardHandler))
-	defer sandbox.Close()
+	defer process.Close()
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, secrets: secret.NewSet()}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, arguments...))

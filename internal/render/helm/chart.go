@@ -18,7 +18,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm/gotemplate"
-	"github.com/cozystack/crdgate/internal/render/helm/sandbox"
+	"github.com/cozystack/crdgate/internal/render/helm/sandbox/process"
 	"github.com/cozystack/crdgate/internal/secret"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
@@ -61,7 +61,7 @@ type templateFile struct {
 
 // Load reads a chart's folder or archive. What links bring in from outside it goes into secrets.
 func Load(place source.Place, secrets *secret.Set) (*Chart, error) {
-	sandbox.Warm()
+	process.Warm()
 	// Helm refuses a pipe or a device among the files, but reads these two before it looks.
 	for _, name := range []string{".helmignore", "Chart.yaml"} {
 		if err := source.CheckRegular(place.Join(name).Path); err != nil {

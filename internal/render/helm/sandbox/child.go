@@ -2,56 +2,39 @@ package sandbox
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
-	"os"
-	"os/exec"
 	"time"
+
+	"github.com/cozystack/crdgate/internal/render/helm/sandbox/process"
 )
 
-// child is the parent's handle on one process.
-type child struct {
-	command *exec.Cmd
-	line    *line
-	stderr  head
-	// overdue is set if the parent had to end it.
-	overdue bool
-}
-
-func startChild() (*child, error) {
-	program, err := os.Executable()
+// renderIn returns an error if the child did not live to answer in time.
+func renderIn(child *process.Child, job Job) (*ending, error) {
+	deadline := time.AfterFunc(MaxTime, child.Kill)
+	end, err := converse(&line{in: child.Stdout, out: child.Stdin}, job)
+	if overdue := !deadline.Stop(); overdue {
+		child.Stop()
+		return nil, errTime
+	}
 	if err != nil {
-		return nil, err
+		return nil, explainDeath(child, err)
 	}
-	c := &child{command: &exec.Cmd{Path: program, Args: []string{childName}}}
-	// One core runs the templates, and the other watches the limits.
-	c.command.Env = append(os.Environ(), "GOMAXPROCS=2", "GOGC=100")
-	c.command.Stderr = &c.stderr
-	toChild, inErr := c.command.StdinPipe()
-	fromChild, outErr := c.command.StdoutPipe()
-	if err := cmp.Or(inErr, outErr); err != nil {
-		return nil, err
-	}
-	c.line = newLine(fromChild, toChild)
-	return c, c.command.Start()
+	return end, nil
 }
 
-// render returns an error if the child did not live to answer.
-func (c *child) render(job Job) (*ending, error) {
-	deadline := time.AfterFunc(MaxTime, func() { _ = c.command.Process.Kill() }) // It may have ended by itself.
-	defer func() { c.overdue = !deadline.Stop() }()
-	if err := send(c.line, orderOf(job)); err != nil {
+func converse(child *line, job Job) (*ending, error) {
+	if err := send(child, orderOf(job)); err != nil {
 		return nil, err
 	}
 	for {
-		said, err := receive[report](c.line)
+		said, err := receive[report](child)
 		switch {
 		case err != nil:
 			return nil, err
 		case said.Ending != nil:
 			return said.Ending, nil
 		}
-		if err := send(c.line, answerTo(said, job)); err != nil {
+		if err := send(child, answerTo(said, job)); err != nil {
 			return nil, err
 		}
 	}
@@ -68,17 +51,10 @@ func answerTo(question report, job Job) answer {
 	return answer{Found: found}
 }
 
-func (c *child) stop() {
-	_ = c.command.Process.Kill() // It may have ended by itself.
-	_ = c.command.Wait()         // It was killed.
-}
-
 // explainDeath never quotes what the child printed, since a stack trace shows nothing that a user could act on.
-func (c *child) explainDeath(err error) error {
-	c.stop()
-	switch lastWords := c.stderr.text; {
-	case c.overdue:
-		return errTime
+func explainDeath(child *process.Child, err error) error {
+	state, lastWords := child.Stop()
+	switch {
 	case bytes.Contains(lastWords, []byte("stack overflow")), bytes.Contains(lastWords, []byte("stack exceeds")):
 		return errDepth
 	case bytes.Contains(lastWords, []byte(errOutput.Error())):
@@ -86,16 +62,5 @@ func (c *child) explainDeath(err error) error {
 	case bytes.Contains(lastWords, []byte("memory")):
 		return errMemory
 	}
-	return fmt.Errorf("the process that rendered it ended early (%s): %w", c.command.ProcessState, err)
-}
-
-// head keeps the start of what is written to it.
-type head struct {
-	text []byte
-}
-
-func (h *head) Write(data []byte) (int, error) {
-	const kept = 256
-	h.text = append(h.text, data[:min(len(data), kept-len(h.text))]...)
-	return len(data), nil
+	return fmt.Errorf("the process that rendered it ended early (%s): %w", state, err)
 }

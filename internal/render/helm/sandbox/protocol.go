@@ -75,10 +75,6 @@ type line struct {
 	out io.Writer
 }
 
-func newLine(in io.Reader, out io.Writer) *line {
-	return &line{in: bufio.NewReader(in), out: out}
-}
-
 // The options are constant and valid, so they give no error.
 var (
 	encoding, _ = cbor.EncOptions{NilContainers: cbor.NilContainerAsEmpty}.EncMode()

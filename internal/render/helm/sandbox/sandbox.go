@@ -7,10 +7,11 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+
+	"github.com/cozystack/crdgate/internal/render/helm/sandbox/process"
 )
 
 // The functions that the rewritten templates of a probe call.
@@ -54,60 +55,18 @@ type Output struct {
 
 // Render returns Helm's own error, or a *LimitError.
 func Render(job Job) (Output, error) {
-	child, err := takeChild()
+	child, err := process.Take()
 	if err != nil {
 		return Output{}, fmt.Errorf("cannot start a process to render in: %w", err)
 	}
-	end, err := child.render(job)
-	if err != nil || child.overdue {
-		return Output{}, child.explainDeath(err)
+	end, err := renderIn(child, job)
+	if err != nil {
+		return Output{}, err
 	}
-	putChild(child)
+	process.Put(child)
 	output := Output{Texts: end.Texts, LastEntered: end.LastEntered}
 	if end.Error != "" {
 		return output, errors.New(end.Error)
 	}
 	return output, nil
-}
-
-// idle holds the children that wait for a job.
-var idle struct {
-	mutex    sync.Mutex
-	children []*child
-}
-
-func takeChild() (*child, error) {
-	idle.mutex.Lock()
-	defer idle.mutex.Unlock()
-	last := len(idle.children) - 1
-	if last < 0 {
-		return startChild()
-	}
-	taken := idle.children[last]
-	idle.children = idle.children[:last]
-	return taken, nil
-}
-
-func putChild(c *child) {
-	idle.mutex.Lock()
-	defer idle.mutex.Unlock()
-	idle.children = append(idle.children, c)
-}
-
-// Warm starts a child if none is waiting, so that it gets ready while the caller reads a chart.
-func Warm() {
-	// Render reports a child that cannot start.
-	if c, err := takeChild(); err == nil {
-		putChild(c)
-	}
-}
-
-// Close ends the children that are waiting. They would also end with the program, but after it.
-func Close() {
-	idle.mutex.Lock()
-	defer idle.mutex.Unlock()
-	for _, c := range idle.children {
-		c.stop()
-	}
-	idle.children = nil
 }

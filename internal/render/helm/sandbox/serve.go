@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"log/slog"
@@ -11,19 +12,18 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	"helm.sh/helm/v4/pkg/engine"
-)
 
-// childName is what a child has in place of the program's name.
-const childName = "crdgate (render)"
+	"github.com/cozystack/crdgate/internal/render/helm/sandbox/process"
+)
 
 // A child takes over here and not in main, so that it skips the start-up of most of Kubernetes, and a test binary can be one.
 func init() {
-	if len(os.Args) != 1 || os.Args[0] != childName {
+	if !process.IsChild() {
 		return
 	}
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	limitProcess()
-	parent := newLine(os.Stdin, os.Stdout)
+	parent := &line{in: bufio.NewReader(os.Stdin), out: os.Stdout}
 	for {
 		next, err := receive[order](parent)
 		if err == nil {

@@ -1,0 +1,37 @@
+package startup
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// ballast keeps the collector from running all the time, since the server's code makes much garbage and keeps little.
+// It is never touched, and takes no memory; unlike a memory limit, it does no harm on large input.
+var ballast = make([]byte, 48<<20)
+
+// growth says by how many percent the heap may grow before the next cycle.
+type growth func(live int) int
+
+const leastPercent = 45
+
+// usualGrowth keeps a large heap from doubling between cycles.
+func usualGrowth(live int) int {
+	const room, mostPercent = 160 << 20, 100
+	return min(max(100*room/live, leastPercent), mostPercent)
+}
+
+// platformGrowth takes early the memory that a platform needs in the end, since its cluster only grows.
+func platformGrowth(live int) int {
+	const heap, mostPercent = 540 << 20, 200
+	return min(max(100*(heap-live)/live, leastPercent), mostPercent)
+}
+
+// limitGrowth runs again after each cycle.
+func limitGrowth(percent growth) {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	debug.SetGCPercent(percent(max(int(sample[0].Value.Uint64()), len(ballast))))
+	// Nothing refers to this, so the next cycle frees it.
+	runtime.AddCleanup(new([16]int), limitGrowth, percent)
+}
