@@ -52,7 +52,7 @@ func NewEndpoint(crd *CRD, version string, release kube.Version) (*Endpoint, err
 	if subresources == nil {
 		subresources = &apiextensions.CustomResourceSubresources{}
 	}
-	patch, patchErr := typedpatch.ForResource(crd, version)
+	patch, patchErr := typedpatch.ForResource(crd.Spec.Names.Kind, structural)
 	validator, validatorErr := newValidator(written, release)
 	err := errors.Join(patchErr, validatorErr)
 	if err != nil {

@@ -11,11 +11,9 @@ import (
 
 	yaml "go.yaml.in/yaml/v2"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apiextensions-apiserver/pkg/controller/openapi/builder"
 	"k8s.io/apiextensions-apiserver/pkg/generated/openapi"
 	"k8s.io/kube-openapi/pkg/common"
 	"k8s.io/kube-openapi/pkg/schemaconv"
-	"k8s.io/kube-openapi/pkg/util"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/structured-merge-diff/v4/schema"
 	"sigs.k8s.io/structured-merge-diff/v4/typed"
@@ -36,20 +34,6 @@ type Type struct {
 
 // ForCRD returns the type of a CustomResourceDefinition.
 var ForCRD = sync.OnceValues(func() (Type, error) { return load(crdSchema, crdTypeName) })
-
-// ForResource returns the type of the custom resources of one version of a valid CRD.
-func ForResource(crd *apiextensionsv1.CustomResourceDefinition, version string) (Type, error) {
-	document, err := builder.BuildOpenAPIV3(crd, version, builder.Options{})
-	if err != nil {
-		return Type{}, fmt.Errorf("building the OpenAPI of %s: %w", crd.Name, err)
-	}
-	name := util.ToRESTFriendlyName(fmt.Sprintf("%s/%s.%s", crd.Spec.Group, version, crd.Spec.Names.Kind))
-	converted, err := convert([]string{name}, func(name string) *spec.Schema { return document.Components.Schemas[name] })
-	if err != nil {
-		return Type{}, err
-	}
-	return Type{typed.ParseableType{Schema: fromConverter(converted), TypeRef: schema.TypeRef{NamedType: &name}}}, nil
-}
 
 // GenerateCRDSchema derives the embedded schema from apiextensions' own OpenAPI definitions.
 func GenerateCRDSchema() ([]byte, error) {
