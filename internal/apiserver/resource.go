@@ -86,7 +86,6 @@ func schemasOf(
 	if err != nil {
 		return nil, nil, err
 	}
-	structural = structural.DeepCopy()
 	return written.OpenAPIV3Schema, structural, defaulting.PruneDefaults(structural)
 }
 

@@ -9,11 +9,6 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 )
 
-// IsUpdateRefusal reports whether a finding says that the server will not replace one CRD by another.
-func IsUpdateRefusal(f finding.Finding) bool {
-	return f.Rule == updateRefusedRule.Name
-}
-
 // IsRepeatedKey reports whether a finding is about a key that is written twice.
 func IsRepeatedKey(f finding.Finding) bool {
 	return f.Rule == manifest.DuplicateKeyRule.Name

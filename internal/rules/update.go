@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -25,6 +27,24 @@ func Replacement(old *apiserver.CRD, object *manifest.Object, options Options) (
 		p.runLints(crd)
 	}
 	return Definition{Object: object, CRD: crd, Refused: p.refused}, p.findings
+}
+
+// UpdateRefusals is the part of Replacement that concerns only the update, for a CRD that the server would create.
+func UpdateRefusals(old *apiserver.CRD, updated Definition, options Options) []finding.Finding {
+	p := newPass(updated.Object, "CRD", options)
+	p.replaces = true
+	// Schemas take nearly all the time, and have no part in these refusals.
+	p.reportCRDErrors(updated.CRD, apiserver.UpdateCRD(withoutSchemas(old), withoutSchemas(updated.CRD), options.Version))
+	return slices.DeleteFunc(p.findings, func(f finding.Finding) bool { return f.Rule != updateRefusedRule.Name })
+}
+
+func withoutSchemas(crd *apiserver.CRD) *apiserver.CRD {
+	bare := *crd
+	bare.Spec.Versions = slices.Clone(crd.Spec.Versions)
+	for i := range bare.Spec.Versions {
+		bare.Spec.Versions[i].Schema = nil
+	}
+	return &bare
 }
 
 // BestReading decodes a CRD as a cluster would hold it, without the keys that the server does not know. If no

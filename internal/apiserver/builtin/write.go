@@ -63,7 +63,7 @@ func (w *write) run() apiserver.Outcome {
 	if err := w.identify(); err != nil {
 		return refusal(err)
 	}
-	merged, err := w.endpoint.print(w.object)
+	merged, err := w.printWithoutOwners()
 	if err != nil {
 		return refusal(field.InternalError(nil, err))
 	}
@@ -80,6 +80,14 @@ func (w *write) run() apiserver.Outcome {
 	pruned := w.blameImageVolumes(droppedFields(w.request.Object, merged, result), result)
 	pruned = slices.DeleteFunc(pruned, w.keepsDespiteGate)
 	return apiserver.Outcome{Stored: result, Warnings: w.warnings, Pruned: pruned}
+}
+
+// printWithoutOwners leaves out the managedFields, which take as long to print as all the rest.
+func (w *write) printWithoutOwners() (map[string]any, error) {
+	owners := w.object.GetManagedFields()
+	w.object.SetManagedFields(nil)
+	defer w.object.SetManagedFields(owners)
+	return w.endpoint.print(w.object)
 }
 
 // identify checks the object against the request's URL, and sets the metadata that is the server's to set.

@@ -13,7 +13,7 @@ var ballast = make([]byte, 48<<20)
 // growth says by how many percent the heap may grow before the next cycle.
 type growth func(live int) int
 
-const leastPercent = 45
+const leastPercent = 38
 
 // usualGrowth keeps a large heap from doubling between cycles.
 func usualGrowth(live int) int {
@@ -23,7 +23,7 @@ func usualGrowth(live int) int {
 
 // platformGrowth takes early the memory that a platform needs in the end, since its cluster only grows.
 func platformGrowth(live int) int {
-	const heap, mostPercent = 540 << 20, 200
+	const heap, mostPercent = 520 << 20, 200
 	return min(max(100*(heap-live)/live, leastPercent), mostPercent)
 }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"hash/maphash"
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -20,11 +21,15 @@ const (
 	configFact    = "config"
 )
 
+// contentSeed is for a quick hash of large charts. Facts are compared only within one run.
+var contentSeed = maphash.MakeSeed()
+
 func (r *Release) factsOf(chart *chart, values map[string]any) map[string]string {
-	content := sha256.New()
+	content := &maphash.Hash{}
+	content.SetSeed(contentSeed)
 	for _, file := range chart.files {
 		fmt.Fprintf(content, "%q %d ", file.Path, len(file.Data))
-		content.Write(file.Data)
+		_, _ = content.Write(file.Data) // A hash takes any bytes.
 	}
 	spec := r.typed.Spec
 	config := sha256.New()

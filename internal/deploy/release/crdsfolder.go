@@ -2,7 +2,6 @@ package release
 
 import (
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -65,8 +64,8 @@ func (d *deployment) checkReplacement(existing *cluster.Object, crd *helm.Object
 	}
 	if d.applied[existing.ID] != nil {
 		// It is only moments old, so it has no users to break. The server may still refuse the update.
-		_, findings := rules.Replacement(old.CRD, updated.Object, d.cluster.Options())
-		d.result.Report(slices.DeleteFunc(findings, func(f finding.Finding) bool { return !rules.IsUpdateRefusal(f) })...)
+		replacement := rules.Definition{Object: updated.Object, CRD: updated.CRD}
+		d.result.Report(rules.UpdateRefusals(old.CRD, replacement, d.cluster.Options())...)
 		return
 	}
 	d.result.Report(d.compare(old, updated)...)

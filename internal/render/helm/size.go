@@ -47,14 +47,31 @@ func (c *Chart) storedSize(r *Rendering) (int, error) {
 		Manifest:  rendered.String(),
 		Info:      &helmrelease.Info{Notes: r.notes},
 	})
-	size := base64.StdEncoding.EncodedLen(len(record))
-	// Helm uses the best compression, which is slow, and needed here only if the quick one does not fit.
-	for _, level := range []int{gzip.BestSpeed, gzip.BestCompression} {
-		if err == nil && size > corev1.MaxSecretSize {
-			size, err = encodedSize(record, level)
-		}
+	if err != nil {
+		return 0, err
 	}
-	return size, err
+	// Helm uses the best compression, which is slow, and needed here only if the quick one does not fit.
+	size, err := quickSize(record)
+	if err != nil || size <= corev1.MaxSecretSize {
+		return size, err
+	}
+	return encodedSize(record, gzip.BestCompression)
+}
+
+// quickSize compresses lightly, and stops once the rest would fit as it is.
+func quickSize(record []byte) (int, error) {
+	const pieceBytes = 512 << 10
+	size := 0
+	for len(record) > 0 && size+base64.StdEncoding.EncodedLen(len(record)) > corev1.MaxSecretSize {
+		piece := record[:min(len(record), pieceBytes)]
+		compressed, err := encodedSize(piece, gzip.BestSpeed)
+		if err != nil {
+			return 0, err
+		}
+		size += compressed
+		record = record[len(piece):]
+	}
+	return size + base64.StdEncoding.EncodedLen(len(record)), nil
 }
 
 // encodedSize repeats the encoding of Helm's storage driver, which is not exported.
