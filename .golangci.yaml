@@ -1,6 +1,6 @@
 version: "2"
 run:
-  timeout: 20m
+  timeout: 60m
   build-tags: [conformance, dist]
 linters:
   default: standard

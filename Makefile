@@ -1,7 +1,7 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
-.PHONY: build generate verify test test-race lint conformance bench dist test-dist
+.PHONY: build generate verify test test-race build-race lint conformance bench dist test-dist
 
 build:
 	go build -o bin/ ./cmd/...
@@ -21,8 +21,13 @@ test:
 # Only the packages that run goroutines or share state, because a race build compiles every dependency again.
 # It does so sooner without inlining. The fuzz seeds are slow there, and "test" runs them.
 CONCURRENT := ./internal/parallel/... ./internal/deploy/... ./internal/source/... ./internal/cluster/... ./internal/pipeline/... ./internal/apiserver/kube/... ./validate/...
+RACE := -race -gcflags='all=-l -dwarf=false'
 test-race:
-	CGO_ENABLED=1 $(GO_TEST) -race -gcflags='all=-l -dwarf=false' -skip '^Fuzz' $(CONCURRENT)
+	CGO_ENABLED=1 $(GO_TEST) $(RACE) -skip '^Fuzz' $(CONCURRENT)
+
+# Fills the build cache for "test-race".
+build-race:
+	CGO_ENABLED=1 go build $(RACE) $(CONCURRENT)
 
 lint: $(GOLANGCI_LINT)
 	go vet -tags conformance,dist ./...

@@ -26,7 +26,7 @@ var unusualFields = []string{
 	`{type: object, x-kubernetes-embedded-resource: true, properties: {metadata: {type: object}, kind: {type: string, default: A}}}`,
 	`{type: array, items: {type: object, x-kubernetes-embedded-resource: true, properties: {size: {type: integer}}}}`,
 	`{type: object, additionalProperties: {type: object, x-kubernetes-embedded-resource: true, properties: {a: {type: string}}}}`,
-	`{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {inner: {type: object, properties: {a: {type: string}}}}}`,
+	`{type: object, x-kubernetes-preserve-unknown-fields: true, properties: {b: {type: object, properties: {a: {type: string}}}}}`,
 	`{x-kubernetes-int-or-string: true}`,
 	`{x-kubernetes-preserve-unknown-fields: true, nullable: true}`,
 }
@@ -42,12 +42,13 @@ func TestResourceTypeIsThatOfTheServer(t *testing.T) {
 		crd := &apiextensionsv1.CustomResourceDefinition{}
 		require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(testkit.CRD(written), crd))
 		apiextensionsv1.SetDefaults_CustomResourceDefinition(crd)
-		assertSameType(t, crd, crd.Spec.Versions[0])
+		assertSameType(t, crd)
 	})
 }
 
-func assertSameType(t *testing.T, crd *apiextensionsv1.CustomResourceDefinition, version apiextensionsv1.CustomResourceDefinitionVersion) {
+func assertSameType(t *testing.T, crd *apiextensionsv1.CustomResourceDefinition) {
 	t.Helper()
+	version := crd.Spec.Versions[0]
 	name := util.ToRESTFriendlyName(crd.Spec.Group + "/" + version.Name + "." + crd.Spec.Names.Kind)
 	document, err := builder.BuildOpenAPIV3(crd, version.Name, builder.Options{})
 	require.NoError(t, err)
