@@ -99,24 +99,6 @@ func missingPaths(sent, stored map[string]any) (missing []string) {
 	return missing
 }
 
-// keptByMistake are the fields that some releases store, to no effect, though their gate is off. crdgate calls them dropped.
-var keptByMistake = []struct {
-	until   kube.Version
-	pattern *regexp.Regexp
-}{
-	{30, regexp.MustCompile(`"kind":"PersistentVolume".*"volumeAttributesClassName"`)},
-	{34, regexp.MustCompile(`"kind":"ResourceClaim".*"(tolerations|distinctAttribute)"`)},
-}
-
-func isKeptByMistake(sample string) bool {
-	for _, kept := range keptByMistake {
-		if live.options.Version <= kept.until && kept.pattern.MatchString(sample) {
-			return true
-		}
-	}
-	return false
-}
-
 // ungatedSample matches the samples of the checks that were added after 1.35 without a gate.
 var ungatedSample = regexp.MustCompile(`"RestartContainer"|"image":\{"pullPolicy"`)
 
@@ -144,10 +126,6 @@ func TestReleaseFields(t *testing.T) {
 			kind := builtin.Kind(object.GVK().GroupKind(), live.options.Version)
 			judged := rules.Resource(object, kind, apiserver.Request{Namespace: target.namespace}, live.options)
 			about := fmt.Sprintf("%s\nserver: %v\ncrdgate: %q", encode(t, sample), refusal, messages(judged.Findings))
-			if isKeptByMistake(encode(t, sample)) && refusal == nil && len(missingPaths(sample, stored)) == 0 {
-				assert.NotEmpty(t, judged.Findings, about)
-				return
-			}
 			require.Equal(t, refusal != nil, judged.Refused, about)
 			if refusal != nil {
 				return

@@ -158,6 +158,15 @@ spec:
   volumeAttributesClassName: fast
 ---
 apiVersion: v1
+kind: PersistentVolume
+metadata: {name: sample}
+spec:
+  accessModes: [ReadWriteOnce]
+  capacity: {storage: 1Gi}
+  hostPath: {path: /data}
+  volumeAttributesClassName: Not a name
+---
+apiVersion: v1
 kind: Node
 metadata: {name: sample}
 spec:
@@ -260,6 +269,45 @@ kind: ResourceClaim
 metadata: {name: sample}
 spec:
   devices: {requests: [{name: a, exactly: {deviceClassName: a}}], constraints: [{distinctAttribute: example.com/a}]}
+---
+apiVersion: resource.k8s.io/v1
+kind: ResourceClaim
+metadata: {name: sample}
+spec:
+  devices: {requests: [{name: a, exactly: {deviceClassName: a}}], constraints: [{distinctAttribute: not a name}]}
+---
+apiVersion: resource.k8s.io/v1
+kind: ResourceClaim
+metadata: {name: sample}
+spec:
+  devices: {requests: [{name: a, exactly: {deviceClassName: a, tolerations: [{operator: Unknown}]}}]}
+---
+apiVersion: resource.k8s.io/v1
+kind: ResourceClaimTemplate
+metadata: {name: sample}
+spec:
+  spec:
+    devices:
+      requests:
+      - {name: a, exactly: {deviceClassName: a, tolerations: [{operator: Exists}]}}
+      - {name: b, firstAvailable: [{name: a, deviceClassName: a, tolerations: [{operator: Exists}]}]}
+      constraints: [{distinctAttribute: example.com/a}]
+---
+apiVersion: resource.k8s.io/v1
+kind: ResourceClaimTemplate
+metadata: {name: sample}
+spec:
+  spec:
+    devices: {requests: [{name: a, exactly: {deviceClassName: a, capacity: {requests: {memory: 1Gi}}}}]}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: sample}
+spec:
+  selector: {matchLabels: {app: a}}
+  template:
+    metadata: {labels: {app: a}}
+    spec: {containers: [{name: app, image: app, restartPolicy: Never}]}
 ---
 apiVersion: resource.k8s.io/v1
 kind: ResourceSlice

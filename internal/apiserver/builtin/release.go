@@ -14,7 +14,7 @@ import (
 )
 
 // Feature gates make the linked code behave as an older release. What they miss is here, in
-// relaxed.go and in matchconditions.go.
+// relaxed.go, laterdrops.go and matchconditions.go.
 
 // dropGatedOff removes the fields that the release gates off and the linked code would keep.
 func (w *write) dropGatedOff(context.Context) field.ErrorList {
@@ -71,6 +71,8 @@ type laterCheck struct {
 
 var laterChecks = []laterCheck{
 	{since: 30, pattern: `\.projected\.path: FieldValueInvalid`},
+	{since: 31, kind: "PersistentVolume", pattern: `^spec\.volumeAttributesClassName: FieldValue(Invalid|Required)`},
+	{since: 31, kind: "PersistentVolume", pattern: `^spec\.csi: FieldValueRequired: .*volumeAttributesClassName`},
 	{since: 33, pattern: `\.nodeSelectorTerms\[\d+\]\.matchExpressions\[\d+\]\.values\[\d+\]: FieldValueInvalid`},
 	{since: 33, kind: "StatefulSet", pattern: `^spec\.serviceName: FieldValueInvalid: (a lowercase|must)`},
 	{since: 34, kind: "StatefulSet", pattern: `^spec\.volumeClaimTemplates\[`},
@@ -102,24 +104,4 @@ func (w *write) isLaterCheck(err *field.Error) bool {
 		applies := w.endpoint.release < check.since && (check.kind == "" || check.kind == w.endpoint.kind.Kind)
 		return applies && regexp.MustCompile(check.pattern).MatchString(text) && !regexp.MustCompile(alwaysChecked).MatchString(text)
 	})
-}
-
-// laterDrops match the paths that a release before since stores, although their gate is off or not there yet.
-var laterDrops = []struct {
-	since kube.Version
-	kind  string
-	path  *regexp.Regexp
-}{
-	{since: 34, kind: "StatefulSet", path: regexp.MustCompile(`\.containers\[\d+\]\.restartPolicy$`)},
-	{since: 35, kind: "ResourceClaimTemplate", path: regexp.MustCompile(`\.tolerations$`)},
-}
-
-// keepsDespiteGate reports whether the release stores a field that the linked strategy drops for it.
-func (w *write) keepsDespiteGate(path string) bool {
-	for _, drop := range laterDrops {
-		if w.endpoint.release < drop.since && w.endpoint.kind.Kind == drop.kind && drop.path.MatchString(path) {
-			return true
-		}
-	}
-	return false
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/api/operation"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/authentication/user"
@@ -78,7 +76,6 @@ func (w *write) run() apiserver.Outcome {
 		return refusal(field.InternalError(nil, err))
 	}
 	pruned := w.blameImageVolumes(droppedFields(w.request.Object, merged, result), result)
-	pruned = slices.DeleteFunc(pruned, w.keepsDespiteGate)
 	return apiserver.Outcome{Stored: result, Warnings: w.warnings, Pruned: pruned}
 }
 
@@ -133,13 +130,13 @@ func (w *write) complete() {
 	ctx := w.context()
 	_ = w.mutate(ctx)
 	_ = w.allocate(ctx)
-	w.endpoint.strategy.PrepareForCreate(ctx, w.object)
+	w.newStrategy().PrepareForCreate(ctx, w.object)
 	w.fixClock()
 }
 
 // validate runs the strategy.
 func (w *write) validate(ctx context.Context) field.ErrorList {
-	strategy := &recordingStrategy{RESTCreateUpdateStrategy: w.endpoint.strategy, asRelease: w.releaseErrors()}
+	strategy := w.newStrategy()
 	var err error
 	switch old := w.old.(type) {
 	case nil:
@@ -193,31 +190,4 @@ func distinct(errs field.ErrorList) field.ErrorList {
 		seen[text] = true
 	}
 	return kept
-}
-
-// recordingStrategy keeps the errors that BeforeCreate and BeforeUpdate flatten into text.
-// Declarative validation is their last step, and sees all of them.
-type recordingStrategy struct {
-	rest.RESTCreateUpdateStrategy
-	asRelease func(field.ErrorList) field.ErrorList
-	errs      field.ErrorList
-}
-
-func (s *recordingStrategy) DeclarativeValidationConfig(
-	ctx context.Context, obj, old runtime.Object,
-) rest.DeclarativeValidationConfig {
-	if declarative, has := s.RESTCreateUpdateStrategy.(rest.DeclarativeValidationStrategy); has {
-		return declarative.DeclarativeValidationConfig(ctx, obj, old)
-	}
-	return rest.DeclarativeValidationConfig{}
-}
-
-func (s *recordingStrategy) ValidateDeclaratively(
-	ctx context.Context, obj, old runtime.Object, errs field.ErrorList, op operation.Type, config rest.DeclarativeValidationConfig,
-) field.ErrorList {
-	if declarative, has := s.RESTCreateUpdateStrategy.(rest.DeclarativeValidationStrategy); has {
-		errs = declarative.ValidateDeclaratively(ctx, obj, old, errs, op, config)
-	}
-	s.errs = s.asRelease(errs)
-	return s.errs
 }
