@@ -17,8 +17,7 @@ generate() {
   cat "$scratch/output" >"$file"
 }
 
-generate internal/apiserver/typedpatch/crd-schema.yaml go run ./hack/schemagen crd
-generate internal/apiserver/typedpatch/builtin-schema.yaml go run ./hack/schemagen builtin
+generate internal/apiserver/typedpatch/builtin-schema.yaml go run ./hack/schemagen
 generate internal/deploy/flux/kinds/crds.yaml go tool controller-gen crd:maxDescLen=0 output:stdout \
   paths=github.com/fluxcd/{helm-controller/api/v2,kustomize-controller/api/v1,source-controller/api/v1}
 go build -o bin/ ./cmd/...

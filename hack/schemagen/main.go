@@ -1,12 +1,10 @@
-// Command schemagen prints a patch schema that internal/apiserver/typedpatch embeds: that of a CRD, or of the built-in kinds.
+// Command schemagen prints the patch schema of the built-in kinds, which internal/apiserver/typedpatch embeds.
 package main
 
 import (
-	"errors"
 	"log"
 	"os"
 	"regexp"
-	"strings"
 
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/kubernetes/pkg/generated/openapi"
@@ -15,10 +13,12 @@ import (
 )
 
 // servedByDefault matches the models of the stable versions, and of the one beta that a supported release has on.
-var servedByDefault = regexp.MustCompile(`^io\.k8s\.(api|kube-aggregator)\.(.*\.v\d+|flowcontrol\.v1beta3)\.\w+$`)
+var servedByDefault = regexp.MustCompile(
+	`^io\.k8s\.(api|apiextensions-apiserver|kube-aggregator)\.(.*\.v\d+|flowcontrol\.v1beta3)\.\w+$`,
+)
 
 func main() {
-	text, err := generate(strings.Join(os.Args[1:], " "))
+	text, err := generate()
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -27,17 +27,7 @@ func main() {
 	}
 }
 
-func generate(which string) ([]byte, error) {
-	switch which {
-	case "crd":
-		return typedpatch.GenerateCRDSchema()
-	case "builtin":
-		return generateBuiltIn()
-	}
-	return nil, errors.New("usage: schemagen crd|builtin")
-}
-
-func generateBuiltIn() ([]byte, error) {
+func generate() ([]byte, error) {
 	definitions := openapi.GetOpenAPIDefinitions(func(name string) spec.Ref { return spec.MustCreateRef("#/definitions/" + name) })
 	var kinds []string
 	for name := range definitions {

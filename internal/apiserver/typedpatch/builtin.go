@@ -16,7 +16,8 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 )
 
-// builtInSchema is the output of GenerateBuiltInSchema. It has one type a line, so that a kind parses only its own.
+// builtInSchema is the output of GenerateBuiltInSchema, which is too slow to run at every start.
+// It has one type a line, so that a kind parses only its own.
 //
 //go:embed builtin-schema.yaml
 var builtInSchema string

@@ -12,12 +12,6 @@ import (
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
-func TestEmbeddedSchemaIsFresh(t *testing.T) {
-	fresh, err := GenerateCRDSchema()
-	require.NoError(t, err)
-	assert.Equal(t, string(fresh), string(crdSchema), "run make generate")
-}
-
 func TestBuiltInTypesAreReadAsTheLibraryReadsThem(t *testing.T) {
 	require.NotEmpty(t, builtInTypes())
 	for name, embedded := range builtInTypes() {

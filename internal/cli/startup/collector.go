@@ -7,8 +7,10 @@ import (
 )
 
 // ballast keeps the collector from running all the time, since the server's code makes much garbage and keeps little.
-// It is never touched, and takes no memory; unlike a memory limit, it does no harm on large input.
-var ballast = make([]byte, 48<<20)
+// It is never touched, and takes no memory; unlike a lasting memory limit, it does no harm on large input.
+var ballast []byte
+
+const ballastBytes = 48 << 20
 
 // growth says by how many percent the heap may grow before the next cycle.
 type growth func(live int) int
@@ -27,11 +29,28 @@ func platformGrowth(live int) int {
 	return min(max(100*(heap-live)/live, leastPercent), mostPercent)
 }
 
+// startCollector puts off the first cycle, which the ballast would set off at once, so that a small run has none.
+// A memory limit does that safely: if it is lifted late, cycles come sooner, and the heap does not swell.
+func startCollector(percent growth) {
+	usersLimit := debug.SetMemoryLimit(-1)
+	firstHeap := int64(ballastBytes / 100 * (100 + percent(ballastBytes)))
+	debug.SetMemoryLimit(min(firstHeap, usersLimit))
+	debug.SetGCPercent(-1)
+	afterNextCycle(func() {
+		limitGrowth(percent)
+		debug.SetMemoryLimit(usersLimit)
+	})
+}
+
 // limitGrowth runs again after each cycle.
 func limitGrowth(percent growth) {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
-	debug.SetGCPercent(percent(max(int(sample[0].Value.Uint64()), len(ballast))))
-	// Nothing refers to this, so the next cycle frees it.
-	runtime.AddCleanup(new([16]int), limitGrowth, percent)
+	debug.SetGCPercent(percent(max(int(sample[0].Value.Uint64()), ballastBytes)))
+	afterNextCycle(func() { limitGrowth(percent) })
+}
+
+func afterNextCycle(work func()) {
+	// Nothing refers to the array, so the next cycle frees it.
+	runtime.AddCleanup(new([16]int), func(work func()) { work() }, work)
 }

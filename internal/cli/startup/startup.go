@@ -20,8 +20,9 @@ func init() {
 	switch {
 	case os.Getenv("GOGC") != "":
 	case command == "platform":
-		limitGrowth(platformGrowth)
+		startCollector(platformGrowth)
 	default:
-		limitGrowth(usualGrowth)
+		startCollector(usualGrowth)
 	}
+	ballast = make([]byte, ballastBytes)
 }
