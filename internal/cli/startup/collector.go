@@ -10,7 +10,7 @@ import (
 // It is never touched, and takes no memory; unlike a lasting memory limit, it does no harm on large input.
 var ballast []byte
 
-const ballastBytes = 48 << 20
+const ballastBytes = 40 << 20
 
 // growth says by how many percent the heap may grow before the next cycle.
 type growth func(live int) int

@@ -50,12 +50,15 @@ func (c *Chart) storedSize(r *Rendering) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	// Helm uses the best compression, which is slow, and needed here only if the quick one does not fit.
+	// Helm uses the best compression, which is slow, and needed here only if no quicker one fits.
+	const moderateCompression = 4
 	size, err := quickSize(record)
-	if err != nil || size <= corev1.MaxSecretSize {
-		return size, err
+	for _, level := range []int{moderateCompression, gzip.BestCompression} {
+		if err == nil && size > corev1.MaxSecretSize {
+			size, err = encodedSize(record, level)
+		}
 	}
-	return encodedSize(record, gzip.BestCompression)
+	return size, err
 }
 
 // quickSize compresses lightly, and stops once the rest would fit as it is.
