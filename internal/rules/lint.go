@@ -20,31 +20,35 @@ type lint struct {
 // linter reports to a pass under one lint's rule.
 type linter struct {
 	pass *pass
-	rule finding.Rule
+	// rule is a pointer, since a linter is passed for every node of a schema.
+	rule *finding.Rule
 }
 
 func (l *lint) on(p *pass) linter {
 	if l.warns {
-		return linter{p, asWarning(l.rule)}
+		return linter{p, new(asWarning(l.rule))}
 	}
-	return linter{p, l.rule}
+	return linter{p, &l.rule}
 }
 
 func (l linter) flag(path manifest.Path, message, hint string, cause ...string) {
-	l.pass.report(l.rule, path, message, hint, cause...)
+	l.pass.report(*l.rule, path, message, hint, cause...)
 }
 
 func (p *pass) runLints(crd *apiserver.CRD) {
+	var ofNodes []func(schemaNode)
 	for _, l := range list {
+		reporter := l.on(p)
 		if l.crd != nil {
-			l.crd(l.on(p), crd)
+			l.crd(reporter, crd)
+		}
+		if check := l.schema; check != nil {
+			ofNodes = append(ofNodes, func(node schemaNode) { check(reporter, node) })
 		}
 	}
 	eachSchema(crd, func(node schemaNode) {
-		for i := range list {
-			if l := &list[i]; l.schema != nil {
-				l.schema(l.on(p), node)
-			}
+		for _, check := range ofNodes {
+			check(node)
 		}
 	})
 }

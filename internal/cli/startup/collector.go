@@ -32,9 +32,9 @@ func platformGrowth(live int) int {
 // startCollector puts off the first cycle, which the ballast would set off at once, so that a small run has none.
 // A memory limit does that safely: if it is lifted late, cycles come sooner, and the heap does not swell.
 func startCollector(percent growth) {
+	const firstLimit = 3 * ballastBytes
 	usersLimit := debug.SetMemoryLimit(-1)
-	firstHeap := int64(ballastBytes / 100 * (100 + percent(ballastBytes)))
-	debug.SetMemoryLimit(min(firstHeap, usersLimit))
+	debug.SetMemoryLimit(min(firstLimit, usersLimit))
 	debug.SetGCPercent(-1)
 	afterNextCycle(func() {
 		limitGrowth(percent)
