@@ -8,7 +8,7 @@ trap 'rm -rf "$fresh"' EXIT
 hack/update-codegen.sh "$fresh"
 
 generated=(
-  internal/apiserver/typedpatch/{crd,builtin}-schema.yaml
+  internal/apiserver/typedpatch/builtin-schema.yaml
   internal/deploy/flux/kinds/crds.yaml
   testdata/example/crds
   docs/rules.md
