@@ -8,7 +8,7 @@ import (
 
 // ballast keeps the collector from running all the time, since the server's code makes much garbage and keeps little.
 // It is never touched, and takes no memory; unlike a lasting memory limit, it does no harm on large input.
-var ballast []byte
+var ballast []byte //nolint:unused // Only the collector looks at it.
 
 const ballastBytes = 40 << 20
 
