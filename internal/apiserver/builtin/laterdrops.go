@@ -18,26 +18,30 @@ const (
 
 // setAsideLaterDrops remembers the fields that the release stores and the linked strategy is about to drop.
 func setAsideLaterDrops(holder runtime.Object, release kube.Version) (restore func()) {
-	var aside fieldsAside
+	var restorers []func()
 	switch holder := holder.(type) {
 	case *core.PersistentVolume:
 		if release < dropsVolumeClassSince {
-			aside.add(remember(&holder.Spec.VolumeAttributesClassName))
+			restorers = append(restorers, remember(&holder.Spec.VolumeAttributesClassName))
 		}
 	case *apps.StatefulSet:
 		if release < dropsContainerRestartSince {
-			aside.addRestartPolicies(holder.Spec.Template.Spec.Containers)
+			restorers = rememberRestartPolicies(holder.Spec.Template.Spec.Containers)
 		}
 	case *resource.ResourceClaim:
 		if release < dropsDeviceFieldsSince {
-			aside.addDeviceFields(&holder.Spec.Devices)
+			restorers = rememberDeviceFields(&holder.Spec.Devices)
 		}
 	case *resource.ResourceClaimTemplate:
 		if release < dropsDeviceFieldsSince {
-			aside.addDeviceFields(&holder.Spec.Spec.Devices)
+			restorers = rememberDeviceFields(&holder.Spec.Spec.Devices)
 		}
 	}
-	return aside.restore
+	return func() {
+		for _, restoreField := range restorers {
+			restoreField()
+		}
+	}
 }
 
 // remember returns what gives a field its present value again.
@@ -46,34 +50,24 @@ func remember[T any](field *T) func() {
 	return func() { *field = value }
 }
 
-type fieldsAside []func()
-
-func (f *fieldsAside) add(restore func()) {
-	*f = append(*f, restore)
-}
-
-func (f *fieldsAside) restore() {
-	for _, restore := range *f {
-		restore()
-	}
-}
-
-func (f *fieldsAside) addRestartPolicies(containers []core.Container) {
+func rememberRestartPolicies(containers []core.Container) (restorers []func()) {
 	for i := range containers {
-		f.add(remember(&containers[i].RestartPolicy))
+		restorers = append(restorers, remember(&containers[i].RestartPolicy))
 	}
+	return restorers
 }
 
-func (f *fieldsAside) addDeviceFields(devices *resource.DeviceClaim) {
+func rememberDeviceFields(devices *resource.DeviceClaim) (restorers []func()) {
 	for _, request := range devices.Requests {
 		if request.Exactly != nil {
-			f.add(remember(&request.Exactly.Tolerations))
+			restorers = append(restorers, remember(&request.Exactly.Tolerations))
 		}
 		for i := range request.FirstAvailable {
-			f.add(remember(&request.FirstAvailable[i].Tolerations))
+			restorers = append(restorers, remember(&request.FirstAvailable[i].Tolerations))
 		}
 	}
 	for i := range devices.Constraints {
-		f.add(remember(&devices.Constraints[i].DistinctAttribute))
+		restorers = append(restorers, remember(&devices.Constraints[i].DistinctAttribute))
 	}
+	return restorers
 }

@@ -14,7 +14,8 @@ import (
 // releaseStrategy is the linked strategy, made to drop and refuse what the release does.
 type releaseStrategy struct {
 	rest.RESTCreateUpdateStrategy
-	release   kube.Version
+	release kube.Version
+	// asRelease is needed only for validation.
 	asRelease func(field.ErrorList) field.ErrorList
 	// errs are those that BeforeCreate and BeforeUpdate flatten into text.
 	// Declarative validation is their last step, and sees all of them.
@@ -22,7 +23,7 @@ type releaseStrategy struct {
 }
 
 func (w *write) newStrategy() *releaseStrategy {
-	return &releaseStrategy{RESTCreateUpdateStrategy: w.endpoint.strategy, release: w.endpoint.release, asRelease: w.releaseErrors()}
+	return &releaseStrategy{RESTCreateUpdateStrategy: w.endpoint.strategy, release: w.endpoint.release}
 }
 
 func (s *releaseStrategy) PrepareForCreate(ctx context.Context, obj runtime.Object) {

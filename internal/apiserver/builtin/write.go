@@ -137,6 +137,7 @@ func (w *write) complete() {
 // validate runs the strategy.
 func (w *write) validate(ctx context.Context) field.ErrorList {
 	strategy := w.newStrategy()
+	strategy.asRelease = w.releaseErrors()
 	var err error
 	switch old := w.old.(type) {
 	case nil:
