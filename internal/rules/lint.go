@@ -20,19 +20,18 @@ type lint struct {
 // linter reports to a pass under one lint's rule.
 type linter struct {
 	pass *pass
-	// rule is a pointer, since a linter is passed for every node of a schema.
-	rule *finding.Rule
+	rule finding.Rule
 }
 
 func (l *lint) on(p *pass) linter {
 	if l.warns {
-		return linter{p, new(asWarning(l.rule))}
+		return linter{p, asWarning(l.rule)}
 	}
-	return linter{p, &l.rule}
+	return linter{p, l.rule}
 }
 
 func (l linter) flag(path manifest.Path, message, hint string, cause ...string) {
-	l.pass.report(*l.rule, path, message, hint, cause...)
+	l.pass.report(l.rule, path, message, hint, cause...)
 }
 
 func (p *pass) runLints(crd *apiserver.CRD) {

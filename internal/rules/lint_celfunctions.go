@@ -27,7 +27,7 @@ func checkLateFunctions(l linter, path manifest.Path, expression string) {
 	for name, since := range lateFunctions {
 		if l.pass.options.Version < since && strings.Contains(expression, name) && celsyntax.Calls(expression, name) {
 			message := l.pass.ruleTooNewMessage(since, "it has no function "+name)
-			l.pass.refuse(*l.rule, path, message, ruleTooNewHint(since), "function", name)
+			l.pass.refuse(l.rule, path, message, ruleTooNewHint(since), "function", name)
 		}
 	}
 }

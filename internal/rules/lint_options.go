@@ -38,7 +38,7 @@ func checkOptions(l linter, crd *apiserver.CRD) {
 	for key, value := range crd.Annotations {
 		if strings.HasPrefix(key, "options.cozystack.io/") && !options.IsKey(key) {
 			hint := fmt.Sprintf("did you mean %q, or %q?", options.FieldsKey, options.SourceKeyPrefix+"PATH")
-			l.pass.report(asWarning(*l.rule), at(key), fmt.Sprintf("nothing reads the annotation %q", key), hint)
+			l.pass.report(asWarning(l.rule), at(key), fmt.Sprintf("nothing reads the annotation %q", key), hint)
 		}
 		fields, _ := options.Parse(map[string]string{key: value})
 		for _, field := range fields {
