@@ -57,30 +57,48 @@ func (r release) check(path, upgradeFrom string) finding.Result {
 // unknownKind matches Helm's failures for a kind or a group that the server does not serve.
 const unknownKind = "no matches for kind|could not find the requested resource"
 
-// agree requires that Helm does what crdgate's result foretells. Only a race may go either way.
+// helmSays has, for each rule that stops Helm, what Helm then prints.
+var helmSays = map[string]string{
+	"apply-order":        `is forbidden|not found`,
+	"chart-render":       `execution error|error calling|nil pointer|wrong type for value|resources are empty|failed to install CRD`,
+	"crd-ordering":       unknownKind,
+	"crd-ownership":      `cannot be imported into the current release`,
+	"immutable-field":    `immutable|cannot change|Forbidden: |may not change`,
+	"invalid-resource":   `is invalid: `,
+	"invalid-schema":     `CustomResourceDefinition.* is invalid: `,
+	"ownership":          `cannot be imported into the current release`,
+	"release-too-large":  `Too long: `,
+	"syntax":             `error parsing|YAML parse error|error converting YAML`,
+	"undeclared-key":     `field not declared in schema`,
+	"unknown-api":        unknownKind,
+	"update-refused":     `CustomResourceDefinition.* is invalid: `,
+	"version-not-served": unknownKind,
+}
+
+// agree requires that Helm does what crdgate's result foretells, and for the same reason. Only a race may go either way.
 func (r release) agree(result finding.Result, helmErr error) {
-	has := func(matches func(finding.Finding) bool) bool { return slices.ContainsFunc(result.Findings, matches) }
-	says := func(text string) bool {
-		return has(func(f finding.Finding) bool { return strings.Contains(f.Message, text) })
-	}
 	isRace := func(f finding.Finding) bool {
-		return f.Rule == "crd-ordering" && (strings.Contains(f.File, "/crds/") || strings.Contains(f.Message, "races"))
+		return f.Rule == "crd-ordering" && (strings.Contains(f.File, "/crds/") || f.Severity == finding.Warning)
 	}
-	// Helm reports success when it deletes or overwrites data, and when it applies a CRD that breaks its users.
-	stopsHelm := func(f finding.Finding) bool {
+	var reasons []string
+	for _, f := range result.Findings {
+		// Helm reports success when it deletes or overwrites data, and when it applies a CRD that breaks its users.
 		isSilent := slices.Contains([]string{"crd-deleted", "data-deleted", "rendered-twice"}, f.Rule) || f.Example != ""
-		return f.Severity == finding.Error && !isSilent && !isRace(f)
+		if f.Severity == finding.Error && !isSilent && !isRace(f) {
+			require.Contains(r.t, helmSays, f.Rule, "what does Helm say of it? %v", helmErr)
+			reasons = append(reasons, helmSays[f.Rule])
+		}
 	}
 	isPrerequisite := func(note finding.Note) bool { return note.Kind == finding.Prerequisite }
+	lacksCRD := func(f finding.Finding) bool { return strings.Contains(f.Message, "fails unless the cluster has it") }
 	outcome := fmt.Sprint(helmErr)
 	switch {
-	case says("refuses to adopt"):
-		assert.Contains(r.t, outcome, "cannot be imported into the current release")
-	case has(stopsHelm):
-		assert.Error(r.t, helmErr, "crdgate: %+v", result)
-	case says("fails unless the cluster has it") || slices.ContainsFunc(result.Notes, isPrerequisite):
+	case len(reasons) > 0:
+		// Helm stops at the first.
+		assert.Regexp(r.t, strings.Join(reasons, "|"), outcome, "crdgate: %+v", result)
+	case slices.ContainsFunc(result.Findings, lacksCRD) || slices.ContainsFunc(result.Notes, isPrerequisite):
 		assert.Regexp(r.t, unknownKind+"|not found", outcome, "crdgate: %+v", result)
-	case has(isRace):
+	case slices.ContainsFunc(result.Findings, isRace):
 		assert.Regexp(r.t, "^<nil>$|"+unknownKind, outcome)
 	default:
 		assert.NoError(r.t, helmErr, "crdgate: %+v", result)

@@ -24,60 +24,80 @@ const (
 
 var encodedPassword = base64.StdEncoding.EncodeToString([]byte(password))
 
-// assertStaysSecret runs a command that must fail, in every format.
-func assertStaysSecret(t *testing.T, folder string, arguments ...string) (lastOutput string) {
+// assertStaysSecret runs a command in every format. It must report a finding of a rule, so that the secret has had its
+// chance to show. It returns the report as text.
+func assertStaysSecret(t *testing.T, folder, rule string, arguments ...string) (text string) {
 	t.Helper()
 	for _, format := range report.FormatNames() {
-		command := exec.Command(filepath.Join(programs(t), "crdgate"), append(arguments, "--strict", "-o", format)...)
-		command.Dir = folder
-		output, err := command.CombinedOutput()
-		lastOutput = string(output)
-		require.Error(t, err, lastOutput)
-		for _, form := range []string{password, encodedPassword} {
-			assert.NotContains(t, strings.ToLower(lastOutput), strings.ToLower(form[:8]), format)
+		if format == "mermaid" && arguments[0] != "platform" {
+			continue
+		}
+		output := runQuietly(t, folder, 1, append(arguments, "--strict", "-o", format)...)
+		if format == "text" {
+			text = output
 		}
 	}
-	return lastOutput
+	assert.Contains(t, text, "["+rule+"]")
+	return text
 }
 
+// runQuietly runs a command that must end with a status, and print no part of the password.
+func runQuietly(t *testing.T, folder string, status int, arguments ...string) string {
+	t.Helper()
+	command := exec.Command(filepath.Join(programs(t), "crdgate"), arguments...)
+	command.Dir = folder
+	output, _ := command.CombinedOutput() // The status says how it ended.
+	require.Equal(t, status, command.ProcessState.ExitCode(), string(output))
+	for _, form := range []string{password, encodedPassword} {
+		assert.NotContains(t, strings.ToLower(string(output)), strings.ToLower(form[:8]), arguments)
+	}
+	return string(output)
+}
+
+// leak is an input that holds a secret, with the rule that it breaks.
+type leak struct{ rule, text string }
+
 func TestDataOfASecretStaysOutOfReports(t *testing.T) {
-	for name, text := range map[string]string{
-		"not base64":     secretHead + "data: {password: " + password + "}",
-		"no map":         secretHead + "stringData: " + password,
-		"a list":         secretHead + "stringData:\n  password: [" + password + "]",
-		"twice":          secretHead + "stringData:\n  password: a\n  password: " + password,
-		"bad key":        secretHead + "stringData: {'pass word': " + password + "}",
-		"misspelt":       secretHead + "stringdata: {password: " + password + "}",
-		"an alias":       secretHead + "stringData:\n  password: *" + password,
-		"a tag":          secretHead + "stringData:\n  password: !!int " + password,
-		"an open quote":  secretHead + "stringData:\n  password: \"" + password,
-		"a colon":        secretHead + "stringData:\n  password: " + password + ": a",
-		"dashes":         secretHead + "stringData:\n  key: |\n-----BEGIN " + password,
-		"cut off":        `{"apiVersion": "v1", "data": {"password": "` + encodedPassword,
-		"not JSON":       secretHead + "type: kubernetes.io/dockerconfigjson\nstringData: {.dockerconfigjson: " + password + "}",
-		"beside a fault": `{"apiVersion":"v1","kind":"Secret","metadata":{"name":"A"},"stringData":{"password":"` + password + `"}}`,
+	for name, test := range map[string]leak{
+		"not base64":    {"wrong-type", secretHead + "data: {password: " + password + "}"},
+		"no map":        {"wrong-type", secretHead + "stringData: " + password},
+		"a list":        {"wrong-type", secretHead + "stringData:\n  password: [" + password + "]"},
+		"twice":         {"duplicate-key", secretHead + "stringData:\n  password: a\n  password: " + password},
+		"bad key":       {"invalid-resource", secretHead + "stringData: {'pass word': " + password + "}"},
+		"misspelt":      {"undeclared-key", secretHead + "stringdata: {password: " + password + "}"},
+		"an alias":      {"syntax", secretHead + "stringData:\n  password: *" + password},
+		"a tag":         {"syntax", secretHead + "stringData:\n  password: !!int " + password},
+		"an open quote": {"syntax", secretHead + "stringData:\n  password: \"" + password},
+		"a colon":       {"syntax", secretHead + "stringData:\n  password: " + password + ": a"},
+		"dashes":        {"syntax", secretHead + "stringData:\n  key: |\n-----BEGIN " + password},
+		"cut off":       {"syntax", `{"apiVersion": "v1", "data": {"password": "` + encodedPassword},
+		"not JSON": {"invalid-resource",
+			secretHead + "type: kubernetes.io/dockerconfigjson\nstringData: {.dockerconfigjson: " + password + "}"},
+		"beside a fault": {"invalid-resource",
+			`{"apiVersion":"v1","kind":"Secret","metadata":{"name":"A"},"stringData":{"password":"` + password + `"}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			assertStaysSecret(t, testkit.Files{"secret.yaml": text + "\n"}.Write(t), "validate", "--resources", "secret.yaml")
+			folder := testkit.Files{"secret.yaml": test.text + "\n"}.Write(t)
+			assertStaysSecret(t, folder, test.rule, "validate", "--resources", "secret.yaml")
 		})
 	}
 }
 
 func TestWhatALookupBroughtStaysOutOfReports(t *testing.T) {
-	for name, template := range map[string]string{
-		"refused":    loginRead + "{{ fail (b64dec $login) }}",
-		"as a name":  loginRead + mapHead + "  name: {{ b64dec $login | upper }}",
-		"as a key":   loginRead + mapHead + "  name: a\n{{ $login }}: a",
-		"cut short":  loginRead + mapHead + "  name: a\nimmutable: {{ b64dec $login | trunc 10 }}",
-		"unparsable": loginRead + mapHead + "  name: *{{ b64dec $login }}",
-		"literal":    secretHead + "stringData:\n  password: " + password + "{{ fail `no` }}",
+	for name, test := range map[string]leak{
+		"refused":    {"chart-render", loginRead + "{{ fail (b64dec $login) }}"},
+		"as a name":  {"invalid-resource", loginRead + mapHead + "  name: {{ b64dec $login | upper }}"},
+		"as a key":   {"undeclared-key", loginRead + mapHead + "  name: a\n{{ $login }}: a"},
+		"cut short":  {"wrong-type", loginRead + mapHead + "  name: a\nimmutable: {{ b64dec $login | trunc 10 }}"},
+		"unparsable": {"syntax", loginRead + mapHead + "  name: *{{ b64dec $login }}"},
+		"literal":    {"chart-render", secretHead + "stringData:\n  password: " + password + "{{ fail `no` }}"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			files := testkit.Chart(template)
+			files := testkit.Chart(test.text)
 			files["cluster.yaml"] = secretHead + "stringData: {password: " + password + "}"
-			assertStaysSecret(t, files.Write(t), "chart", ".", "--installed", "cluster.yaml")
+			assertStaysSecret(t, files.Write(t), test.rule, "chart", ".", "--installed", "cluster.yaml")
 		})
 	}
 }
@@ -99,24 +119,24 @@ spec:
 	}
 	folder := files.Write(t)
 	testkit.Commit(t, folder)
-	assert.Contains(t, assertStaysSecret(t, folder, "platform", "cluster"), `Invalid value: "[secret]"`)
+	assert.Contains(t, assertStaysSecret(t, folder, "invalid-resource", "platform", "cluster"), `Invalid value: "[secret]"`)
 }
 
 func TestMalformedSetIsNotQuoted(t *testing.T) {
 	folder := testkit.Chart("").Write(t)
-	assert.Contains(t, assertStaysSecret(t, folder, "chart", ".", "--set", "login=a,"+password), "--set login=... is malformed")
-	assertStaysSecret(t, folder, "chart", ".", "--set-string", password)
-	assertStaysSecret(t, folder, "chart", ".", "--set-json", "login="+password)
+	assert.Contains(t, runQuietly(t, folder, 2, "chart", ".", "--set", "login=a,"+password), "--set login=... is malformed")
+	assert.Contains(t, runQuietly(t, folder, 2, "chart", ".", "--set-string", password), "--set-string number 1 is malformed")
+	assert.Contains(t, runQuietly(t, folder, 2, "chart", ".", "--set-json", "login="+password), "--set-json login=... is malformed")
 }
 
 func TestLinkOutOfAChartIsReportedAndNotQuoted(t *testing.T) {
 	private := filepath.Join(testkit.Files{"private": "*" + password + "\n"}.Write(t), "private")
-	for _, name := range []string{"templates/b.yaml", "values.yaml", "key"} {
+	for name, rule := range map[string]string{"templates/b.yaml": "syntax", "values.yaml": "chart-render", "key": "chart-render"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			folder := testkit.Chart(`{{ with .Files.Get "key" }}{{ fail . }}{{ end }}`).Write(t)
 			require.NoError(t, os.Symlink(private, filepath.Join(folder, name)))
-			output := assertStaysSecret(t, folder, "chart", ".")
+			output := assertStaysSecret(t, folder, rule, "chart", ".")
 			assert.Contains(t, output, "symbolic link")
 			assert.NotContains(t, output, private)
 		})

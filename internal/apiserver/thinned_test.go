@@ -117,16 +117,18 @@ func textsOf(errs field.ErrorList) (texts []string) {
 	return texts
 }
 
-func TestThinningChangesNoVerdict(t *testing.T) {
-	testkit.Seeds(t, 4000, func(t *testing.T, r *testkit.Random) {
-		crd := drawCRD(t, r)
-		before := crd.DeepCopy()
-		release := testkit.Pick(r, kube.Newest, kube.Newest, kube.Oldest)
-		wantErrs, wantWarnings := createAsGiven(crd, release)
+func assertThinningChangesNothing(t *testing.T, r *testkit.Random, crd *CRD) {
+	t.Helper()
+	before := crd.DeepCopy()
+	release := testkit.Pick(r, kube.Newest, kube.Newest, kube.Oldest)
+	wantErrs, wantWarnings := createAsGiven(crd, release)
 
-		errs, warnings := CreateCRD(crd, release)
-		assert.ElementsMatch(t, textsOf(wantErrs), textsOf(errs))
-		assert.ElementsMatch(t, wantWarnings, warnings)
-		assert.Equal(t, before, crd)
-	})
+	errs, warnings := CreateCRD(crd, release)
+	assert.ElementsMatch(t, textsOf(wantErrs), textsOf(errs))
+	assert.ElementsMatch(t, wantWarnings, warnings)
+	assert.Equal(t, before, crd)
+}
+
+func TestThinningChangesNoVerdict(t *testing.T) {
+	testkit.Seeds(t, 4000, func(t *testing.T, r *testkit.Random) { assertThinningChangesNothing(t, r, drawCRD(t, r)) })
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/testkit"
 )
 
 const (
@@ -69,5 +70,67 @@ func TestEveryInputIsCheckedSkippedOrAFailure(t *testing.T) {
 		if strings.HasPrefix(text, wholeCRD) && strings.Count(text, "\nkind: ") > 1 {
 			require.True(t, isReported, "the first of two objects is lost")
 		}
+	})
+}
+
+// accounted counts what a result has checked, or has said that it did not.
+func accounted(result finding.Result) int {
+	return result.CRDs + result.Resources + result.Objects + result.Unchecked
+}
+
+// requireAccountedFor compares the results without and with a file that holds at least a part of an object.
+func requireAccountedFor(t *rapid.T, without, with finding.Result) {
+	isSaid := len(with.Findings)+len(with.Skipped)+len(with.Notes)+len(with.Failures) > 0
+	require.True(t, isSaid || accounted(with) > accounted(without), "nothing is said of it")
+}
+
+func drawDamaged(t *rapid.T) string {
+	text := slip(t, rapid.SampledFrom([]string{wholeCRD, wholeMap, wholeJSON, wholeList}).Draw(t, "whole"))
+	if !strings.Contains(text, "ConfigMap") && !strings.Contains(text, "CustomResourceDefinition") {
+		t.Skip("no object is left")
+	}
+	return text
+}
+
+func TestEveryFileOfAChartIsCheckedSkippedOrAFailure(t *testing.T) {
+	files := testkit.Chart(strings.Replace(wholeMap, "name: a", "name: other", 1))
+	files["charts/sub/Chart.yaml"] = "{apiVersion: v2, name: sub, version: 1.0.0}"
+	places := []string{"templates/b.yaml", "charts/sub/templates/b.yaml", "crds/b.yaml", "charts/sub/crds/b.yaml"}
+	assertEachAccountedFor(t, files, places, func(folder string) pipeline.Step { return pipeline.Charts{Paths: []string{folder}} })
+}
+
+func TestEveryFileOfAPlatformIsCheckedSkippedOrAFailure(t *testing.T) {
+	files := testkit.Files{
+		"apps/other.yaml":  strings.Replace(wholeMap, "name: a", "name: other", 1),
+		"chart/Chart.yaml": "{apiVersion: v2, name: app, version: 1.0.0}",
+		"cluster/units.yaml": `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: apps, namespace: flux-system}
+spec: {interval: 1h, prune: true, path: ./apps, targetNamespace: default, sourceRef: {kind: GitRepository, name: flux-system}}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: app, namespace: flux-system}
+spec: {interval: 1h, chart: {spec: {chart: ./chart, sourceRef: {kind: GitRepository, name: flux-system}}}}
+`,
+	}
+	places := []string{"cluster/b.yaml", "apps/b.yaml", "apps/deep/b.yml", "chart/templates/b.yaml", "chart/crds/b.yaml"}
+	assertEachAccountedFor(t, files, places, func(folder string) pipeline.Step {
+		return pipeline.Platform{Root: folder, Entry: filepath.Join(folder, "cluster"), Charts: folder}
+	})
+}
+
+// assertEachAccountedFor adds a damaged file to some sound ones, at any of the places.
+func assertEachAccountedFor(t *testing.T, sound testkit.Files, places []string, step func(folder string) pipeline.Step) {
+	folder := sound.Write(t)
+	plan := pipeline.Plan{Steps: []pipeline.Step{step(folder)}}
+	without := run(t, plan)
+	require.Equal(t, finding.Result{Counts: without.Counts, Graph: without.Graph}, without, "the sound files must draw no word")
+
+	rapid.Check(t, func(drawing *rapid.T) {
+		place := rapid.SampledFrom(places).Draw(drawing, "place")
+		testkit.Files{place: drawDamaged(drawing)}.WriteTo(t, folder)
+		defer func() { require.NoError(t, os.Remove(filepath.Join(folder, place))) }()
+		requireAccountedFor(drawing, without, run(t, plan))
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
+	"github.com/cozystack/crdgate/internal/report"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
@@ -40,13 +41,20 @@ func checkChart(t *testing.T, path, upgradeFrom string) finding.Result {
 	return run(t, pipeline.Plan{Steps: []pipeline.Step{pipeline.Charts{Paths: []string{path}, UpgradeFrom: upgradeFrom}}})
 }
 
+// describe writes all of a result, so that nothing can become unchecked, or change its key, without a golden file changing.
 func describe(t *testing.T, out *strings.Builder, title string, result finding.Result) {
 	t.Helper()
 	assert.Empty(t, result.Failures)
-	fmt.Fprintln(out, title)
+	fmt.Fprintf(out, "%s\n  %s\n", title, report.Summary(result))
+	for _, node := range result.Graph {
+		fmt.Fprintf(out, "  unit %s: from %q, waits for %v, should wait for %v\n", node.Name, node.Parent, node.Waits, node.Missing)
+	}
 	for _, f := range result.Findings {
-		fmt.Fprintf(out, "  %s:%d %s %s %s\n", strings.TrimPrefix(f.File, title+"/"), f.Line, f.Severity, f.Rule, f.Object)
-		fmt.Fprintf(out, "    %s\n    hint: %s\n", f.Message, f.Hint)
+		fmt.Fprintf(out, "  %s:%d %s %s %s\n", strings.TrimPrefix(f.File, title+"/"), f.Line, f.Severity, f.Key(), f.Object)
+		fmt.Fprintf(out, "    in %s\n    %s\n    hint: %s\n", f.Unit, f.Message, f.Hint)
+	}
+	for _, skip := range result.Skipped {
+		fmt.Fprintf(out, "  skipped: %s: %s\n", strings.TrimPrefix(skip.File, title+"/"), skip.Reason)
 	}
 	for _, note := range result.Notes {
 		fmt.Fprintf(out, "  %s: %s: %s\n", note.Kind, filepath.Base(note.File), note.Message)
