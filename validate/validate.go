@@ -12,6 +12,7 @@ import (
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/report/words"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
 )
@@ -97,6 +98,7 @@ func Files(files []File, options Options) (Result, error) {
 	}
 	empty := cluster.New(rules.Options{Version: version, Sources: options.Sources})
 	checked := plain.Files{Sources: sources, Resources: options.Resources}.Deploy(empty).Result.Sorted()
+	checked = words.Result(checked)
 	result := Result{CRDs: checked.CRDs, Resources: checked.Resources, Objects: checked.Objects, Unchecked: checked.Unchecked}
 	for _, skip := range checked.Skipped {
 		result.Skipped = append(result.Skipped, Skip{File: skip.File, Reason: skip.Reason})

@@ -17,6 +17,7 @@ import (
 	"github.com/cozystack/crdgate/internal/gotypes"
 	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/report/words"
 )
 
 // checking is what all commands that report findings share.
@@ -160,6 +161,7 @@ func (c *checking) finish(format report.Format, result finding.Result) error {
 	}
 	result = c.config.Apply(result, c.ran).Sorted()
 	gotypes.Locate(&result, c.goTypes)
+	result = words.Result(result)
 	c.app.secrets.HideIn(&result)
 	if result.Count(finding.Error) > 0 || c.strict && len(result.Findings) > 0 {
 		c.app.status = statusFailed

@@ -11,7 +11,6 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
@@ -139,8 +138,8 @@ func matchesPath(path string, f finding.Finding) bool {
 		return true
 	}
 	if !strings.HasPrefix(path, ".") {
-		if change, isChange := rules.SchemaChangeOf(f); isChange {
-			return isWithin(change.Field, path)
+		if f.Change != nil {
+			return isWithin(f.Change.Field, path)
 		}
 		path = "." + path
 	}

@@ -16,8 +16,9 @@ func tightened(field, length, impact string) finding.Finding {
 	inSchema := strings.NewReplacer(".", ".properties.", "[]", ".items").Replace("."+field) + ".maxLength"
 	return finding.Finding{
 		Rule: "validation-tightened", Severity: finding.Error, File: "crd.yaml", Impact: impact,
-		Path:  ".spec.versions[0].schema.openAPIV3Schema" + inSchema,
-		Field: ".spec.versions[name=v1].schema.openAPIV3Schema" + inSchema,
+		Change: &finding.SchemaChange{Field: field, Facts: length},
+		Path:   ".spec.versions[0].schema.openAPIV3Schema" + inSchema,
+		Field:  ".spec.versions[name=v1].schema.openAPIV3Schema" + inSchema,
 	}.Because("v1", field, length)
 }
 

@@ -7,6 +7,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
@@ -71,7 +72,10 @@ func (c *comparison) findUnstoredFields(newIndex int) {
 		if altered.rule.Name == rules.FieldRemoved.Name && before.follow(altered.at).schema == nil {
 			message := fmt.Sprintf("%s: %s is new, but never stored, because the storage version %s does not keep it",
 				version.Name, altered.at, storage)
-			c.atNew(rules.FieldNotStored, altered.at.old.path, message, storeHint, altered.at.fieldPath().String(), storage)
+			field := altered.at.fieldPath().String()
+			found := c.updated.Object.Finding(rules.FieldNotStored, altered.at.old.path, message, storeHint)
+			found.Change = &finding.SchemaChange{Field: field, Facts: storage}
+			c.findings = append(c.findings, found.Because(field, storage))
 		}
 	}
 }

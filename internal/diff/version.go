@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/utils/ptr"
@@ -14,6 +15,7 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/markers/options"
 )
 
 // versionComparison is one version that the old CRD serves, beside the new CRD's version of that name.
@@ -154,7 +156,30 @@ func (v *versionComparison) place(c change, rule finding.Rule) finding.Finding {
 	}
 	// One schema node can stand for several fields, and through storage for several versions.
 	cause := append([]string{v.name, c.at.fieldPath().String()}, c.cause...)
-	return object.Finding(rule, path, v.name+": "+c.message, c.hint).Because(cause...)
+	found := object.Finding(rule, path, v.name+": "+c.message, c.hint).Because(cause...)
+	if isInSchema(path) {
+		found.Change = &finding.SchemaChange{Field: namedField(c, rule, path).String(), Facts: strings.Join(c.cause, " ")}
+	}
+	return found
+}
+
+func isInSchema(path manifest.Path) bool {
+	const versionStep = 2
+	return len(path) > versionStep && path.Within(manifest.SchemaPath(path[versionStep].Index))
+}
+
+// namedField returns the field that the message of a change names. What leaving a field out does is a change to its
+// parent: that it is refused, or that it gets a default. path is that of the keyword.
+func namedField(c change, rule finding.Rule, path manifest.Path) options.Path {
+	field := slices.Clone(c.at.fieldPath())
+	property := path.Parent()
+	switch {
+	case path.LastKey() == "required" && path[len(path)-1].IsIndex && len(c.cause) > 0:
+		return append(field, options.Path{{Name: strings.Join(c.cause, " ")}}...)
+	case rule.Name == rules.DefaultChanged.Name && path.LastKey() == "default" && property.Parent().LastKey() == "properties":
+		return append(field, options.Path{{Name: property.LastKey()}}...)
+	}
+	return field
 }
 
 // facts writes decoded values for a cause: whole, and in an order of their own.

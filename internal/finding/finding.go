@@ -55,6 +55,12 @@ type Finding struct {
 	// GoFile, relative to the working folder, and GoLine name the Go field or marker that a CRD was generated from.
 	GoFile string `json:"goFile,omitempty"`
 	GoLine int    `json:"goLine,omitempty"`
+	// These are facts, for the code that decides what to do with the finding. Nothing reads its words for that.
+	Consequence   Consequence   `json:"-"`
+	About         About         `json:"-"`
+	Circumstances Circumstances `json:"-"`
+	// Change is set for a finding about a changed schema.
+	Change *SchemaChange `json:"-"`
 	// InCRD is set for a finding in the spec of a CRD.
 	InCRD *CRDPlace `json:"-"`
 
@@ -107,10 +113,13 @@ func Sorted(findings []Finding) []Finding {
 			cmp.Compare(a.Rank, b.Rank),
 			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
 			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Message, b.Message),
+			cmp.Compare(a.Circumstances.ChartFile, b.Circumstances.ChartFile),
 		)
 	}
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(byMistake(a, b), cmp.Compare(a.Unit, b.Unit), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Hint, b.Hint))
 	})
-	return slices.CompactFunc(findings, func(a, b Finding) bool { return byMistake(a, b) == 0 })
+	return slices.CompactFunc(findings, func(a, b Finding) bool {
+		return byMistake(a, b) == 0 && slices.Equal(a.KubeVersions, b.KubeVersions)
+	})
 }

@@ -9,9 +9,15 @@ type Rule struct {
 	Command string `json:"command,omitempty"`
 	Summary string `json:"summary"`
 	Reason  string `json:"reason"`
+	// Consequence and About are those that its findings start with.
+	Consequence Consequence `json:"-"`
+	About       About       `json:"-"`
 }
 
 // InFile returns a finding about a file as a whole.
 func (r Rule) InFile(file, message, hint string) Finding {
-	return Finding{Rule: r.Name, Severity: r.Severity, File: file, Line: 1, Column: 1, Message: message, Hint: hint}
+	return Finding{
+		Rule: r.Name, Severity: r.Severity, Consequence: r.Consequence, About: r.About,
+		File: file, Line: 1, Column: 1, Message: message, Hint: hint,
+	}
 }

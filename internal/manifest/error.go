@@ -24,6 +24,7 @@ var (
 	}
 	DuplicateKeyRule = finding.Rule{
 		Name: "duplicate-key", Severity: finding.Error,
+		About:   finding.AboutKey,
 		Summary: "A map has one key twice.",
 		Reason: "kubectl keeps the last and loses the first. It is a warning where both values are the same. " +
 			"Two objects with no `---` between them are one map, so the first is lost.",

@@ -17,6 +17,7 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/report/words"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
@@ -33,7 +34,7 @@ func run(t *testing.T, plan pipeline.Plan) finding.Result {
 	t.Helper()
 	result, err := tryRun(plan)
 	require.NoError(t, err)
-	return result.Sorted()
+	return words.Result(result.Sorted())
 }
 
 func checkChart(t *testing.T, path, upgradeFrom string) finding.Result {

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -98,7 +97,6 @@ func (r *releaseFindings) merged(releaseCount int) []finding.Finding {
 			continue
 		}
 		f := &r.findings[i]
-		f.Message += fmt.Sprintf(" (on Kubernetes %s)", kube.Describe(versions))
 		for _, version := range versions {
 			f.KubeVersions = append(f.KubeVersions, version.String())
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
+	"github.com/cozystack/crdgate/internal/report/words"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
@@ -20,7 +21,7 @@ func runOnRange(t *testing.T, text, stdin string, step pipeline.Step) finding.Re
 	result, err := pipeline.RunOn(pipeline.Plan{Stdin: strings.NewReader(stdin), Steps: []pipeline.Step{step}}, releases)
 	require.NoError(t, err)
 	require.Empty(t, result.Failures)
-	return result
+	return words.Result(result)
 }
 
 func TestAFindingNamesItsReleasesUnlessItHoldsForAll(t *testing.T) {

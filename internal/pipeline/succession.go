@@ -145,8 +145,8 @@ func (t removalTrial) play() (result finding.Result) {
 	empty := release.New(source.Place{Path: folder, Name: t.chart}, t.settings)
 	start := t.run.withOtherCharts(t.run.bare, t.chart)
 	result = unitTrial{start: start, unit: empty, previous: t.previous, onlyUpgrade: true, unreleased: true}.play()
-	for i, f := range result.Findings {
-		result.Findings[i].Message = "the chart is removed or renamed, which uninstalls its release: " + f.Message
+	for i := range result.Findings {
+		result.Findings[i].Circumstances.Removal = true
 	}
 	return result
 }

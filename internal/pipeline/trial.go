@@ -63,7 +63,7 @@ func combine(fresh, upgrade finding.Result, isReleased bool) finding.Result {
 	fresh.Findings = finding.Without(fresh.Findings, upgrade.Findings)
 	for i, f := range fresh.Findings {
 		if isReleased && f.Severity == finding.Error && slices.Contains(stopsOnlyInstall, f.Rule) {
-			f.Message = "on a fresh cluster: " + f.Message
+			f.Circumstances.FreshInstall = true
 			fresh.Findings[i] = f.AsWarning()
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // minGroup is how many places a cause needs before they become one entry. Fewer may be alike by chance.
@@ -33,7 +32,7 @@ type cause struct {
 
 func causeOf(f finding.Finding) cause {
 	c := cause{rule: f.Rule, severity: f.Severity, impact: f.Impact}
-	if change, isChange := rules.SchemaChangeOf(f); isChange {
+	if change := f.Change; change != nil {
 		// A shared Go type shows under many parents, so only the field's own name and the keyword count.
 		c.facts = change.Facts
 		c.lastSteps = lastSteps("."+change.Field, 1) + lastSteps(f.Field, 1)

@@ -17,7 +17,8 @@ func tightenings(count int, length string) (findings []finding.Finding) {
 		findings = append(findings, finding.Finding{
 			Rule: "validation-tightened", Severity: finding.Error, File: "crd.yaml", Line: i + 1,
 			Message: "shorter", Example: "kind: Widget\n", Impact: finding.ImpactEdits,
-			Field: fmt.Sprintf(".spec.versions[name=v1].schema.openAPIV3Schema.properties.ref%d.properties.name.maxLength", i),
+			Change: &finding.SchemaChange{Field: fmt.Sprintf("ref%d.name", i), Facts: length},
+			Field:  fmt.Sprintf(".spec.versions[name=v1].schema.openAPIV3Schema.properties.ref%d.properties.name.maxLength", i),
 		}.Because("v1", fmt.Sprintf("ref%d.name", i), length))
 	}
 	return findings
@@ -49,7 +50,7 @@ func TestWhatPartsAGroup(t *testing.T) {
 		"severity": func(f *finding.Finding) { f.Severity = finding.Warning },
 		"impact":   func(f *finding.Finding) { f.Impact = finding.ImpactStoredObjects },
 		"keyword":  func(f *finding.Finding) { f.Field = strings.Replace(f.Field, "maxLength", "minLength", 1) },
-		"field":    func(f *finding.Finding) { f.Cause = "v1 ref0.title 100" },
+		"field":    func(f *finding.Finding) { f.Change.Field = "ref0.title" },
 	} {
 		findings := tightenings(5, "100")
 		change(&findings[0])

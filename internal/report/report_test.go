@@ -129,10 +129,8 @@ func TestSARIFFingerprints(t *testing.T) {
 	twice := fingerprints(f, f)
 	assert.Equal(t, map[string]string{
 		"primaryLocationLineHash": "c088b41cfce36d42:1",
-		"crdgate/v1":              "2b8bfef787241db7f8e18f506946f60f9a79d00f995a96a097567b26f593f520",
 		"crdgate/v2":              "55fa45e9565f22ca640c421a4dc6a61457fe05dd0fbb327501dda726eab751b5",
 	}, twice[0], "users have stored these")
-	assert.NotEqual(t, twice[0]["crdgate/v1"], twice[1]["crdgate/v1"])
 	assert.NotEqual(t, twice[0]["crdgate/v2"], twice[1]["crdgate/v2"])
 
 	moved := f

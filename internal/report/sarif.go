@@ -32,14 +32,11 @@ func writeSARIF(w io.Writer, r Report) error {
 	}
 	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver)).WithColumnKind("unicodeCodePoints")
 	names := rules.AllNames()
-	byPlace, byKey, byKeyInFile := occurrences{}, occurrences{}, occurrences{}
+	byKey, byKeyInFile := occurrences{}, occurrences{}
 	for _, f := range r.Findings {
 		file := r.repositoryPath(f.File)
 		// Code scanning stores these, so what goes into a version of the fingerprint must not change.
-		fingerprints := map[string]string{
-			"crdgate/v1": byPlace.fingerprint(fmt.Sprintf("%q %q %q %q", f.Rule, file, f.Object, f.Path)),
-			"crdgate/v2": byKey.fingerprint(f.Key().String() + ":"),
-		}
+		fingerprints := map[string]string{"crdgate/v2": byKey.fingerprint(f.Key().String() + ":")}
 		// GitHub reads only this one. Its own is of the line's text, which a generated or rendered file does not keep.
 		fingerprints["primaryLocationLineHash"] = byKeyInFile.lineHash(fmt.Sprintf("%q %s", file, f.Key()))
 		run.Results = append(run.Results, sarif.NewResult().

@@ -6,35 +6,41 @@ import "github.com/cozystack/crdgate/internal/finding"
 var (
 	CRDRemoved = finding.Rule{
 		Name: "crd-removed", Severity: finding.Error, Command: "diff",
-		Summary: "A CRD is on the old side and not on the new.",
-		Reason:  "Deleting a CRD deletes every object of its kind. CRDs pair by name, so a moved file is no change.",
+		Consequence: finding.BreaksUsers,
+		Summary:     "A CRD is on the old side and not on the new.",
+		Reason:      "Deleting a CRD deletes every object of its kind. CRDs pair by name, so a moved file is no change.",
 	}
 	VersionRemoved = finding.Rule{
 		Name: "version-removed", Severity: finding.Error, Command: "diff",
-		Summary: "A served version is removed, or no longer served.",
-		Reason:  "Every client and manifest that uses it gets 404.",
+		Consequence: finding.BreaksUsers,
+		Summary:     "A served version is removed, or no longer served.",
+		Reason:      "Every client and manifest that uses it gets 404.",
 	}
 	FieldRemoved = finding.Rule{
 		Name: "field-removed", Severity: finding.Error, Command: "diff",
-		Summary: "A field that was stored is now refused or pruned.",
+		Consequence: finding.BreaksUsers,
+		Summary:     "A field that was stored is now refused or pruned.",
 		Reason: "Existing objects lose it at their next write. " +
 			"Dropping `x-kubernetes-preserve-unknown-fields` counts, and so does a new storage version that lacks the field.",
 	}
 	ValidationTightened = finding.Rule{
 		Name: "validation-tightened", Severity: finding.Error, Command: "diff",
-		Summary: "A value that was accepted is now refused.",
+		Consequence: finding.BreaksUsers,
+		Summary:     "A value that was accepted is now refused.",
 		Reason: "Manifests that applied before now fail. " +
 			"It covers types, `required`, enums, bounds, patterns, formats, `nullable`, list types, branches and CEL rules.",
 	}
 	DefaultChanged = finding.Rule{
 		Name: "default-changed", Severity: finding.Error, Command: "diff",
-		Summary: "An existing optional field gains, loses or changes its default.",
-		Reason:  "The same manifest is stored differently. A new field may have a default.",
+		Consequence: finding.BreaksUsers,
+		Summary:     "An existing optional field gains, loses or changes its default.",
+		Reason:      "The same manifest is stored differently. A new field may have a default.",
 	}
 	SubresourceChanged = finding.Rule{
 		Name: "subresource-changed", Severity: finding.Error, Command: "diff",
-		Summary: "The status subresource is added or removed, or the scale subresource is removed or pointed elsewhere.",
-		Reason:  "Writes to status go another way, and autoscalers lose their target.",
+		Consequence: finding.BreaksUsers,
+		Summary:     "The status subresource is added or removed, or the scale subresource is removed or pointed elsewhere.",
+		Reason:      "Writes to status go another way, and autoscalers lose their target.",
 	}
 	FieldNotStored = finding.Rule{
 		Name: "field-not-stored", Severity: finding.Warning, Command: "diff",

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -35,10 +34,4 @@ func CRDConflict(crd *manifest.Object, conflict apiserver.Conflict) []finding.Fi
 // IsAboutServerSideApply reports whether a finding holds only for server-side apply.
 func IsAboutServerSideApply(f finding.Finding) bool {
 	return f.Rule == listItemRule.Name || f.Rule == fieldConflictRule.Name
-}
-
-// StopsDeployment tells a refusal from the errors after which a deployment succeeds, having lost or broken something.
-func StopsDeployment(f finding.Finding) bool {
-	silent := []string{droppedKeyRule.Name, overflowRule.Name, retypedRule.Name, CRDDeleted.Name, DataDeleted.Name}
-	return f.Severity == finding.Error && f.Example == "" && !slices.Contains(silent, f.Rule)
 }

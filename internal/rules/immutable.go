@@ -18,14 +18,10 @@ import (
 
 var immutableFieldRule = finding.Rule{
 	Name: "immutable-field", Severity: finding.Error,
+	About:   finding.AboutStored,
 	Summary: "The server would create the object, but refuses to change the stored one into it.",
 	Reason: "A selector, a `roleRef`, most of a StatefulSet's spec and a field with a CEL transition rule are examples. " +
 		"A fresh install works, so only an upgrade shows it.",
-}
-
-// IsImmutableChange reports whether a finding holds only because of the object that is already stored.
-func IsImmutableChange(f finding.Finding) bool {
-	return f.Rule == immutableFieldRule.Name
 }
 
 // reportRefusedChange reports an error that a create of the same object does not get.

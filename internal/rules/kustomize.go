@@ -17,8 +17,3 @@ var (
 			"if `postBuild` gives no variables at all: Flux then substitutes nothing, not even a default.",
 	}
 )
-
-// IsWrongType reports whether a finding says that a value has the wrong type.
-func IsWrongType(f finding.Finding) bool {
-	return f.Rule == wrongTypeRule.Name
-}

@@ -12,6 +12,7 @@ import (
 var (
 	retypedRule = finding.Rule{
 		Name: "yaml-retyped", Severity: finding.Error,
+		Consequence: finding.StoresOther, About: finding.AboutKey,
 		Summary: "An unquoted word or number is sent as something else than was written.",
 		Reason: "kubectl reads YAML 1.1, where `y`, `n`, `yes`, `no`, `on` and `off` are booleans, as keys too, " +
 			"and `1.10` is the number 1.1. " +

@@ -60,7 +60,7 @@ func TestBuiltInObjects(t *testing.T) {
 			fmt.Fprintf(&got, "%s:%d:%d: %s: %s [%s]\n", filepath.Base(path), f.Line, f.Column, f.Severity, f.Message, f.Rule)
 			fmt.Fprintf(&got, "  hint: %s\n", f.Hint)
 			assert.NotRegexp(t, `hunter2|aHVudGVy|424242`, fmt.Sprintf("%+v", f), "a Secret's value shows")
-			assert.Equal(t, f.Rule == "immutable-field", rules.IsImmutableChange(f))
+			assert.Equal(t, f.Rule == "immutable-field", f.About == finding.AboutStored)
 		}
 	}
 	assert.NotRegexp(t, `\b[a-z]\w*\.[A-Z]\w+|map\[|&\w*\{|int32`, got.String(), "a Go type shows")
@@ -126,7 +126,7 @@ spec:
 		verdict = rules.Resource(widget, kind, request, objectOptions)
 	}
 	require.Len(t, verdict.Findings, 1)
-	assert.True(t, rules.IsImmutableChange(verdict.Findings[0]))
+	assert.True(t, verdict.Findings[0].About == finding.AboutStored)
 	const want = `the API server refuses to update this Widget: spec.engine cannot change from "a" to "b" (the engine is fixed)`
 	assert.Equal(t, want, verdict.Findings[0].Message)
 }

@@ -10,8 +10,9 @@ import (
 
 var overflowRule = finding.Rule{
 	Name: "number-overflow", Severity: finding.Error,
-	Summary: "A number is too large for its field of a built-in object, and the server stores another.",
-	Reason:  "Server-side apply keeps only the low 32 bits of such a number, without a warning.",
+	Consequence: finding.StoresOther,
+	Summary:     "A number is too large for its field of a built-in object, and the server stores another.",
+	Reason:      "Server-side apply keeps only the low 32 bits of such a number, without a warning.",
 }
 
 // checkOverflow compares each number at or beneath a path that needs more than 32 bits with what is stored for it.

@@ -14,6 +14,7 @@ import (
 var (
 	undeclaredKeyRule = finding.Rule{
 		Name: "undeclared-key", Severity: finding.Error,
+		About:   finding.AboutKey,
 		Summary: "A key that the server does not know, where it refuses the object.",
 		Reason: "`JSONSchemaProps` is closed, so server-side apply fails with \"field not declared in schema\". " +
 			"So it does for a misspelt or misplaced field of any other object. " +
@@ -21,6 +22,7 @@ var (
 	}
 	droppedKeyRule = finding.Rule{
 		Name: "dropped-key", Severity: finding.Error,
+		Consequence: finding.StoresOther, About: finding.AboutKey,
 		Summary: "A key that the server accepts and then loses.",
 		Reason: "The typed patch does not look beneath `items` or `additionalProperties`, so a misspelt bound there vanishes " +
 			"without a warning. In a custom resource, it is a field that is pruned on the way to storage, " +
@@ -28,6 +30,7 @@ var (
 	}
 	wrongTypeRule = finding.Rule{
 		Name: "wrong-type", Severity: finding.Error,
+		About:   finding.AboutType,
 		Summary: "A value is of another type than its key takes.",
 		Reason:  "The server converts nothing: a quoted number is a string, and an unquoted `1.0` or `off` is not.",
 	}

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 )
 
@@ -90,7 +91,12 @@ func (p *pass) reportInvalid(errs []serverError) {
 			continue
 		}
 		message := fmt.Sprintf("the API server refuses this %s: %s", p.noun, p.complaint(err))
-		p.report(invalidResourceRule, err.path, message, p.resourceHint(err), p.errorCause(err))
+		rule := invalidResourceRule
+		// The server reports a key that is not allowed in a map at that key's entry.
+		if err.Type == field.ErrorTypeInvalid && err.BadValue == err.path.LastKey() {
+			rule.About = finding.AboutKeyName
+		}
+		p.report(rule, err.path, message, p.resourceHint(err), p.errorCause(err))
 		if err.Type == field.ErrorTypeTypeInvalid || err.Type == field.ErrorTypeNotSupported || branchFailure.MatchString(err.Detail) {
 			p.explain(err.path)
 		}

@@ -30,7 +30,8 @@ var (
 	}
 	DataDeleted = finding.Rule{
 		Name: "data-deleted", Severity: finding.Error, Command: "chart",
-		Summary: "An upgrade deletes a claim, a volume or a Namespace.",
+		Consequence: finding.DeletesData,
+		Summary:     "An upgrade deletes a claim, a volume or a Namespace.",
 		Reason: "Helm deletes what leaves the manifest, is renamed or becomes a hook, unless the live object has " +
 			"`helm.sh/resource-policy: keep`. It also deletes a hook before running it again. Either way it reports success.",
 	}
@@ -86,7 +87,8 @@ var (
 	}
 	CRDDeleted = finding.Rule{
 		Name: "crd-deleted", Severity: finding.Error, Command: "chart",
-		Summary: "An upgrade deletes a CRD, and with it every object of its kind.",
+		Consequence: finding.DeletesData,
+		Summary:     "An upgrade deletes a CRD, and with it every object of its kind.",
 		Reason: "Helm deletes what leaves the manifest, unless the old release gave it `helm.sh/resource-policy: keep`. " +
 			"Moving a CRD to `crds/` or to a hook is leaving the manifest.",
 	}

@@ -17,6 +17,7 @@ import (
 var (
 	invalidResourceRule = finding.Rule{
 		Name: "invalid-resource", Severity: finding.Error,
+		About:   finding.AboutValue,
 		Summary: "A built-in object does not pass the server's validation, or a custom resource its CRD's schema and CEL rules.",
 		Reason: "It is judged as server-side apply sends it, so a null in a custom field that is not nullable is refused. " +
 			"Admission webhooks and policies are not run.",
@@ -148,26 +149,10 @@ func (p *pass) reportPruned(outcome apiserver.Outcome) {
 	for _, pruned := range outcome.PrunedInStorage {
 		// A default of the served version is lost too, but nobody wrote it here.
 		if path := manifest.ParseFieldPath(pruned, p.value); p.has(path) {
-			p.report(droppedKeyRule, path, fmt.Sprintf(dropped, path.LastKey(), "the storage version "+outcome.StorageVersion),
-				"declare it in the storage version too, or give the CRD a conversion webhook", lostInStorage)
+			rule := droppedKeyRule
+			rule.About = finding.AboutConversion
+			p.report(rule, path, fmt.Sprintf(dropped, path.LastKey(), "the storage version "+outcome.StorageVersion),
+				"declare it in the storage version too, or give the CRD a conversion webhook", "storage")
 		}
 	}
-}
-
-// IsInvalidValue reports whether a finding is one of validation, which a change to any value of the object may mend.
-func IsInvalidValue(f finding.Finding) bool {
-	return f.Rule == invalidResourceRule.Name
-}
-
-// IsAboutKey reports whether a finding holds whatever value its key has.
-func IsAboutKey(f finding.Finding) bool {
-	aboutKeys := []string{undeclaredKeyRule.Name, droppedKeyRule.Name, manifest.DuplicateKeyRule.Name, retypedRule.Name}
-	return slices.Contains(aboutKeys, f.Rule)
-}
-
-const lostInStorage = "storage"
-
-// IsLostInStorage reports whether a finding holds only for a CRD without a conversion webhook.
-func IsLostInStorage(f finding.Finding) bool {
-	return f.Rule == droppedKeyRule.Name && f.Cause == lostInStorage
 }

@@ -165,9 +165,7 @@ func (a *application) applyResource(w cluster.Write, existing *cluster.Object) {
 	w.Alone = true
 	answer := a.cluster.Apply(w)
 	for _, found := range answer.Findings {
-		if answer.Refused && found.Severity == finding.Error {
-			found.Message += "; with force, Flux first deletes the one that is there"
-		}
+		found.Circumstances.Recreated = answer.Refused && found.Severity == finding.Error
 		a.outcome.Result.Report(found)
 	}
 }

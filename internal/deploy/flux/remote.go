@@ -1,7 +1,6 @@
 package flux
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -71,7 +70,7 @@ func (r *Release) relocated(found finding.Finding) finding.Finding {
 		return found
 	}
 	spot := r.object.Finding(finding.Rule{}, manifest.Keys("spec", "values"), "", "")
-	found.Message += fmt.Sprintf(" (%s in the chart's %s)", cmp.Or(found.Object, "it is"), inChart)
+	found.Circumstances.ChartFile = inChart
 	found.File, found.Line, found.Column = spot.File, spot.Line, spot.Column
 	found.Excerpt, found.Rendered, found.Revision = spot.Excerpt, spot.Rendered, spot.Revision
 	return found

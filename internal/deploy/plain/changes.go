@@ -153,7 +153,7 @@ func (ch change) check(resource written) (result finding.Result) {
 	answer.Findings = finding.Without(answer.Findings, known)
 	if old != nil {
 		answer.Findings = slices.DeleteFunc(answer.Findings, func(found finding.Finding) bool {
-			return rules.IsImmutableChange(found) && written{object: old}.isFromPlaceholder(found, old.Placeholders())
+			return found.About == finding.AboutStored && written{object: old}.isFromPlaceholder(found, old.Placeholders())
 		})
 	}
 	return resource.account(answer)

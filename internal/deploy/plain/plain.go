@@ -69,7 +69,7 @@ func (f Files) Assume(c *cluster.Cluster) (finding.Result, error) {
 	}
 	for _, unreadable := range scanned.Findings {
 		unreadable.Rule = rules.UndecidedChange.Name
-		unreadable.Message = "the old side cannot be compared: " + unreadable.Message
+		unreadable.Circumstances.OldSide = true
 		result.Report(unreadable.AsWarning())
 	}
 	return result, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/report/words"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/testkit"
@@ -19,7 +20,7 @@ import (
 
 func install(sources []source.File, version kube.Version) finding.Result {
 	files := plain.Files{Sources: sources, Resources: true}
-	return files.Deploy(cluster.New(rules.Options{Version: version})).Result.Sorted()
+	return words.Result(files.Deploy(cluster.New(rules.Options{Version: version})).Result.Sorted())
 }
 
 func TestResources(t *testing.T) {

@@ -71,7 +71,7 @@ func (o outcomes) dryRun(resource *manifest.Object) cluster.Answer {
 	answer := cluster.Answer{Judged: true}
 	for i, definition := range definitions {
 		for _, found := range o.clusters[i].DryRun(write).Findings {
-			found.Hint += " (by the definition in " + definition.Object.Where() + ")"
+			found.Circumstances.Definition = definition.Object.Where()
 			answer.Findings = append(answer.Findings, found)
 		}
 	}

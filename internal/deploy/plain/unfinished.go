@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -13,7 +12,6 @@ import (
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -86,7 +84,7 @@ func (w written) excuse(findings []finding.Finding) (result finding.Result) {
 		case completing >= 0:
 			const reason = "what its kustomization adds or changes"
 			result.Skip(finding.Skip{File: found.File, Reason: reason, Command: w.file.Kustomizations[completing].Command()})
-		case w.patchesCRD != nil && rules.IsLostInStorage(found):
+		case w.patchesCRD != nil && found.About == finding.AboutConversion:
 			const reason = "its conversion to the storage version, since a kustomization patches its CRD"
 			result.Skip(finding.Skip{File: found.File, Reason: reason, Command: w.patchesCRD.Command()})
 		default:
@@ -103,26 +101,26 @@ var (
 )
 
 func (w written) mayMend(k *source.Kustomization, found finding.Finding) bool {
-	return rules.IsInvalidValue(found) && (k.Patches(w.object) ||
+	return isValidation(found) && (k.Patches(w.object) ||
 		k.SetsSelectors && selectorPath.MatchString(found.Path) ||
 		k.SetsNames && found.Path == ".metadata.name" && w.object.Name() != "" ||
 		k.SetsNamespace && strings.HasSuffix(found.Path, ".namespace"))
 }
 
 func (w written) isFromPlaceholder(found finding.Finding, placeholders []manifest.Path) bool {
+	isAboutKey := found.About == finding.AboutKey || found.About == finding.AboutConversion
 	if manifest.HasPlaceholder(found.Path) {
-		return rules.IsAboutKey(found) || rules.IsInvalidValue(found)
+		return isAboutKey || isValidation(found)
 	}
-	if rules.IsAboutKey(found) {
+	if isAboutKey {
 		return false
 	}
 	_, builtIn := catalog.Namespaced(w.object.GVK().GroupKind())
 	return slices.ContainsFunc(placeholders, func(path manifest.Path) bool {
 		switch {
 		case found.Path == path.String():
-			// The server reports a key that is not allowed in a map at that key's entry, too.
-			return !strings.Contains(found.Message, "Invalid value: "+strconv.Quote(path.LastKey()))
-		case !rules.IsInvalidValue(found):
+			return found.About != finding.AboutKeyName
+		case !isValidation(found):
 			return false
 		case builtIn:
 			return found.Path == path.Parent().String() || mountPath.MatchString(found.Path) && volumePath.MatchString(path.String())
@@ -148,4 +146,8 @@ func isObject(object *manifest.Object, file *source.File) bool {
 		return false // Some tools, such as clusterctl, describe their files with a CRD.
 	}
 	return object.Value["metadata"] != nil || !file.IsValues()
+}
+
+func isValidation(found finding.Finding) bool {
+	return found.About == finding.AboutValue || found.About == finding.AboutKeyName
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
@@ -21,7 +20,7 @@ func (r *run) summary() finding.Result {
 		for i, found := range own.Findings {
 			own.Findings[i] = n.own(found)
 		}
-		if slices.ContainsFunc(own.Findings, rules.StopsDeployment) {
+		if slices.ContainsFunc(own.Findings, finding.Finding.StopsDeployment) {
 			failed = append(failed, n)
 		}
 		result.Add(own)

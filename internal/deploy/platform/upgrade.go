@@ -43,7 +43,7 @@ func (i *Installation) Beside(old *Installation) finding.Result {
 		// The cause of a deadlock is the name of the unit that is waited for.
 		now, before := i.run.byName[found.Cause], old.run.byName[found.Cause]
 		if found.Rule == rules.UnitDeadlock.Name && now != nil && before != nil && now.ties.Suspended && !before.ties.Suspended {
-			found.Message = "on a fresh cluster: " + found.Message
+			found.Circumstances.FreshInstall = true
 			result.Findings[index] = found.AsWarning()
 		}
 	}

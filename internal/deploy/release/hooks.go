@@ -87,7 +87,7 @@ func (d *deployment) checkOtherHooks(covered ...helmrelease.HookEvent) {
 func onlyWhenRun(findings []finding.Finding, event helmrelease.HookEvent) {
 	for i, found := range findings {
 		if found.Severity == finding.Error {
-			found.Message = fmt.Sprintf("when this %s hook runs, %s", event, found.Message)
+			found.Circumstances.Hook = string(event)
 			findings[i] = found.AsWarning()
 		}
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/render/helm"
-	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // checkNextUpgrade upgrades the release to the same chart, if its templates can tell the difference.
@@ -22,9 +21,7 @@ func (d *deployment) checkNextUpgrade() {
 	case err == nil:
 		// What the install has reported, the upgrade would only say again in other words.
 		for _, found := range finding.Without(next.result.Findings, d.result.Findings) {
-			if rules.IsImmutableChange(found) {
-				found.Message = "on any upgrade, " + found.Message
-			}
+			found.Circumstances.AnyUpgrade = found.About == finding.AboutStored
 			d.result.Report(found)
 		}
 		d.result.Notes = append(d.result.Notes, next.result.Notes...)
@@ -33,7 +30,7 @@ func (d *deployment) checkNextUpgrade() {
 		d.note(finding.Inconclusive, "its own next upgrade does not render offline: "+helm.OneLine(err))
 	default:
 		failure := chart.Failure(err, next.rendering)
-		failure.Message = "on any upgrade, " + failure.Message
+		failure.Circumstances.AnyUpgrade = true
 		d.result.Report(failure)
 	}
 }
@@ -41,7 +38,7 @@ func (d *deployment) checkNextUpgrade() {
 // blameRandomValues adds the likely cause to a change that the server does not allow.
 func (d *deployment) blameRandomValues(findings []finding.Finding) {
 	for i, found := range findings {
-		if rules.IsImmutableChange(found) && d.release.chart.IsUnrepeatable() {
+		if found.About == finding.AboutStored && d.release.chart.IsUnrepeatable() {
 			findings[i].Hint += "; a value from randAlphaNum, now or the like is new in each render, so keep the stored one with lookup"
 		}
 	}

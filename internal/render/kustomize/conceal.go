@@ -10,14 +10,13 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // Amend names each variable in place of its value, which may come from a Secret.
 func (o *origin) Amend(found finding.Finding, path manifest.Path) finding.Finding {
 	before, _ := path.Get(o.built)
 	text, _ := before.(string)
-	if o.variables != nil && strings.Contains(text, "${") && rules.IsWrongType(found) {
+	if o.variables != nil && strings.Contains(text, "${") && found.About == finding.AboutType {
 		found.Hint = "the type is that of the text after substitution. " + quoteHint
 	}
 	// The longest go first, because one value may be part of another.
