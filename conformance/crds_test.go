@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	gatecluster "github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -119,7 +120,7 @@ func TestNameConflicts(t *testing.T) {
 			manifest.Keys("spec", "names").Set(second, claimed)
 			manifest.Keys("metadata", "name").Set(second, "gadgets.example.com")
 			sources := []source.File{source.FromBytes("a", []byte(encode(t, first))), source.FromBytes("b", []byte(encode(t, second)))}
-			findings := plain.Files{Sources: sources}.Deploy(gatecluster.New(live.options)).Result.Findings
+			findings := plain.Files{Sources: sources}.Deploy(t.Context(), deploy.Env{Cluster: gatecluster.New(live.options)}).Result.Findings
 			assert.Equal(t, install(t, second) == "False", finding.HasError(findings))
 		})
 	}

@@ -38,7 +38,7 @@ func replay(t *testing.T, crd map[string]any, f finding.Finding) map[string]any 
 // compareChange returns how many examples held.
 func compareChange(t *testing.T, oldText, newText string) (held int) {
 	t.Helper()
-	findings := diff.CRD(testkit.Object(t, oldText), testkit.Object(t, newText), diff.Options{Options: live.options})
+	findings := diff.CRD(testkit.Object(t, oldText), testkit.Object(t, newText), live.options)
 	old, before := parse(t, oldText), map[int]map[string]any{}
 	require.Equal(t, "True", install(t, old))
 	for i, f := range findings {

@@ -48,7 +48,7 @@ func (r release) helm(arguments ...string) (string, error) {
 
 func (r release) check(path, upgradeFrom string) finding.Result {
 	step := pipeline.Charts{Paths: []string{path}, Release: r.name, Namespace: r.name, UpgradeFrom: upgradeFrom}
-	result, err := pipeline.Run(pipeline.Plan{Options: live.options, Steps: []pipeline.Step{step}})
+	result, err := pipeline.Run(r.t.Context(), pipeline.Plan{Options: live.options, Steps: []pipeline.Step{step}})
 	require.NoError(r.t, err)
 	require.Empty(r.t, result.Failures)
 	return result

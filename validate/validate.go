@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/report/words"
@@ -97,8 +99,8 @@ func Files(files []File, options Options) (Result, error) {
 		sources = append(sources, source.FromBytes(file.Name, file.Data))
 	}
 	empty := cluster.New(rules.Options{Version: version, Sources: options.Sources})
-	checked := plain.Files{Sources: sources, Resources: options.Resources}.Deploy(empty).Result.Sorted()
-	checked = words.Result(checked)
+	unit := plain.Files{Sources: sources, Resources: options.Resources}
+	checked := words.Result(unit.Deploy(context.Background(), deploy.Env{Cluster: empty}).Result.Sorted())
 	result := Result{CRDs: checked.CRDs, Resources: checked.Resources, Objects: checked.Objects, Unchecked: checked.Unchecked}
 	for _, skip := range checked.Skipped {
 		result.Skipped = append(result.Skipped, Skip{File: skip.File, Reason: skip.Reason})

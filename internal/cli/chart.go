@@ -2,14 +2,15 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cozystack/crdgate/internal/config"
-	"github.com/cozystack/crdgate/internal/deploy/release"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/source"
 )
@@ -38,10 +39,10 @@ A CHART is a chart's folder, a .tgz file, or a folder to search for charts. No c
 		"CRDs and objects that the cluster has; anything else then counts as missing")
 	flags.StringVar(&given.UpgradeFrom, "upgrade-from", "", "the installed version of the chart, or a folder of old charts")
 	flags.StringVar((*string)(&given.Deployer), "deployer", "", `what deploys the chart: helm or flux (default "helm")`)
-	offer(command, "deployer", string(release.Helm), string(release.Flux))
-	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
+	offer(command, "deployer", string(profile.HelmCLI), string(profile.HelmController))
+	a.checkingCommand(command, func(ctx context.Context, c *checking, paths []string) (finding.Result, error) {
 		c.nothing = "no chart"
-		return c.run(c.namedChartSteps(given, paths)...)
+		return c.run(ctx, c.namedChartSteps(given, paths)...)
 	}).addServerFlags(command).addAlphaFlag(command)
 	return command
 }
@@ -51,7 +52,7 @@ func (c *checking) namedChartSteps(given pipeline.Charts, paths []string) (steps
 	// A lone path that holds no chart fails as any run that checks nothing does.
 	several := len(paths) > 1
 	step := func(paths []string, entryOf func(chart string) config.Chart) pipeline.Charts {
-		return pipeline.Charts{Paths: paths, EachRequired: several, Tailor: func(chart string) (pipeline.Charts, string) {
+		return pipeline.Charts{Paths: paths, EachRequired: several, SettingsFor: func(chart string) (pipeline.Charts, string) {
 			settings, skip := c.chartSettings(entryOf(chart), chart)
 			if slices.ContainsFunc(paths, func(path string) bool { return source.Within(helm.Root(path), chart) }) {
 				skip = "" // The user asks for this very chart.
@@ -76,8 +77,8 @@ func (c *checking) namedChartSteps(given pipeline.Charts, paths []string) (steps
 // chartsStep tries all the charts of an entry in the configuration.
 func (c *checking) chartsStep(entry config.Chart) (pipeline.Charts, error) {
 	paths, err := c.config.Locate(entry)
-	tailor := func(chart string) (pipeline.Charts, string) { return c.chartSettings(entry, chart) }
-	return pipeline.Charts{Paths: paths, Required: true, Tailor: tailor}, err
+	settingsFor := func(chart string) (pipeline.Charts, string) { return c.chartSettings(entry, chart) }
+	return pipeline.Charts{Paths: paths, Required: true, SettingsFor: settingsFor}, err
 }
 
 func (c *checking) chartSettings(entry config.Chart, chart string) (pipeline.Charts, string) {
@@ -86,7 +87,7 @@ func (c *checking) chartSettings(entry config.Chart, chart string) (pipeline.Cha
 		Release:     settings.Release,
 		Namespace:   settings.Namespace,
 		Values:      helm.ValueFlags{ValueFiles: settings.Values, Values: settings.Set},
-		Deployer:    release.Deployer(settings.Deployer),
+		Deployer:    profile.Deployer(settings.Deployer),
 		Installed:   settings.Installed,
 		UpgradeFrom: settings.UpgradeFrom,
 	}, skip

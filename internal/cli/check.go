@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -33,7 +34,7 @@ The file is looked for from the working folder up to the repository's root. With
 	}
 	base := command.Flags().String("base", "", "also compare the paths with this git revision, and upgrade the charts from it")
 	onlyNew := command.Flags().Bool("only-new", false, "report only the findings that the base revision does not have")
-	a.checkingCommand(command, func(c *checking, _ []string) (finding.Result, error) {
+	a.checkingCommand(command, func(ctx context.Context, c *checking, _ []string) (finding.Result, error) {
 		if command.Flags().Changed("base") && *base == "" {
 			return finding.Result{}, usageError(command, errors.New("--base is empty; name a git revision"))
 		}
@@ -54,7 +55,7 @@ The file is looked for from the working folder up to the repository's root. With
 			// An ignore entry may be for an old finding, or for work that is skipped.
 			c.ran = nil
 		}
-		return c.run(steps...)
+		return c.run(ctx, steps...)
 	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command).addAlphaFlag(command)
 	return command
 }
@@ -72,13 +73,13 @@ func (c *checking) planIn(tree source.Tree, flags *pflag.FlagSet) (plan pipeline
 	unlessGiven(flags, "resources", &old.resources, old.config.Resources)
 	plan.Steps = []pipeline.Step{pipeline.Files{Paths: old.config.Targets(), Resources: old.resources}}
 	for _, entry := range old.config.Charts {
-		tailor := func(chart string) (pipeline.Charts, string) {
+		settingsFor := func(chart string) (pipeline.Charts, string) {
 			if !entry.Selects(chart) {
 				return pipeline.Charts{}, "the entry's pattern does not match it"
 			}
 			return old.chartSettings(entry, chart)
 		}
-		plan.Steps = append(plan.Steps, pipeline.Charts{Paths: []string{entry.Folder()}, Tailor: tailor})
+		plan.Steps = append(plan.Steps, pipeline.Charts{Paths: []string{entry.Folder()}, SettingsFor: settingsFor})
 	}
 	for _, entry := range old.config.Platforms {
 		plan.Steps = append(plan.Steps, old.platformStep(entry))

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -33,7 +34,7 @@ type checking struct {
 	// plan has what the flags and the configuration say. The command adds the steps.
 	plan pipeline.Plan
 	// releases are those that the plan is run for.
-	releases []kube.Release
+	releases []kube.Target
 	// goTypes are the patterns of the Go packages that CRDs are generated from.
 	goTypes []string
 	// nothing says what was looked for, in case none is found.
@@ -43,7 +44,7 @@ type checking struct {
 }
 
 // checker does the work of one command.
-type checker func(c *checking, arguments []string) (finding.Result, error)
+type checker func(ctx context.Context, c *checking, arguments []string) (finding.Result, error)
 
 // checkingCommand adds the shared flags to a command, and reports what check returns.
 func (a *app) checkingCommand(command *cobra.Command, check checker) *checking {
@@ -55,7 +56,7 @@ func (a *app) checkingCommand(command *cobra.Command, check checker) *checking {
 	flags.BoolVar(&c.plan.AllowEmpty, "allow-empty", false, "pass even if there is nothing to check")
 	flags.BoolVar(&c.verbose, "verbose", false, "list every finding and note, not one entry for each cause")
 	offer(command, "output", report.FormatNames()...)
-	command.RunE = func(_ *cobra.Command, arguments []string) error {
+	command.RunE = func(command *cobra.Command, arguments []string) error {
 		format, err := report.FormatNamed(c.output)
 		if err != nil {
 			return err
@@ -63,7 +64,7 @@ func (a *app) checkingCommand(command *cobra.Command, check checker) *checking {
 		if err := c.prepare(flags); err != nil {
 			return err
 		}
-		result, err := check(c, arguments)
+		result, err := check(command.Context(), c, arguments)
 		if err != nil {
 			return err
 		}
@@ -99,7 +100,7 @@ func (c *checking) addGoTypesFlag(command *cobra.Command) *checking {
 }
 
 func (c *checking) addAlphaFlag(command *cobra.Command) {
-	command.Flags().BoolVar(&c.plan.AllowAlpha, "allow-alpha", false, "report breaking changes to alpha versions as warnings")
+	command.Flags().BoolVar(&c.plan.Options.AllowAlpha, "allow-alpha", false, "report breaking changes to alpha versions as warnings")
 }
 
 func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
@@ -111,7 +112,7 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	unlessGiven(flags, "with", &c.plan.With, c.config.With)
 	unlessGiven(flags, "strict", &c.strict, c.config.Strict)
 	unlessGiven(flags, "resources", &c.resources, c.config.Resources)
-	unlessGiven(flags, "allow-alpha", &c.plan.AllowAlpha, c.config.Diff.AllowAlpha)
+	unlessGiven(flags, "allow-alpha", &c.plan.Options.AllowAlpha, c.config.Diff.AllowAlpha)
 	if flags.Lookup("go-types") != nil {
 		unlessGiven(flags, "go-types", &c.goTypes, c.config.GoTypes)
 	}
@@ -149,9 +150,9 @@ func (c *checking) showProgress(done, total int) {
 	fmt.Fprintf(c.app.stderr, clearLine+"checked %d of %d", done, total)
 }
 
-func (c *checking) run(steps ...pipeline.Step) (finding.Result, error) {
+func (c *checking) run(ctx context.Context, steps ...pipeline.Step) (finding.Result, error) {
 	c.plan.Steps = steps
-	return pipeline.RunOn(c.plan, c.releases)
+	return pipeline.RunOn(ctx, c.plan, c.releases)
 }
 
 func (c *checking) finish(format report.Format, result finding.Result) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -19,16 +20,16 @@ func (a *app) diffCommand() *cobra.Command {
   kubectl get crd widgets.example.com -o yaml | crdgate diff - widgets.yaml`,
 	}
 	base := command.Flags().String("base", "", "read the old side from where the branch left this git revision")
-	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
+	a.checkingCommand(command, func(ctx context.Context, c *checking, paths []string) (finding.Result, error) {
 		hasBase := command.Flags().Changed("base")
 		switch {
 		case hasBase && len(paths) > 0 && !slices.Contains(paths, "-"):
 			c.plan.Base = *base
-			return c.run(pipeline.Changes{Paths: paths, Resources: c.resources})
+			return c.run(ctx, pipeline.Changes{Paths: paths, Resources: c.resources})
 		case hasBase || len(paths) != 2 || paths[0] == "" || paths[0] == "-" && paths[1] == "-":
 			return finding.Result{}, usageError(command, errors.New("give OLD and NEW, or --base GITREF and the paths to compare"))
 		}
-		return c.run(pipeline.Changes{Old: paths[0], Paths: paths[1:], Resources: c.resources})
+		return c.run(ctx, pipeline.Changes{Old: paths[0], Paths: paths[1:], Resources: c.resources})
 	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command).addAlphaFlag(command)
 	return command
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -32,7 +33,7 @@ If any key cannot be moved without loss, no file is changed and the exit status 
 	formatName := command.Flags().String("format", string(options.FormatFields), "annotation format: fields, source or both")
 	dryRun := command.Flags().Bool("dry-run", false, "say what would move, and write nothing")
 	configFile := command.Flags().String("config", "", "take exclude from this file, not the nearest "+config.FileName)
-	command.RunE = func(_ *cobra.Command, paths []string) error {
+	command.RunE = func(command *cobra.Command, paths []string) error {
 		format, err := options.ParseFormat(*formatName)
 		if err != nil {
 			return err
@@ -41,7 +42,7 @@ If any key cannot be moved without loss, no file is changed and the exit status 
 		if err != nil {
 			return err
 		}
-		return a.migrate(a.finderWithout(settings.Excludes), paths, format, *dryRun)
+		return a.migrate(command.Context(), a.finderWithout(settings.Excludes), paths, format, *dryRun)
 	}
 	return command
 }
@@ -59,8 +60,8 @@ func (a *app) finderWithout(excludes func(path string) bool) source.Finder {
 	}}
 }
 
-func (a *app) migrate(finder source.Finder, paths []string, format options.Format, dryRun bool) error {
-	crds, refusals, err := a.readCRDs(finder, paths)
+func (a *app) migrate(ctx context.Context, finder source.Finder, paths []string, format options.Format, dryRun bool) error {
+	crds, refusals, err := a.readCRDs(ctx, finder, paths)
 	if err != nil {
 		a.fail(refusals...)
 		return err

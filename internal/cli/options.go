@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -35,11 +36,14 @@ type foundCRD struct {
 
 // readCRDs returns the CRDs in input order. Files that do not parse come back as mistakes, and
 // inputs that cannot be read as the error.
-func (a *app) readCRDs(finder source.Finder, paths []string) (crds []foundCRD, mistakes []error, err error) {
+func (a *app) readCRDs(
+	ctx context.Context, finder source.Finder, paths []string,
+) (crds []foundCRD, mistakes []error, err error) {
 	sources, errs := finder.Find(paths)
-	crds, result := source.Collect(source.Scan{}, sources, func(object *manifest.Object, file *source.File) (foundCRD, bool) {
+	pick := func(object *manifest.Object, file *source.File) (foundCRD, bool) {
 		return foundCRD{object, file}, object.IsCRD()
-	})
+	}
+	crds, result := source.Collect(ctx, source.Scan{}, sources, pick)
 	result = result.Sorted()
 	for _, skip := range result.Skipped {
 		if skip.MentionsCRD || skip.Command == "" {
@@ -82,11 +86,11 @@ func (a *app) listCommand() *cobra.Command {
 		Args: needPaths,
 	}
 	output := command.Flags().StringP("output", "o", "table", "format: table, json")
-	command.RunE = func(_ *cobra.Command, paths []string) error {
+	command.RunE = func(command *cobra.Command, paths []string) error {
 		if !slices.Contains([]string{"table", "text", "json"}, *output) {
 			return fmt.Errorf("unknown output format %q: use table or json", *output)
 		}
-		crds, mistakes, err := a.readCRDs(source.Finder{Stdin: a.stdin}, paths)
+		crds, mistakes, err := a.readCRDs(command.Context(), source.Finder{Stdin: a.stdin}, paths)
 		a.fail(mistakes...)
 		listed := []listedOption{}
 		for _, crd := range crds {
@@ -132,11 +136,11 @@ Several CRDs give one document each, in the order of the input.`,
 	}
 	output := command.Flags().StringP("output", "o", "json", "format: json, yaml")
 	only := command.Flags().String("crd", "", "print only the CRD of this name")
-	command.RunE = func(_ *cobra.Command, paths []string) error {
+	command.RunE = func(command *cobra.Command, paths []string) error {
 		if *output != "json" && *output != "yaml" {
 			return fmt.Errorf("unknown output format %q: use json or yaml", *output)
 		}
-		crds, mistakes, err := a.readCRDs(source.Finder{Stdin: a.stdin}, paths)
+		crds, mistakes, err := a.readCRDs(command.Context(), source.Finder{Stdin: a.stdin}, paths)
 		a.fail(mistakes...)
 		crds = slices.DeleteFunc(crds, func(crd foundCRD) bool { return *only != "" && crd.Name() != *only })
 		if len(crds) == 0 && err == nil && *only != "" {

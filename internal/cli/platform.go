@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,9 +38,9 @@ crdgate fetch downloads the remote charts.`,
 		Args: needEntry,
 	}
 	given := addEntryFlags(command)
-	a.checkingCommand(command, func(c *checking, entries []string) (finding.Result, error) {
+	a.checkingCommand(command, func(ctx context.Context, c *checking, entries []string) (finding.Result, error) {
 		c.nothing = "no object"
-		return c.run(c.namedPlatformStep(*given, entries[0]))
+		return c.run(ctx, c.namedPlatformStep(*given, entries[0]))
 	}).addServerFlags(command).addAlphaFlag(command)
 	return command
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/cozystack/crdgate/internal/finding"
@@ -16,7 +18,7 @@ func (a *app) readyCommand() *cobra.Command {
   kubectl get crd -o json | crdgate ready -`,
 		Args: needPaths,
 	}
-	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
+	a.checkingCommand(command, func(_ context.Context, c *checking, paths []string) (finding.Result, error) {
 		c.nothing = "no object"
 		files, errs := source.Finder{Stdin: a.stdin}.Find(paths)
 		result := ready.CheckFiles(files, c.plan.AllowEmpty)

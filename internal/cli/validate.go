@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/cozystack/crdgate/internal/finding"
@@ -19,8 +21,8 @@ A PATH is a YAML or JSON file, a folder to search, or - for standard input.`,
   kubectl kustomize config/crd | crdgate validate -`,
 		Args: needPaths,
 	}
-	a.checkingCommand(command, func(c *checking, paths []string) (finding.Result, error) {
-		return c.run(pipeline.Files{Paths: paths, Resources: c.resources})
+	a.checkingCommand(command, func(ctx context.Context, c *checking, paths []string) (finding.Result, error) {
+		return c.run(ctx, pipeline.Files{Paths: paths, Resources: c.resources})
 	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command)
 	return command
 }

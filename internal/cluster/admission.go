@@ -21,22 +21,36 @@ type Requirement struct {
 	Path manifest.Path
 }
 
-// Requirements returns what must be stored before an object can be created.
-func (c *Cluster) Requirements(object *manifest.Object, namespace string) (all []Requirement) {
-	id := c.Identify(object, namespace)
-	// An object of an unknown kind may have no namespace.
-	if id.Namespace != "" && c.Kind(id.GroupKind) != nil {
-		path := manifest.Keys("metadata", "namespace")
-		all = append(all, Requirement{ID: ID{GroupKind: NamespaceKind, Name: id.Namespace}, Path: path})
+// admissionStep is one of the server's plugins that reads other objects. It adds to the answer of a write.
+type admissionStep func(c *Cluster, object *Object, answer *Answer)
+
+// admissionChain is in the server's order. It runs on every write, since its answer depends on what the cluster holds.
+var admissionChain = []admissionStep{requireNamespace, requirePodReferences}
+
+func (c *Cluster) admit(object *Object, answer *Answer) {
+	for _, step := range admissionChain {
+		step(c, object, answer)
 	}
-	if id.GroupKind == (schema.GroupKind{Kind: "Pod"}) {
-		all = append(all, c.PodRequirements(object, manifest.Keys("spec"), id.Namespace)...)
-	}
-	return all
 }
 
-// PodRequirements returns what must be stored before a pod can be created from the spec at a path of an object.
-func (c *Cluster) PodRequirements(object *manifest.Object, spec manifest.Path, namespace string) (all []Requirement) {
+func requireNamespace(c *Cluster, object *Object, answer *Answer) {
+	// An object of an unknown kind may have no namespace.
+	if object.ID.Namespace == "" || c.Kind(object.ID.GroupKind) == nil {
+		return
+	}
+	if id := (ID{GroupKind: NamespaceKind, Name: object.ID.Namespace}); c.Get(id) == nil {
+		answer.Missing = append(answer.Missing, Requirement{ID: id, Path: manifest.Keys("metadata", "namespace")})
+	}
+}
+
+func requirePodReferences(c *Cluster, object *Object, answer *Answer) {
+	if object.ID.GroupKind == (schema.GroupKind{Kind: "Pod"}) {
+		answer.Missing = append(answer.Missing, c.MissingForPod(object.Written, manifest.Keys("spec"), object.ID.Namespace)...)
+	}
+}
+
+// MissingForPod returns what is still to be stored before a pod can be created from the spec at a path of an object.
+func (c *Cluster) MissingForPod(object *manifest.Object, spec manifest.Path, namespace string) (missing []Requirement) {
 	for _, field := range []struct {
 		key  string
 		kind schema.GroupKind
@@ -48,9 +62,12 @@ func (c *Cluster) PodRequirements(object *manifest.Object, spec manifest.Path, n
 		value, _ := spec.Key(field.key).Get(object.Value)
 		name, _ := value.(string)
 		// A controller gives every namespace its default account.
-		if name != "" && (field.kind != ServiceAccountKind || name != "default") {
-			all = append(all, Requirement{ID: c.IDOf(field.kind, namespace, name), Path: spec.Key(field.key)})
+		if name == "" || field.kind == ServiceAccountKind && name == "default" {
+			continue
+		}
+		if id := c.IDOf(field.kind, namespace, name); c.Get(id) == nil {
+			missing = append(missing, Requirement{ID: id, Path: spec.Key(field.key)})
 		}
 	}
-	return all
+	return missing
 }

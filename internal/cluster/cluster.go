@@ -25,8 +25,10 @@ type Cluster struct {
 	crds    map[schema.GroupKind]*Object
 	// seen are the kinds of the objects that were there from the start, which shows that something serves them.
 	seen    map[schema.GroupVersionKind]bool
-	records map[string]Record
+	records map[UnitID]Record
 	journal []Change
+	// reads is nil unless someone watches.
+	reads *readLog
 }
 
 // ID is what makes two objects the same one.
@@ -48,16 +50,6 @@ func (id ID) compare(other ID) int {
 	)
 }
 
-// Record is what a deployer keeps in the cluster about a unit, as Helm does in a Secret.
-type Record struct {
-	// Revision counts the deployments, from 1.
-	Revision int
-	// Objects are those that the unit tracks, as it wrote them. Two may have one ID.
-	Objects []*manifest.Object
-	// Facts are the deployer's own, such as the version of a chart.
-	Facts map[string]string
-}
-
 // New returns an open cluster with what every API server starts with.
 func New(options rules.Options) *Cluster {
 	const degree = 16
@@ -66,7 +58,7 @@ func New(options rules.Options) *Cluster {
 		objects: btree.NewG(degree, func(a, b *Object) bool { return a.ID.compare(b.ID) < 0 }),
 		crds:    map[schema.GroupKind]*Object{},
 		seen:    map[schema.GroupVersionKind]bool{},
-		records: map[string]Record{},
+		records: map[UnitID]Record{},
 	}
 	c.bootstrap()
 	return c
@@ -83,6 +75,7 @@ func (c *Cluster) Fork() *Cluster {
 		crds:     maps.Clone(c.crds),
 		seen:     maps.Clone(c.seen),
 		records:  maps.Clone(c.records),
+		reads:    c.reads,
 	}
 }
 
@@ -116,6 +109,7 @@ func (c *Cluster) IDOf(kind schema.GroupKind, namespace, name string) ID {
 
 // Get returns a stored object, or nil.
 func (c *Cluster) Get(id ID) *Object {
+	c.reads.add(Read{Object: id})
 	object, _ := c.objects.Get(&Object{ID: id})
 	return object
 }
@@ -123,6 +117,7 @@ func (c *Cluster) Get(id ID) *Object {
 // List returns the objects of a kind in a namespace, or in all if that is "", sorted.
 func (c *Cluster) List(kind schema.GroupKind, namespace string) (objects []*Object) {
 	first := c.IDOf(kind, namespace, "")
+	c.reads.add(Read{Object: first})
 	c.objects.AscendGreaterOrEqual(&Object{ID: first}, func(object *Object) bool {
 		matches := object.ID.GroupKind == kind && (first.Namespace == "" || object.ID.Namespace == first.Namespace)
 		if matches {
@@ -135,6 +130,7 @@ func (c *Cluster) List(kind schema.GroupKind, namespace string) (objects []*Obje
 
 // All returns every stored object, sorted.
 func (c *Cluster) All() (objects []*Object) {
+	c.reads.add(Read{})
 	c.objects.Ascend(func(object *Object) bool {
 		objects = append(objects, object)
 		return true
@@ -160,20 +156,4 @@ func (c *Cluster) Delete(id ID) {
 	for _, object := range contents {
 		c.objects.Delete(object)
 	}
-}
-
-// Record returns what was last kept about a unit. Its Revision is 0 if the unit has never been deployed.
-func (c *Cluster) Record(unit string) Record {
-	return c.records[unit]
-}
-
-// Remember keeps the objects that a deployment of a unit tracks.
-func (c *Cluster) Remember(unit string, objects []*manifest.Object) {
-	c.SetRecord(unit, Record{Revision: c.records[unit].Revision + 1, Objects: objects})
-}
-
-// SetRecord replaces what is kept about a unit.
-func (c *Cluster) SetRecord(unit string, record Record) {
-	c.records[unit] = record
-	c.journal = append(c.journal, Change{record: &namedRecord{unit, record}})
 }

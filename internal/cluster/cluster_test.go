@@ -19,12 +19,13 @@ import (
 var (
 	options    = rules.Options{Version: kube.Newest}
 	configMaps = schema.GroupKind{Kind: "ConfigMap"}
+	unit       = cluster.UnitID{Kind: "Test", Name: "a"}
 	widgets    = schema.GroupKind{Group: "example.com", Kind: "Widget"}
 )
 
 func write(t *testing.T, text string) cluster.Write {
 	t.Helper()
-	w := cluster.Write{Object: testkit.Object(t, text), Namespace: "default", Origin: cluster.Origin{Unit: "test"}}
+	w := cluster.Write{Object: testkit.Object(t, text), Namespace: "default", Origin: cluster.Origin{Unit: unit}}
 	if w.Object.IsCRD() {
 		w.Definition = cluster.Define(w.Object, options)
 	}
@@ -73,27 +74,27 @@ func TestForksChangeOnTheirOwn(t *testing.T) {
 		fork := start.Fork()
 		fork.Put(w)
 		fork.Delete(fork.IDOf(configMaps, "default", "shared"))
-		fork.Remember("unit", []*manifest.Object{w.Object})
+		fork.Remember(unit, []*manifest.Object{w.Object})
 		return fork
 	})
 	assert.Equal(t, []string{"ConfigMap default/shared"}, names(start.List(configMaps, "")))
-	assert.Zero(t, start.Record("unit").Revision)
+	assert.Zero(t, start.Record(unit).Revision)
 	assert.Equal(t, []string{"ConfigMap default/b"}, names(forks[1].List(configMaps, "")))
-	assert.Equal(t, 1, forks[1].Record("unit").Revision)
+	assert.Equal(t, 1, forks[1].Record(unit).Revision)
 }
 
 func TestACRDBringsItsKindAndTakesItsObjects(t *testing.T) {
 	c := cluster.New(options)
 	crd := write(t, widgetCRD)
 	widget := write(t, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, size: 1}")
-	assert.False(t, c.DryRun(widget).Judged)
+	assert.False(t, c.Fork().Write(widget).Judged)
 	assert.NotContains(t, c.APIVersions(), "example.com/v1/Widget")
 
 	c.Put(crd)
 	assert.Contains(t, c.APIVersions(), "example.com/v1/Widget")
-	assert.Empty(t, c.Apply(widget).Findings)
+	assert.Empty(t, c.Write(widget).Findings)
 	assert.Equal(t, []string{"Widget a"}, names(c.List(widgets, "ignored")))
-	refused := c.DryRun(write(t, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: b}, size: big}"))
+	refused := c.Write(write(t, "{apiVersion: example.com/v1, kind: Widget, metadata: {name: b}, size: big}"))
 	require.Len(t, refused.Findings, 1)
 	assert.Equal(t, "wrong-type", refused.Findings[0].Rule)
 
@@ -105,7 +106,7 @@ func TestACRDBringsItsKindAndTakesItsObjects(t *testing.T) {
 func TestASecretReadsBackAsData(t *testing.T) {
 	c := cluster.New(options)
 	secret := write(t, "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {key: text}}")
-	c.Apply(secret)
+	c.Write(secret)
 	value := c.Get(c.Identify(secret.Object, "default")).Value()
 	assert.Equal(t, map[string]any{"key": "dGV4dA=="}, value["data"])
 	assert.NotContains(t, value, "stringData")

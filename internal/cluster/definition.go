@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/apiserver/decode"
+	"github.com/cozystack/crdgate/internal/diff"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -63,4 +65,43 @@ func (d *Definition) Versions() (versions []string) {
 // Serves reports whether the CRD is written to serve a kind in a version. A nil definition serves none.
 func (d *Definition) Serves(kind schema.GroupVersionKind) bool {
 	return d != nil && d.Defines() == kind.GroupKind() && slices.Contains(d.Versions(), kind.Version)
+}
+
+// Users says who may have objects of a stored CRD.
+type Users int
+
+// The possibilities.
+const (
+	// AnyUsers may have any object that the CRD takes, so a change that breaks one is reported.
+	AnyUsers Users = iota
+	// NoUsers is for a CRD that is only moments old. The server may still refuse the update.
+	NoUsers
+	// PastUsers is for a write that has long been made, which is not compared with anything.
+	PastUsers
+)
+
+// judgeCRD answers for a CRD as a create and, if there is an old one, as its replacement.
+func (c *Cluster) judgeCRD(w Write, object, old *Object, answer *Answer) {
+	options := c.optionsFor(w)
+	if object.Definition == nil {
+		object.Definition = Define(w.Object, options)
+	}
+	updated := object.Definition
+	answer.Definition = updated
+	answer.Judged = true
+	answer.Refused = updated.Kind == nil
+	answer.Findings = slices.Clone(updated.Findings)
+	if old == nil || old.Definition == updated || old.Definition.Kind == nil || updated.Kind == nil {
+		return
+	}
+	switch w.Users {
+	case NoUsers:
+		replacement := rules.Definition{Object: updated.Object, CRD: updated.CRD}
+		answer.Findings = append(answer.Findings, rules.UpdateRefusals(old.Definition.CRD, replacement, options)...)
+	case AnyUsers:
+		answer.Findings = append(answer.Findings, diff.CRD(old.Definition.Object, updated.Object, options)...)
+		if !w.Force && !equality.Semantic.DeepEqual(old.Definition.CRD.Spec.Versions, updated.CRD.Spec.Versions) {
+			answer.Findings = append(answer.Findings, rules.CRDConflicts(old.Written, updated.Object, w.Manager, options)...)
+		}
+	}
 }

@@ -14,12 +14,13 @@ var apiServiceKind = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "AP
 
 // CRD returns the stored CRD of a kind, or nil.
 func (c *Cluster) CRD(kind schema.GroupKind) *Object {
+	c.reads.add(Read{API: kind.WithVersion("")})
 	return c.crds[kind]
 }
 
 // Definition returns that of a kind's stored CRD, or nil.
 func (c *Cluster) Definition(kind schema.GroupKind) *Definition {
-	if crd := c.crds[kind]; crd != nil {
+	if crd := c.CRD(kind); crd != nil {
 		return crd.Definition
 	}
 	return nil
@@ -34,7 +35,7 @@ func (c *Cluster) Kind(kind schema.GroupKind) apiserver.Kind {
 }
 
 func (c *Cluster) isClusterScoped(kind schema.GroupKind) bool {
-	if crd := c.crds[kind]; crd != nil {
+	if crd := c.CRD(kind); crd != nil {
 		return crd.Written.Text("spec", "scope") == "Cluster"
 	}
 	namespaced, known := catalog.Namespaced(kind)
@@ -54,6 +55,7 @@ func (c *Cluster) Serves(kind schema.GroupVersionKind) bool {
 
 // ServesGroup reports whether a request in an API version gets an answer, even an empty one.
 func (c *Cluster) ServesGroup(api schema.GroupVersion) bool {
+	c.reads.add(Read{API: api.WithKind("")})
 	for kind, crd := range c.crds {
 		if kind.Group == api.Group && crd.Definition.Serves(api.WithKind(kind.Kind)) {
 			return true

@@ -10,7 +10,7 @@ type Change struct {
 }
 
 type namedRecord struct {
-	unit   string
+	unit   UnitID
 	record Record
 }
 

@@ -31,7 +31,7 @@ type Object struct {
 
 // Origin is the way in which an object reached the cluster. The zero value is for one that was there from the start.
 type Origin struct {
-	Unit string
+	Unit UnitID
 	// Tracked is set if the unit deletes the object once it no longer has it.
 	Tracked bool
 	// Guessed is set if the object's name and namespace come from default values, so that the real ones may differ.

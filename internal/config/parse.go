@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
-	"github.com/cozystack/crdgate/internal/deploy/release"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 	"github.com/cozystack/crdgate/markers/options"
@@ -151,7 +151,8 @@ func knownRule(name string) error {
 }
 
 func knownDeployer(name string) error {
-	return release.Settings{Deployer: release.Deployer(name)}.Check()
+	_, err := profile.Profile{}.ActionsOf(profile.Deployer(name))
+	return err
 }
 
 func (c *Config) validate(m *mistakes) {

@@ -2,38 +2,85 @@
 package deploy
 
 import (
+	"context"
+
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/parallel"
+	"github.com/cozystack/crdgate/internal/profile"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // Unit is something that is deployed as a whole: a set of files, a Helm release, a Flux Kustomization.
 type Unit interface {
-	// Name is what messages call the unit.
-	Name() string
+	ID() cluster.UnitID
 	// Deploy applies the unit. If the cluster has a record of an earlier revision, that is an upgrade.
-	Deploy(*cluster.Cluster) Outcome
+	Deploy(context.Context, Env) Outcome
 }
 
 // Predecessor is the revision of a unit that an upgrade starts from.
 type Predecessor interface {
-	Name() string
-	// Assume takes it as deployed, whatever is wrong with it. The result holds what could not be read,
+	// Seed takes it as deployed, whatever is wrong with it. The result holds what could not be read,
 	// and an error means that too little is known to go on.
-	Assume(*cluster.Cluster) (finding.Result, error)
+	Seed(context.Context, Env) (finding.Result, error)
+}
+
+// Env is all that a unit may read.
+type Env struct {
+	Files   *source.Reader
+	Cluster *cluster.Cluster
+	Profile profile.Profile
+}
+
+// On returns the same environment with another cluster.
+func (e Env) On(c *cluster.Cluster) Env {
+	e.Cluster = c
+	return e
 }
 
 // Outcome is how a deployment went.
 type Outcome struct {
 	Result finding.Result
+	// Gaps say what is not known of the unit.
+	Gaps  []Gap
+	Needs []Need
 	// Unusable is set if the unit could not even be loaded, so that no other deployment of it would get further.
 	Unusable bool
-
-	// The rest is for a unit among others.
-	Needs []Need
-	// Opaque is set if what the unit would have applied is not known.
-	Opaque bool
 	// Idle is set if the unit has not changed, so that its deployer did nothing.
 	Idle bool
 	// Differs, if set, says how the unit would have been rendered otherwise in another cluster, or returns "".
-	Differs func(*cluster.Cluster) string
+	Differs func(context.Context, *cluster.Cluster) string
+
+	// Run sets these.
+	Reads   Reads
+	Changes []cluster.Change
+}
+
+// Add merges what another part of the same deployment found.
+func (o *Outcome) Add(other Outcome) {
+	o.Result.Add(other.Result)
+	o.Gaps = append(o.Gaps, other.Gaps...)
+	o.Needs = append(o.Needs, other.Needs...)
+}
+
+// Reads are what an outcome depends on, besides the unit's own object and the profile.
+type Reads struct {
+	Files   []string
+	Cluster map[cluster.Read]bool
+}
+
+// Run deploys a unit on a cluster that was forked for it, and notes what it reads and changes. A panic is a failure.
+func Run(ctx context.Context, unit Unit, env Env) (outcome Outcome) {
+	env.Files = &source.Reader{}
+	stopWatching := env.Cluster.Watch()
+	err := ctx.Err()
+	if err == nil {
+		err = parallel.Guard(unit.ID().String(), func() { outcome = unit.Deploy(ctx, env) })
+	}
+	if err != nil {
+		outcome = Broken(err)
+	}
+	outcome.Reads = Reads{Files: env.Files.Paths(), Cluster: stopWatching()}
+	outcome.Changes = env.Cluster.Changes()
+	return outcome
 }

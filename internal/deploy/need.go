@@ -37,16 +37,16 @@ type Effect int
 
 // The effects.
 const (
-	// Waits is for a source: nothing happens until it is there, and nothing is wrong with that.
-	Waits Effect = iota
-	// Blocks: the unit cannot be rendered, and is tried again for ever.
-	Blocks
-	// Retries: it is rendered, fails, and is tried again for ever.
-	Retries
-	// Alters: it succeeds, but may be rendered otherwise, and is not rendered again.
-	Alters
-	// Stalls: it fails, and is not tried again.
-	Stalls
+	// WaitsForSource is for a source: nothing happens until it is there, and nothing is wrong with that.
+	WaitsForSource Effect = iota
+	// CannotRender: the unit cannot be rendered, and is tried again for ever.
+	CannotRender
+	// FailsAndRetries: it is rendered, fails, and is tried again for ever.
+	FailsAndRetries
+	// RendersDifferently: it succeeds, but may be rendered otherwise, and is not rendered again.
+	RendersDifferently
+	// FailsPermanently: it fails, and is not tried again.
+	FailsPermanently
 )
 
 // Placer makes a finding at some spot.

@@ -18,14 +18,14 @@ import (
 
 // comparison is one old CRD beside its replacement.
 type comparison struct {
-	options      Options
+	options      rules.Options
 	old, updated rules.Definition
 	sampler      *sample.Sampler
 	findings     []finding.Finding
 }
 
 // CRD reports what applying updated over old introduces.
-func CRD(old, updated *manifest.Object, opts Options) []finding.Finding {
+func CRD(old, updated *manifest.Object, opts rules.Options) []finding.Finding {
 	if reflect.DeepEqual(old.Value, updated.Value) {
 		return nil
 	}
@@ -72,12 +72,12 @@ func (c *comparison) changesTo(reading *apiextensionsv1.CustomResourceDefinition
 
 // checkUpdate reports the errors of the new CRD that the old one did not have.
 func (c *comparison) checkUpdate(updated *manifest.Object) {
-	definition, findings := rules.Replacement(c.old.CRD, updated, c.options.Options)
+	definition, findings := rules.Replacement(c.old.CRD, updated, c.options)
 	c.updated = definition
 	if !finding.HasError(findings) {
 		return
 	}
-	_, before := rules.Replacement(c.old.CRD, c.old.Object, c.options.Options)
+	_, before := rules.Replacement(c.old.CRD, c.old.Object, c.options)
 	// An old mistake excuses one new finding, however many share its key.
 	known := map[finding.Key]int{}
 	for _, f := range before {

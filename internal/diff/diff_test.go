@@ -24,13 +24,13 @@ import (
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
-var options = diff.Options{Options: rules.Options{Version: kube.Newest}}
+var options = rules.Options{Version: kube.Newest}
 
 func TestSamplePairs(t *testing.T) {
 	for _, folder := range testkit.Glob(t, "testdata/diff/*") {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			change := pipeline.Changes{Old: folder + "/old.yaml", Paths: []string{folder + "/new.yaml"}}
-			result, err := pipeline.Run(pipeline.Plan{Options: options.Options, Steps: []pipeline.Step{change}})
+			result, err := pipeline.Run(t.Context(), pipeline.Plan{Options: options, Steps: []pipeline.Step{change}})
 			require.NoError(t, err)
 			findings := result.Findings
 			testkit.AssertWanted(t, folder, findings)
@@ -73,7 +73,7 @@ func TestReorderedAndRedescribedIsClean(t *testing.T) {
 				slices.Reverse(list)
 			}
 		})
-		if definition, _ := rules.CRD(object(t, testkit.CRD(old)), options.Options); !definition.Refused {
+		if definition, _ := rules.CRD(object(t, testkit.CRD(old)), options); !definition.Refused {
 			assert.Empty(t, diff.CRD(definition.Object, object(t, testkit.CRD(updated)), options))
 		}
 	})
@@ -92,8 +92,8 @@ func TestRandomChangesAgainstBlindTrials(t *testing.T) {
 	var broken, errors, examples int
 	testkit.Seeds(t, 600, func(t *testing.T, r *testkit.Random) {
 		oldSpec := r.Changed(r.Schema(3))
-		old, doubts := rules.CRD(object(t, testkit.CRD(oldSpec)), options.Options)
-		updated, _ := rules.CRD(object(t, testkit.CRD(r.Changed(oldSpec))), options.Options)
+		old, doubts := rules.CRD(object(t, testkit.CRD(oldSpec)), options)
+		updated, _ := rules.CRD(object(t, testkit.CRD(r.Changed(oldSpec))), options)
 		if len(doubts) > 0 || updated.Refused {
 			return
 		}

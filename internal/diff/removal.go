@@ -9,15 +9,8 @@ import (
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
-// Options say how to judge a change.
-type Options struct {
-	rules.Options
-	// AllowAlpha makes a break in an alpha version a warning.
-	AllowAlpha bool
-}
-
 // Removal reports a CRD that only the old side has.
-func Removal(old *manifest.Object, options Options) finding.Finding {
+func Removal(old *manifest.Object, options rules.Options) finding.Finding {
 	found := old.Finding(rules.CRDRemoved, manifest.Keys("metadata", "name"),
 		old.Name()+" is removed; deleting it from a cluster deletes all its objects",
 		"keep it until its objects are gone, or accept the removal with an ignore entry in .crdgate.yaml")

@@ -184,3 +184,8 @@ func (d *Document) WithText(text string) *Document {
 	edited.Text = text
 	return &edited
 }
+
+// Line returns the line of the file at which the document starts.
+func (d *Document) Line() int {
+	return d.line
+}

@@ -1,9 +1,8 @@
 package pipeline
 
 import (
+	"context"
 	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -27,12 +26,12 @@ type Changes struct {
 }
 
 //nolint:unparam // The signature is that of Step.
-func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
-	updated := plain.Files{Resources: s.Resources, AllowAlpha: r.plan.AllowAlpha}
+func (s Changes) scenarios(ctx context.Context, r *run) ([]scenario, finding.Result, error) {
+	updated := plain.Files{Resources: s.Resources}
 	old := plain.Files{Resources: s.Resources}
 	var errs []error
 	paths := slices.Concat(s.Paths, r.removedPaths())
-	if r.skips("changes", func() bool { return r.sameManifests(paths) }) {
+	if r.work.spares("changes", func(c *comparer) bool { return c.sameManifests(paths) }) {
 		return nil, finding.Result{}, nil
 	}
 	if s.Old != "" {
@@ -40,7 +39,7 @@ func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
 		old.Required = !r.plan.AllowEmpty
 		old.Sources, errs = r.disk.Find(old.Inputs)
 	} else {
-		base, err := r.openBase(paths[0])
+		base, err := r.base.open(ctx, paths[0])
 		if err != nil {
 			return nil, finding.Result{}, err
 		}
@@ -63,15 +62,16 @@ func (s Changes) trials(r *run) ([]trial, finding.Result, error) {
 	if err := errors.Join(append(errs, newErrs...)...); err != nil {
 		return nil, finding.Result{}, err
 	}
-	return []trial{unitTrial{start: r.cluster, unit: updated, previous: old, onlyUpgrade: true}}, finding.Result{}, nil
+	upgrade := unitScenario{name: "the files", env: r.env(r.start), unit: updated, previous: old, onlyUpgrade: true}
+	return []scenario{upgrade}, finding.Result{}, nil
 }
 
 // removedPaths returns the paths that the base revision's plan names, and that have been deleted since.
 func (r *run) removedPaths() (paths []string) {
-	if r.old == nil {
+	if r.base.tree == nil {
 		return nil
 	}
-	for _, step := range r.old.plan.Steps {
+	for _, step := range r.base.tree.plan.Steps {
 		switch step := step.(type) {
 		case Files:
 			paths = append(paths, step.Paths...)
@@ -79,12 +79,7 @@ func (r *run) removedPaths() (paths []string) {
 			paths = append(paths, step.Paths...)
 		}
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return !isMissing(path) || !r.base.Has(path) })
-}
-
-func isMissing(path string) bool {
-	_, err := os.Stat(path)
-	return errors.Is(err, fs.ErrNotExist)
+	return slices.DeleteFunc(paths, func(path string) bool { return !isMissing(path) || !r.base.revision.Has(path) })
 }
 
 func (s Changes) merge(total *finding.Result, own finding.Result) {

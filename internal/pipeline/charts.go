@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/deploy/release"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/source"
 )
@@ -20,16 +22,16 @@ type Charts struct {
 	Paths              []string
 	Release, Namespace string
 	Values             helm.ValueFlags
-	Deployer           release.Deployer
+	Deployer           profile.Deployer
 	// Installed lists all that the cluster has, or is nil if that is not known.
 	Installed []string
 	// UpgradeFrom is an old chart, or a folder of them. If it is "", they are those of the base revision, if any.
 	UpgradeFrom string
 	// Required makes it a failure if the paths together hold no chart, and EachRequired if any of them holds none.
 	Required, EachRequired bool
-	// Tailor, if set, gives each chart settings in place of those above, or a reason to leave it out.
-	// Of what it returns, Paths, Required, EachRequired and Tailor are not read.
-	Tailor func(chart string) (settings Charts, skip string)
+	// SettingsFor, if set, gives each chart settings in place of those above, or a reason to leave it out.
+	// Of what it returns, Paths, Required, EachRequired and SettingsFor are not read.
+	SettingsFor func(chart string) (settings Charts, skip string)
 }
 
 // chartBatch is the charts of a step that share a starting cluster and old versions, which are slow to read.
@@ -42,7 +44,7 @@ type chartBatch struct {
 	old []*configuredRelease
 }
 
-func (s Charts) trials(r *run) (trials []trial, result finding.Result, err error) {
+func (s Charts) scenarios(ctx context.Context, r *run) (scenarios []scenario, result finding.Result, err error) {
 	charts, errs := r.charts(s.Paths)
 	result.Fail(errs...)
 	if s.Required && r.revision == nil && len(charts)+len(errs) == 0 {
@@ -51,18 +53,18 @@ func (s Charts) trials(r *run) (trials []trial, result finding.Result, err error
 	if s.EachRequired && len(errs) == 0 {
 		result.Add(r.accountForChartless(s.Paths))
 	}
-	batches, err := s.batches(r, charts, &result)
+	batches, err := s.batches(ctx, r, charts, &result)
 	if err != nil {
 		return nil, result, err
 	}
 	for _, batch := range batches {
-		own, err := batch.trials(r, &result)
+		own, err := batch.scenarios(ctx, r, &result)
 		if err != nil {
 			return nil, result, err
 		}
-		trials = append(trials, own...)
+		scenarios = append(scenarios, own...)
 	}
-	return trials, result, nil
+	return scenarios, result, nil
 }
 
 // accountForChartless fails for each path that holds no chart, or skips it if that is allowed.
@@ -81,18 +83,20 @@ func (r *run) accountForChartless(paths []string) (result finding.Result) {
 	return result
 }
 
-func (s Charts) batches(r *run, charts []helm.Location, result *finding.Result) (batches []*chartBatch, err error) {
+func (s Charts) batches(
+	ctx context.Context, r *run, charts []helm.Location, result *finding.Result,
+) (batches []*chartBatch, err error) {
 	for _, chart := range charts {
-		own, skip := s.tailored(chart.Path)
+		own, skip := s.settingsOf(chart.Path)
 		if skip != "" {
 			result.Skip(finding.Skip{File: chart.Path, Reason: skip})
 			continue
 		}
-		old := r.pair(chart.Path, own)
-		isUnchanged := func() bool {
-			return r.sameInputs(slices.Concat([]string{chart.Path, own.UpgradeFrom}, own.Values.ValueFiles, own.Installed)...)
+		old := r.pair(ctx, chart.Path, own)
+		isUnchanged := func(c *comparer) bool {
+			return c.sameInputs(slices.Concat([]string{chart.Path, own.UpgradeFrom}, own.Values.ValueFiles, own.Installed)...)
 		}
-		if r.skips("chart "+filepath.Clean(chart.Path), isUnchanged) {
+		if r.work.spares("chart "+filepath.Clean(chart.Path), isUnchanged) {
 			continue
 		}
 		settings, err := own.releaseSettings(r)
@@ -112,11 +116,11 @@ func (s Charts) batches(r *run, charts []helm.Location, result *finding.Result) 
 	return batches, nil
 }
 
-func (s Charts) tailored(chart string) (settings Charts, skip string) {
-	if s.Tailor == nil {
+func (s Charts) settingsOf(chart string) (settings Charts, skip string) {
+	if s.SettingsFor == nil {
 		return s, ""
 	}
-	return s.Tailor(chart)
+	return s.SettingsFor(chart)
 }
 
 func (s Charts) startsLike(other Charts) bool {
@@ -137,12 +141,9 @@ func (m mergedValues) of(flags helm.ValueFlags) (values map[string]any, err erro
 }
 
 func (s Charts) releaseSettings(r *run) (settings release.Settings, err error) {
-	settings = release.Settings{
-		Name:        s.Release,
-		Namespace:   s.Namespace,
-		Deployer:    s.Deployer,
-		KubeVersion: r.plan.KubeVersion,
-		AllowAlpha:  r.plan.AllowAlpha,
+	settings = release.Settings{Name: s.Release, Namespace: s.Namespace}
+	if settings.Actions, err = r.plan.profile().ActionsOf(s.Deployer); err != nil {
+		return settings, err
 	}
 	if err := settings.Check(); err != nil {
 		return settings, err
@@ -155,13 +156,13 @@ func (s Charts) releaseSettings(r *run) (settings release.Settings, err error) {
 	return settings, err
 }
 
-func (b *chartBatch) trials(r *run, result *finding.Result) (trials []trial, err error) {
-	start, installed, err := b.shared.startingCluster(r)
+func (b *chartBatch) scenarios(ctx context.Context, r *run, result *finding.Result) (scenarios []scenario, err error) {
+	start, installed, err := b.shared.startingCluster(ctx, r)
 	result.Add(installed)
 	if err != nil {
 		return nil, err
 	}
-	predecessors, err := b.shared.predecessors(r, b.charts, result)
+	predecessors, err := b.shared.predecessors(ctx, r, b.charts, result)
 	if err != nil {
 		return nil, err
 	}
@@ -170,28 +171,30 @@ func (b *chartBatch) trials(r *run, result *finding.Result) (trials []trial, err
 		if err != nil {
 			return nil, err
 		}
-		unit := release.New(place, b.settings[i])
+		unit := release.Alone(place, b.settings[i])
 		unit.Optional = !chart.Named
-		each := unitTrial{start: r.withOtherCharts(start, place.Path), unit: unit, unreleased: b.shared.UpgradeFrom == ""}
+		env := r.env(r.withOtherCharts(start, place.Path))
+		each := unitScenario{name: place.String(), env: env, unit: unit, unreleased: b.shared.UpgradeFrom == ""}
 		oldPlace, found := predecessors[chart]
 		switch old := b.old[i]; {
 		case old == nil || !each.unreleased:
 			if found {
-				each.previous = release.New(oldPlace, b.settings[i])
+				each.previous = release.Alone(oldPlace, b.settings[i])
+				each.previousName = oldPlace.String()
 			}
-		case r.isRenamed(old, chart.Path, b.configured[i]):
-			trials = append(trials, r.removal(old, result)...)
+		case r.isRenamed(ctx, old, chart.Path, b.configured[i]):
+			scenarios = append(scenarios, r.removal(ctx, old, result)...)
 		default:
 			if each.previous, err = r.asInstalled(old, b.settings[i]); err != nil {
 				result.Note(finding.Unchecked, chart.Path, "its upgrade: "+helm.OneLine(err))
 			}
 		}
-		trials = append(trials, each)
+		scenarios = append(scenarios, each)
 	}
-	return trials, nil
+	return scenarios, nil
 }
 
-func (s Charts) startingCluster(r *run) (*cluster.Cluster, finding.Result, error) {
+func (s Charts) startingCluster(ctx context.Context, r *run) (*cluster.Cluster, finding.Result, error) {
 	if s.Installed == nil {
 		return r.bare, finding.Result{}, nil
 	}
@@ -202,15 +205,17 @@ func (s Charts) startingCluster(r *run) (*cluster.Cluster, finding.Result, error
 	files, errs := source.Finder{Stdin: r.plan.Stdin, Streams: r.plan.streams}.Find(installed)
 	start := r.bare.Fork()
 	start.SetComplete()
-	return start, plain.PutExisting(start, files), errors.Join(errs...)
+	return start, plain.PutExisting(ctx, start, files), errors.Join(errs...)
 }
 
-func (s Charts) predecessors(r *run, charts []helm.Location, result *finding.Result) (map[helm.Location]source.Place, error) {
+func (s Charts) predecessors(
+	ctx context.Context, r *run, charts []helm.Location, result *finding.Result,
+) (map[helm.Location]source.Place, error) {
 	switch {
 	case s.UpgradeFrom != "":
 		return s.releasedCharts(charts, result)
 	case r.plan.Base != "" && len(charts) > 0:
-		base, err := r.openBase(charts[0].Path)
+		base, err := r.base.open(ctx, charts[0].Path)
 		if err != nil {
 			result.Fail(err)
 			return nil, nil

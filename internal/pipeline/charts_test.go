@@ -24,15 +24,15 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 // tryRun runs a plan without the libraries' logs, on the newest Kubernetes unless the plan names another.
-func tryRun(plan pipeline.Plan) (finding.Result, error) {
+func tryRun(t *testing.T, plan pipeline.Plan) (finding.Result, error) {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	plan.Options.Version = cmp.Or(plan.Options.Version, kube.Newest)
-	return pipeline.Run(plan)
+	return pipeline.Run(t.Context(), plan)
 }
 
 func run(t *testing.T, plan pipeline.Plan) finding.Result {
 	t.Helper()
-	result, err := tryRun(plan)
+	result, err := tryRun(t, plan)
 	require.NoError(t, err)
 	return words.Result(result.Sorted())
 }

@@ -24,7 +24,7 @@ func Fetch(ctx context.Context, plan Plan, step Platform, fetched func(remote.Ch
 	tried := map[remote.Chart]bool{}
 	var errs []error
 	for {
-		result, err := Run(plan)
+		result, err := Run(ctx, plan)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"context"
+
 	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/deploy/plain/patched"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -14,8 +16,8 @@ type Files struct {
 }
 
 //nolint:unparam // The signature is that of Step.
-func (s Files) trials(r *run) (trials []trial, result finding.Result, err error) {
-	if len(s.Paths) > 0 && r.skips("files", func() bool { return r.sameManifests(s.Paths) }) {
+func (s Files) scenarios(_ context.Context, r *run) (scenarios []scenario, result finding.Result, err error) {
+	if len(s.Paths) > 0 && r.work.spares("files", func(c *comparer) bool { return c.sameManifests(s.Paths) }) {
 		return nil, result, nil
 	}
 	files, errs := r.manifests(s.Paths)
@@ -24,7 +26,7 @@ func (s Files) trials(r *run) (trials []trial, result finding.Result, err error)
 	if len(errs) == 0 {
 		unit.Inputs = r.withoutExcluded(s.Paths)
 	}
-	return []trial{unitTrial{start: r.cluster, unit: unit}}, result, nil
+	return []scenario{unitScenario{name: "the files", env: r.env(r.start), unit: unit}}, result, nil
 }
 
 func (Files) merge(total *finding.Result, own finding.Result) {

@@ -31,7 +31,7 @@ func spoilOne(t *testing.T, random *testkit.Random, folder string) {
 // requireNoCrash also fails on a panic that the pipeline caught.
 func requireNoCrash(t *testing.T, step pipeline.Step) {
 	t.Helper()
-	result, err := tryRun(pipeline.Plan{Steps: []pipeline.Step{step}})
+	result, err := tryRun(t, pipeline.Plan{Steps: []pipeline.Step{step}})
 	if err != nil {
 		result.Fail(err)
 	}

@@ -1,34 +1,65 @@
 package pipeline
 
 import (
-	"bytes"
-	"os"
-	"path/filepath"
+	"context"
 	"reflect"
-	"slices"
 
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/render/helm"
-	"github.com/cozystack/crdgate/internal/source"
 )
 
-// skips reports whether Plan.OnlyNew spares a piece of work. The base plays only what was not spared.
-func (r *run) skips(work string, isUnchanged func() bool) bool {
-	if r.spared[work] && r.revision != nil {
-		return true
+// Compare returns the result of the head, less the findings that the base has too.
+func Compare(base, head finding.Result) finding.Result {
+	all := finding.Sorted(head.Findings)
+	head.Findings = finding.Without(all, base.Findings)
+	head.Old = len(all) - len(head.Findings)
+	return head
+}
+
+// runOnlyNew runs both trees, each without the work whose inputs are the same in the other.
+func runOnlyNew(ctx context.Context, head *tree, base *baseline) (finding.Result, error) {
+	work := &changedWork{
+		inputs: &comparer{head: head, base: base.tree, compared: map[[2]string]bool{}},
+		spared: map[string]bool{},
 	}
-	if !r.maySkip {
-		return false
+	work.sharesInputs = work.inputs.sameInputs(head.plan.Home) && work.inputs.sameInputs(head.plan.With...)
+	result, err := runTree(ctx, head, base, work)
+	result.Unchanged = work.unchanged
+	if err != nil || len(result.Findings) == 0 {
+		return result, err
 	}
-	if !isUnchanged() {
-		r.old.needed[work] = true
-		delete(r.old.spared, work)
-		return false
+	old, err := runTree(ctx, base.tree, &baseline{}, baseWork{work})
+	if err != nil {
+		old.Fail(err)
 	}
-	// Several releases of one chart share a name here, and the base must play them if any has changed.
-	r.old.spared[work] = !r.old.needed[work]
-	r.unchanged++
-	return true
+	for _, failure := range old.Failures {
+		result.Note(finding.Unchecked, "", "part of "+base.name+", so old findings may count as new: "+failure)
+	}
+	return Compare(old, result), nil
+}
+
+// workFilter says which work a run can leave out.
+type workFilter interface {
+	// spares takes the name of some work, and what tells whether its inputs are unchanged.
+	spares(work string, isUnchanged func(*comparer) bool) bool
+	// oldInstall returns where the install of a platform in the base revision is kept for both runs, or nil.
+	oldInstall(Platform) *finding.Result
+}
+
+// allWork leaves out nothing.
+type allWork struct{}
+
+func (allWork) spares(string, func(*comparer) bool) bool { return false }
+func (allWork) oldInstall(Platform) *finding.Result      { return nil }
+
+// changedWork is the filter of the working tree, when only new findings count.
+type changedWork struct {
+	inputs *comparer
+	// sharesInputs is set if the inputs that all work has in common are unchanged.
+	sharesInputs bool
+	// spared says, of each name, whether all the work of that name was left out. unchanged counts what was.
+	spared    map[string]bool
+	unchanged int
+	installs  []*sharedInstall
 }
 
 // sharedInstall is what a platform's install found in the base revision.
@@ -37,133 +68,44 @@ type sharedInstall struct {
 	result finding.Result
 }
 
-// shareInstall returns where to put the result of the install that a platform upgrades from, so that the base need not
-// play it again. It is nil unless the base would play just that install.
-func (r *run) shareInstall(s Platform) *finding.Result {
-	if !r.maySkip || s.UpgradeFrom != "" || !r.sameInputs(s.With...) {
+func (w *changedWork) spares(work string, isUnchanged func(*comparer) bool) bool {
+	if !w.sharesInputs || !isUnchanged(w.inputs) {
+		w.spared[work] = false
+		return false
+	}
+	// Several releases of one chart share a name, and the base must run them if any has changed.
+	if _, isKnown := w.spared[work]; !isKnown {
+		w.spared[work] = true
+	}
+	w.unchanged++
+	return true
+}
+
+// oldInstall is nil unless the base's run would repeat the install that the platform upgrades from.
+func (w *changedWork) oldInstall(s Platform) *finding.Result {
+	if !w.sharesInputs || s.UpgradeFrom != "" || !w.inputs.sameInputs(s.With...) {
 		return nil
 	}
 	shared := &sharedInstall{step: s}
-	r.old.installs = append(r.old.installs, shared)
+	w.installs = append(w.installs, shared)
 	return &shared.result
 }
 
-// knownInstall is nil if the install is still to be played, as it is when the trial that was to share it stopped early.
-func (r *run) knownInstall(s Platform) *finding.Result {
-	for _, shared := range r.installs {
+// baseWork is the filter of the base revision, which leaves out what the working tree's run has.
+type baseWork struct {
+	head *changedWork
+}
+
+func (w baseWork) spares(work string, _ func(*comparer) bool) bool {
+	return w.head.spared[work]
+}
+
+// oldInstall is nil if the scenario that was to share it stopped early.
+func (w baseWork) oldInstall(s Platform) *finding.Result {
+	for _, shared := range w.head.installs {
 		if shared.result.Units > 0 && reflect.DeepEqual(shared.step, s) {
 			return &shared.result
 		}
 	}
 	return nil
-}
-
-// subtractBase takes out the findings that the base revision has too.
-func (r *run) subtractBase(total *finding.Result) {
-	total.Unchanged = r.unchanged
-	if len(total.Findings) == 0 {
-		return
-	}
-	old, err := r.old.execute()
-	if err != nil {
-		old.Fail(err)
-	}
-	for _, failure := range old.Failures {
-		total.Note(finding.Unchecked, "", "part of "+r.plan.Base+", so old findings may count as new: "+failure)
-	}
-	all := finding.Sorted(total.Findings)
-	total.Findings = finding.Without(all, old.Findings)
-	total.Old = len(all) - len(total.Findings)
-}
-
-// sameInputs reports whether all at some paths is as in the base revision. In doubt, it is not.
-func (r *run) sameInputs(paths ...string) bool {
-	return !slices.ContainsFunc(paths, func(path string) bool {
-		if path == "" {
-			return false
-		}
-		path = helm.Root(path)
-		old, err := r.old.place(path)
-		return err != nil || path == "-" || old.Path != path && !r.sameFiles(path, old.Path)
-	})
-}
-
-// sameFiles follows links, so that a chart changes with a library that it links to.
-func (r *run) sameFiles(current, old string) bool {
-	pair := [2]string{source.RealPath(current), source.RealPath(old)}
-	if same, known := r.compared[pair]; known {
-		return same
-	}
-	// A link that leads back here adds no difference of its own.
-	r.compared[pair] = true
-	r.compared[pair] = r.sameContent(current, old)
-	return r.compared[pair]
-}
-
-func (r *run) sameContent(current, old string) bool {
-	if !source.OnDisk(current).IsFolder() && !source.OnDisk(old).IsFolder() {
-		return sameFile(current, old)
-	}
-	// git keeps no empty folder, so one that is missing is as good.
-	var names []string
-	for _, folder := range []string{current, old} {
-		entries, err := os.ReadDir(folder)
-		if err != nil && !isMissing(folder) {
-			return false
-		}
-		for _, entry := range entries {
-			names = append(names, entry.Name())
-		}
-	}
-	slices.Sort(names)
-	return !slices.ContainsFunc(slices.Compact(names), func(name string) bool {
-		return name != ".git" && !r.sameFiles(filepath.Join(current, name), filepath.Join(old, name))
-	})
-}
-
-func sameFile(current, old string) bool {
-	info, err := os.Stat(current)
-	if err != nil {
-		return isMissing(current) && isMissing(old)
-	}
-	if !info.Mode().IsRegular() {
-		return false
-	}
-	after, afterErr := os.ReadFile(current)
-	before, beforeErr := os.ReadFile(old)
-	return afterErr == nil && beforeErr == nil && bytes.Equal(before, after)
-}
-
-// sameManifests reports whether some paths hold the manifests that they did, with the same patches over them.
-func (r *run) sameManifests(paths []string) bool {
-	current, errs := source.Finder{Exclude: r.isExcluded}.Find(slices.DeleteFunc(slices.Clone(paths), isMissing))
-	old, oldErrs := r.old.manifests(paths)
-	isUnknown := func(path string) bool { return isMissing(path) && !r.base.Has(path) }
-	if len(errs)+len(oldErrs) > 0 || len(current) != len(old) || slices.ContainsFunc(paths, isUnknown) {
-		return false
-	}
-	var inputs []string
-	for _, file := range current {
-		inputs = append(inputs, file.Name)
-		if slices.ContainsFunc(file.Kustomizations, (*source.Kustomization).HasPatches) {
-			for _, k := range file.Kustomizations {
-				inputs = withMentioned(inputs, k.RealFolder())
-			}
-		}
-	}
-	return r.sameInputs(inputs...)
-}
-
-// withMentioned adds a path, and all that a kustomization there refers to.
-func withMentioned(paths []string, path string) []string {
-	if slices.Contains(paths, path) {
-		return paths
-	}
-	paths = append(paths, path)
-	if source.OnDisk(path).IsFolder() {
-		for _, mentioned := range source.MentionedIn(path) {
-			paths = withMentioned(paths, mentioned)
-		}
-	}
-	return paths
 }

@@ -42,7 +42,7 @@ func TestStepsOverTheSameFilesSayEachThingOnce(t *testing.T) {
 
 func TestAStepThatCannotStartIsAFailureAmongOthers(t *testing.T) {
 	broken := pipeline.Changes{Old: "nowhere", Paths: []string{"nowhere"}}
-	_, err := pipeline.Run(pipeline.Plan{Steps: []pipeline.Step{broken}})
+	_, err := pipeline.Run(t.Context(), pipeline.Plan{Steps: []pipeline.Step{broken}})
 	require.ErrorContains(t, err, "cannot read nowhere")
 
 	sound := pipeline.Files{Paths: []string{testkit.Path("testdata", "resources", "crd.yaml")}}

@@ -10,7 +10,7 @@ import (
 )
 
 // on returns the plan for one Kubernetes release.
-func (p Plan) on(release kube.Release) Plan {
+func (p Plan) on(release kube.Target) Plan {
 	p.Options.Version = release.Version
 	p.KubeVersion = release.Written
 	return p
@@ -18,15 +18,15 @@ func (p Plan) on(release kube.Release) Plan {
 
 // RunOn runs a plan for each of one or more releases, oldest first, and merges the results.
 // A finding that holds for only some of them names those.
-func RunOn(plan Plan, releases []kube.Release) (finding.Result, error) {
+func RunOn(ctx context.Context, plan Plan, releases []kube.Target) (finding.Result, error) {
 	if len(releases) == 1 {
-		return Run(plan.on(releases[0]))
+		return Run(ctx, plan.on(releases[0]))
 	}
 	plan.streams = &source.Streams{}
 	var total finding.Result
 	var findings releaseFindings
 	for i, release := range releases {
-		result, err := Run(plan.on(release))
+		result, err := Run(ctx, plan.on(release))
 		if err != nil {
 			return total, err
 		}
@@ -46,7 +46,7 @@ func RunOn(plan Plan, releases []kube.Release) (finding.Result, error) {
 }
 
 // FetchOn is Fetch for each release, since templates may name other charts on each.
-func FetchOn(ctx context.Context, plan Plan, releases []kube.Release, step Platform, fetched func(remote.Chart)) error {
+func FetchOn(ctx context.Context, plan Plan, releases []kube.Target, step Platform, fetched func(remote.Chart)) error {
 	plan.streams = &source.Streams{}
 	for _, release := range releases {
 		if err := Fetch(ctx, plan.on(release), step, fetched); err != nil {

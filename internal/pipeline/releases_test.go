@@ -18,7 +18,7 @@ func runOnRange(t *testing.T, text, stdin string, step pipeline.Step) finding.Re
 	t.Helper()
 	releases, err := kube.ParseRange(text)
 	require.NoError(t, err)
-	result, err := pipeline.RunOn(pipeline.Plan{Stdin: strings.NewReader(stdin), Steps: []pipeline.Step{step}}, releases)
+	result, err := pipeline.RunOn(t.Context(), pipeline.Plan{Stdin: strings.NewReader(stdin), Steps: []pipeline.Step{step}}, releases)
 	require.NoError(t, err)
 	require.Empty(t, result.Failures)
 	return words.Result(result)

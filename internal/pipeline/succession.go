@@ -2,8 +2,8 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 
@@ -15,11 +15,12 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/source"
+	"github.com/cozystack/crdgate/internal/source/artifact"
 )
 
 // pair returns the release of the base revision that a chart's succeeds, or nil. Of several with the same chart,
 // that is the first with the same settings, or else name, or else any. A chart that moved is known by its release's name.
-func (r *run) pair(chart string, settings Charts) *configuredRelease {
+func (r *run) pair(ctx context.Context, chart string, settings Charts) *configuredRelease {
 	samePath := func(old *configuredRelease) bool { return filepath.Clean(old.chart) == filepath.Clean(chart) }
 	sameName := func(old *configuredRelease) bool {
 		return old.settings.Release == settings.Release && old.settings.Namespace == settings.Namespace
@@ -32,10 +33,10 @@ func (r *run) pair(chart string, settings Charts) *configuredRelease {
 		samePath,
 		func(old *configuredRelease) bool {
 			return isGone(old.chart) && old.settings.Namespace == settings.Namespace &&
-				r.old.releaseName(old.chart, old.settings) == r.releaseName(chart, settings)
+				r.base.tree.releaseName(ctx, old.chart, old.settings) == r.releaseName(ctx, chart, settings)
 		},
 	} {
-		for _, old := range r.oldReleases {
+		for _, old := range r.base.releases {
 			if !old.paired && matches(old) {
 				old.paired = true
 				return old
@@ -49,12 +50,12 @@ func isGone(chart string) bool {
 	return isMissing(chart) || source.OnDisk(chart).IsFolder() && !helm.IsChartFolder(chart)
 }
 
-// releaseName is "" for a chart that does not load, which its own trial reports.
-func (r *run) releaseName(chart string, settings Charts) string {
+// releaseName is "" for a chart that does not load, which its own scenario reports.
+func (t *tree) releaseName(ctx context.Context, chart string, settings Charts) string {
 	if settings.Release != "" {
 		return settings.Release
 	}
-	place, err := r.place(chart)
+	place, err := t.place(chart)
 	if err != nil {
 		return ""
 	}
@@ -68,83 +69,73 @@ func (r *run) releaseName(chart string, settings Charts) string {
 }
 
 // isRenamed reports whether a release that is named after its chart now has another name.
-func (r *run) isRenamed(old *configuredRelease, chart string, settings Charts) bool {
+func (r *run) isRenamed(ctx context.Context, old *configuredRelease, chart string, settings Charts) bool {
 	if settings.Release != "" || old.settings.Release != "" {
 		return false
 	}
-	before, after := r.old.releaseName(old.chart, old.settings), r.releaseName(chart, settings)
+	before, after := r.base.tree.releaseName(ctx, old.chart, old.settings), r.releaseName(ctx, chart, settings)
 	return before != "" && after != "" && before != after
 }
 
 // asInstalled returns a release of the base revision with its own values, under the name that settings give.
 func (r *run) asInstalled(old *configuredRelease, settings release.Settings) (deploy.Predecessor, error) {
-	place, err := r.old.place(old.chart)
+	place, err := r.base.tree.place(old.chart)
 	if err != nil {
 		return nil, err
 	}
-	flags, err := r.old.readableValues(old.settings.Values)
+	flags, err := r.base.tree.readableValues(old.settings.Values)
 	if err != nil {
 		return nil, err
 	}
 	if settings.Values, err = r.values.of(flags); err != nil {
 		return nil, fmt.Errorf("cannot read the values of %s: %w", place, err)
 	}
-	return release.New(place, settings), nil
+	return release.Alone(place, settings), nil
 }
 
-// removals returns a trial for each release of the base revision whose chart is gone, and that nothing succeeds.
-func (r *run) removals(result *finding.Result) (trials []trial) {
-	for _, old := range r.oldReleases {
+// removals returns a scenario for each release of the base revision whose chart is gone, and that nothing succeeds.
+func (r *run) removals(ctx context.Context, result *finding.Result) (scenarios []scenario) {
+	for _, old := range r.base.releases {
 		if !old.paired && isGone(old.chart) && old.settings.UpgradeFrom == "" {
-			trials = append(trials, r.removal(old, result)...)
+			scenarios = append(scenarios, r.removal(ctx, old, result)...)
 		}
 	}
-	return trials
+	return scenarios
 }
 
-func (r *run) removal(old *configuredRelease, result *finding.Result) []trial {
-	settings := release.Settings{
-		Name:        r.old.releaseName(old.chart, old.settings),
-		Namespace:   old.settings.Namespace,
-		Deployer:    old.settings.Deployer,
-		KubeVersion: r.plan.KubeVersion,
-		AllowAlpha:  r.plan.AllowAlpha,
+// removal returns the uninstall of a release, which deletes what an upgrade to an empty chart does.
+func (r *run) removal(ctx context.Context, old *configuredRelease, result *finding.Result) []scenario {
+	settings := release.Settings{Name: r.base.tree.releaseName(ctx, old.chart, old.settings), Namespace: old.settings.Namespace}
+	var previous deploy.Predecessor
+	var err error
+	if settings.Actions, err = r.plan.profile().ActionsOf(old.settings.Deployer); err == nil {
+		previous, err = r.asInstalled(old, settings)
 	}
-	previous, err := r.asInstalled(old, settings)
 	if err != nil {
 		result.Note(finding.Unchecked, old.chart, "its removal: "+helm.OneLine(err))
 		return nil
 	}
-	return []trial{removalTrial{run: r, chart: old.chart, previous: previous, settings: settings}}
-}
-
-// removalTrial uninstalls a release, which deletes what an upgrade to an empty chart does.
-type removalTrial struct {
-	run      *run
-	chart    string
-	previous deploy.Predecessor
-	settings release.Settings
-}
-
-func (t removalTrial) name() string {
-	return t.chart
-}
-
-func (t removalTrial) play() (result finding.Result) {
-	folder, err := os.MkdirTemp("", "crdgate-removed")
-	if err != nil {
-		result.Fail(err)
-		return result
+	place := source.OnDisk(old.chart)
+	metadata := fmt.Appendf(nil, "{apiVersion: v2, name: %q, version: 0.0.0}", cmp.Or(settings.Name, "removed"))
+	settings.Load = func() (*helm.Chart, error) {
+		return helm.LoadFiles(place, []artifact.File{{Path: "Chart.yaml", Data: metadata, Place: place.Join("Chart.yaml")}})
 	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	metadata := fmt.Appendf(nil, "{apiVersion: v2, name: %q, version: 0.0.0}", cmp.Or(t.settings.Name, "removed"))
-	if err := os.WriteFile(filepath.Join(folder, "Chart.yaml"), metadata, 0o600); err != nil {
-		result.Fail(err)
-		return result
-	}
-	empty := release.New(source.Place{Path: folder, Name: t.chart}, t.settings)
-	start := t.run.withOtherCharts(t.run.bare, t.chart)
-	result = unitTrial{start: start, unit: empty, previous: t.previous, onlyUpgrade: true, unreleased: true}.play()
+	return []scenario{removalScenario{unitScenario{
+		name:        old.chart,
+		env:         r.env(r.withOtherCharts(r.bare, old.chart)),
+		unit:        release.Alone(place, settings),
+		previous:    previous,
+		onlyUpgrade: true,
+		unreleased:  true,
+	}}}
+}
+
+type removalScenario struct {
+	unitScenario
+}
+
+func (s removalScenario) run(ctx context.Context) finding.Result {
+	result := s.unitScenario.run(ctx)
 	for i := range result.Findings {
 		result.Findings[i].Circumstances.Removal = true
 	}

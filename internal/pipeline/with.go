@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -10,13 +11,23 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy/release"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/parallel"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
+// clusters are what the scenarios of a run start from.
+type clusters struct {
+	// start is for a step that says no more, and bare is the same without the charts of Plan.With.
+	start, bare *cluster.Cluster
+	// withCharts holds what each of those charts leaves in a cluster, by its real path.
+	withCharts map[string][]*cluster.Object
+}
+
 // stock puts what Plan.With names into the cluster.
-func (r *run) stock() (result finding.Result, err error) {
-	r.bare = r.cluster
+func (r *run) stock(ctx context.Context) (result finding.Result, err error) {
+	r.bare = cluster.New(r.plan.Options)
+	r.start = r.bare
 	if len(r.plan.With) == 0 {
 		return result, nil
 	}
@@ -33,14 +44,14 @@ func (r *run) stock() (result finding.Result, err error) {
 	if len(errs) > 0 {
 		return result, errors.Join(errs...)
 	}
-	result = plain.PutExisting(r.bare, files)
+	result = plain.PutExisting(ctx, r.bare, files)
 	r.withCharts = map[string][]*cluster.Object{}
 	type installed struct {
 		objects []*cluster.Object
 		err     error
 	}
 	all := parallel.Map(charts, func(chart helm.Location) (each installed) {
-		crash := parallel.Guard(chart.Path, func() { each.objects, each.err = r.installWithDefaults(chart) })
+		crash := parallel.Guard(chart.Path, func() { each.objects, each.err = r.installWithDefaults(ctx, chart) })
 		each.err = errors.Join(each.err, crash)
 		return each
 	})
@@ -51,19 +62,19 @@ func (r *run) stock() (result finding.Result, err error) {
 			result.Note(finding.Unchecked, charts[i].Path, message+helm.OneLine(each.err))
 		}
 	}
-	r.cluster = r.withOtherCharts(r.bare, "")
+	r.start = r.withOtherCharts(r.bare, "")
 	return result, nil
 }
 
 // installWithDefaults returns what a chart leaves in a cluster. With an error, that is at most its crds/.
-func (r *run) installWithDefaults(chart helm.Location) (objects []*cluster.Object, err error) {
+func (r *run) installWithDefaults(ctx context.Context, chart helm.Location) (objects []*cluster.Object, err error) {
 	own := r.bare.Fork()
-	settings := release.Settings{KubeVersion: r.plan.KubeVersion}
-	_, err = release.New(source.OnDisk(chart.Path), settings).Assume(own)
+	settings := release.Settings{Actions: profile.Helm()}
+	_, err = release.Alone(source.OnDisk(chart.Path), settings).Seed(ctx, r.env(own))
 	for _, object := range own.All() {
-		if object.Origin.Unit != "" {
+		if object.Origin.Unit != (cluster.UnitID{}) {
 			guessed := *object
-			guessed.Origin = cluster.Origin{Unit: chart.Path, Guessed: true}
+			guessed.Origin = cluster.Origin{Unit: object.Origin.Unit, Guessed: true}
 			objects = append(objects, &guessed)
 		}
 	}
@@ -71,16 +82,16 @@ func (r *run) installWithDefaults(chart helm.Location) (objects []*cluster.Objec
 }
 
 // withOtherCharts adds the charts of Plan.With to a cluster, except the one that is about to be installed there.
-func (r *run) withOtherCharts(start *cluster.Cluster, except string) *cluster.Cluster {
-	if len(r.withCharts) == 0 {
+func (c clusters) withOtherCharts(start *cluster.Cluster, except string) *cluster.Cluster {
+	if len(c.withCharts) == 0 {
 		return start
 	}
 	stocked := start.Fork()
-	for _, path := range slices.Sorted(maps.Keys(r.withCharts)) {
+	for _, path := range slices.Sorted(maps.Keys(c.withCharts)) {
 		if except != "" && path == source.RealPath(except) {
 			continue
 		}
-		for _, object := range r.withCharts[path] {
+		for _, object := range c.withCharts[path] {
 			if stocked.Get(object.ID) == nil {
 				stocked.Store(object)
 			}

@@ -71,7 +71,7 @@ func (p *pass) lengthHint(path manifest.Path, limit string) string {
 	if path.LastKey() == "name" {
 		subject = "the name"
 	}
-	if release := p.options.ReleaseName; release != "" && strings.Contains(text, release) {
+	if release := p.options.Sender.Release; release != "" && strings.Contains(text, release) {
 		return fmt.Sprintf("%s is %d characters once the release name is added; shorten either, or cut it with trunc %s",
 			subject, len(text), limit)
 	}

@@ -16,13 +16,26 @@ var fieldConflictRule = finding.Rule{
 	Reason:  "Server-side apply refuses that unless it is forced. Setting the value that the field already has is no conflict.",
 }
 
+// CRDConflicts reports a change to the versions of a CRD, which are one atomic field, that another manager owns.
+// That is known only of a stored CRD that came with its owners.
+func CRDConflicts(stored, crd *manifest.Object, manager string, options Options) []finding.Finding {
+	p := newPass(crd, "CRD", options)
+	for _, owner := range (manifest.Spot{Object: stored}).Key("metadata", "managedFields").Items() {
+		other := owner.Key("manager").Text()
+		if _, owns := manifest.Keys("fieldsV1", "f:spec", "f:versions").Get(owner.Value()); owns && other != manager {
+			p.reportConflicts([]apiserver.Conflict{{Field: ".spec.versions", Manager: other}})
+		}
+	}
+	return p.findings
+}
+
 func (p *pass) reportConflicts(conflicts []apiserver.Conflict) {
 	for _, conflict := range conflicts {
 		path := p.writtenAlias(p.conflictPath(conflict.Field))
 		message := fmt.Sprintf("%s is owned by the field manager %q, which set another value; server-side apply refuses this %s",
 			dotted(path), conflict.Manager, p.noun)
 		const hint = "leave the field out, or take it over with --force-conflicts"
-		p.refuse(fieldConflictRule, path, message, hint, conflict.Manager)
+		p.refuseOnServerSide(fieldConflictRule, path, message, hint, conflict.Manager)
 	}
 }
 

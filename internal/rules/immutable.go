@@ -33,7 +33,7 @@ func (p *pass) reportRefusedChange(update exchange, err serverError) {
 	refused := update.refusedChanges(err.Error)
 	if len(refused) == 0 {
 		message := fmt.Sprintf("the API server refuses to update this %s: %s", p.noun, p.complaint(err))
-		p.report(immutableFieldRule, err.path, message, p.waysOut(err.path), p.errorCause(err))
+		p.report(immutableFieldRule, err.path, message, p.changeHint(err.path), p.errorCause(err))
 		return
 	}
 	var changes []change
@@ -64,7 +64,7 @@ func (p *pass) reportRefusedChange(update exchange, err serverError) {
 	if len(others) > 0 {
 		message += "; nor can it change " + suggest.List(others, 3)
 	}
-	p.report(immutableFieldRule, path, message, p.waysOut(path))
+	p.report(immutableFieldRule, path, message, p.changeHint(path))
 	for _, each := range changes {
 		p.explain(each.written)
 	}
@@ -112,6 +112,14 @@ func describeSide(value any) string {
 		}
 	}
 	return described
+}
+
+func (p *pass) changeHint(path manifest.Path) string {
+	hint := p.waysOut(path)
+	if p.options.Sender.Unrepeatable {
+		hint += "; a value from randAlphaNum, now or the like is new in each render, so keep the stored one with lookup"
+	}
+	return hint
 }
 
 func (p *pass) waysOut(path manifest.Path) string {

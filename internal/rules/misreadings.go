@@ -36,6 +36,9 @@ func (p *pass) checkMisreadings() {
 	// A key that is written three times is two mistakes.
 	occurrences := map[finding.Key]int{}
 	for _, misreading := range p.object.Misreadings() {
+		if p.options.Sender.Reencodes && isRepeat(misreading) {
+			continue
+		}
 		found := p.misreadingFinding(misreading)
 		occurrences[found.Key()]++
 		p.findings = append(p.findings, found.Because(found.Cause, strconv.Itoa(occurrences[found.Key()])))
@@ -80,4 +83,19 @@ func (p *pass) misreadingFinding(misreading manifest.Misreading) finding.Finding
 		const message = "this text is not UTF-8; kubectl replaces the bytes that it cannot read"
 		return report(encodingRule, message, "save the file as UTF-8")
 	}
+}
+
+// RepeatedKeys reports each key that is written twice as an error, for a deployer whose YAML reader takes none.
+func RepeatedKeys(object *manifest.Object, consequence string) (findings []finding.Finding) {
+	for _, misreading := range object.Misreadings() {
+		if isRepeat(misreading) {
+			message := fmt.Sprintf("%q is also on line %d; %s", misreading.Written, misreading.OtherLine, consequence)
+			findings = append(findings, object.MisreadingFinding(manifest.DuplicateKeyRule, misreading, message, "remove one"))
+		}
+	}
+	return findings
+}
+
+func isRepeat(misreading manifest.Misreading) bool {
+	return misreading.Kind == manifest.KeyReplaced || misreading.Kind == manifest.KeyRepeated
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
-var objectOptions = rules.Options{Version: 34, ReleaseName: "shop"}
+var objectOptions = rules.Options{Version: 34, Sender: rules.Sender{Release: "shop"}}
 
 func applyBuiltIn(t *testing.T, object *manifest.Object, stored map[string]any, manager string) rules.Verdict {
 	t.Helper()

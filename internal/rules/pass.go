@@ -11,6 +11,7 @@ import (
 	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/secret"
 )
 
@@ -19,10 +20,23 @@ type Options struct {
 	Version kube.Version
 	// Sources, if any, are the only option sources that annotations may name.
 	Sources []string
-	// ReleaseName is that of the Helm release which rendered the object, if one did.
-	ReleaseName string
+	// AllowAlpha makes a breaking change to an alpha version a warning.
+	AllowAlpha bool
+	// Sender is that of the object that is being checked.
+	Sender Sender
 	// Secrets, if set, gathers the values that must stay out of the run's report.
 	Secrets *secret.Set
+}
+
+// Sender is what a verdict, or its hints, must know of how an object reaches the server.
+type Sender struct {
+	Method profile.Method
+	// Reencodes is set if it parses the object and writes it anew, so that no repeated key arrives.
+	Reencodes bool
+	// Release is the name of the Helm release that rendered the object, if one did.
+	Release string
+	// Unrepeatable is set if its templates draw at random or read the clock.
+	Unrepeatable bool
 }
 
 // pass is the state of checking one object.
@@ -72,6 +86,13 @@ func (p *pass) report(rule finding.Rule, path manifest.Path, message, hint strin
 func (p *pass) refuse(rule finding.Rule, path manifest.Path, message, hint string, cause ...string) {
 	p.refused = true
 	p.report(rule, path, message, hint, cause...)
+}
+
+// refuseOnServerSide is for what client-side apply takes.
+func (p *pass) refuseOnServerSide(rule finding.Rule, path manifest.Path, message, hint string, cause ...string) {
+	if p.options.Sender.Method != profile.ClientSide {
+		p.refuse(rule, path, message, hint, cause...)
+	}
 }
 
 func (p *pass) explain(path manifest.Path) {

@@ -64,7 +64,7 @@ func (p *pass) checkPatch(patchType typedpatch.Type, advise func(typedpatch.Faul
 				p.reportListItem(fault)
 			case typedpatch.Refused:
 				message := "server-side apply cannot build its patch: " + fault.Detail
-				p.refuse(listItemRule, nil, message, "correct the value that the message names")
+				p.refuseOnServerSide(listItemRule, nil, message, "correct the value that the message names")
 			}
 		}
 	}
@@ -77,7 +77,7 @@ func (p *pass) reportListItem(fault typedpatch.Fault) {
 	}
 	p.removed = append(p.removed, fault.Path)
 	problem := fmt.Sprintf("this item of %s %s", fault.Path.LastKey(), fault.Detail)
-	p.refuse(listItemRule, fault.Path, problem+"; server-side apply refuses this "+p.noun, hint)
+	p.refuseOnServerSide(listItemRule, fault.Path, problem+"; server-side apply refuses this "+p.noun, hint)
 	p.explain(fault.Path)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
 )
 
 var (
@@ -36,7 +37,7 @@ func (p *pass) checkCRDSize(crd *apiserver.CRD) {
 		stored, _ = apiserver.StoredCRDSize(crd, p.options.Version) // A CRD that does not convert already has its finding.
 	}
 	tooLarge := p.checkSize(request, stored, shrinkHint)
-	if tooLarge {
+	if tooLarge || p.options.Sender.Method != profile.EitherMethod {
 		return
 	}
 	const limit = apivalidation.TotalAnnotationSizeLimitB
@@ -79,9 +80,4 @@ func (p *pass) clientSideAnnotationsSize(request int) int {
 		}
 	}
 	return size
-}
-
-// IsAboutClientSideApply reports whether a finding holds only for client-side kubectl apply.
-func IsAboutClientSideApply(f finding.Finding) bool {
-	return f.Rule == clientSideSizeRule.Name
 }

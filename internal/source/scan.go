@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -15,6 +16,8 @@ import (
 type Scan struct {
 	// Everything makes it look for all objects, and so decode the files that do not mention a CRD.
 	Everything bool
+	// Reader, if set, notes the files that are read.
+	Reader *Reader
 }
 
 // PlaceholderReason is why a value, or a document that does not parse for it, is skipped.
@@ -25,12 +28,14 @@ type Picker[T any] func(object *manifest.Object, file *File) (picked T, wanted b
 
 // Collect reads files on all cores. It returns what pick takes, in the order of the file names and then
 // of the text, and a result with the files read and skipped, and the CRD files that do not parse.
-func Collect[T any](scan Scan, files []File, pick Picker[T]) ([]T, finding.Result) {
+func Collect[T any](ctx context.Context, scan Scan, files []File, pick Picker[T]) ([]T, finding.Result) {
 	c := &collector[T]{scan: scan, pick: pick}
 	// The largest go first, so that no core is left with one at the end.
 	files = slices.SortedStableFunc(slices.Values(files), func(a, b File) int { return cmp.Compare(b.size, a.size) })
 	parallel.Each(len(files), func(i int) {
-		c.guard(&files[i], func() { c.readFile(&files[i]) })
+		if ctx.Err() == nil {
+			c.guard(&files[i], func() { c.readFile(&files[i]) })
+		}
 	})
 	slices.SortFunc(c.picks, func(a, b picked[T]) int {
 		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.offset, b.offset), cmp.Compare(a.item, b.item))
@@ -75,6 +80,9 @@ func (c *collector[T]) readFile(file *File) {
 			c.result.Skip(finding.Skip{File: file.Name, Reason: "a pipe or a device, which is read only if it is named"})
 		})
 		return
+	}
+	if file.OnDisk() {
+		c.scan.Reader.Open(file.path)
 	}
 	content, err := file.Read()
 	if err != nil {

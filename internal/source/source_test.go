@@ -23,7 +23,7 @@ func TestCollectKeepsInputOrderAndAccountsForEachFile(t *testing.T) {
 	files, errs := source.Finder{}.Find([]string{folder, filepath.Join(folder, "missing")})
 	require.Len(t, errs, 1)
 	scan := source.Scan{Everything: true}
-	kinds, result := source.Collect(scan, files, func(object *manifest.Object, _ *source.File) (string, bool) {
+	kinds, result := source.Collect(t.Context(), scan, files, func(object *manifest.Object, _ *source.File) (string, bool) {
 		if object.Kind() == "Panics" {
 			panic("in a library")
 		}

@@ -27,32 +27,56 @@ import (
 	podsecurity "k8s.io/pod-security-admission/api"
 )
 
-// mutate runs the default mutating admission that needs no object of another kind.
-func (w *write) mutate(ctx context.Context) field.ErrorList {
-	pod, isPod := w.object.(*core.Pod)
-	if !isPod {
+// admissionStep is a part of one of the server's default plugins. Each passes over the writes that are not its concern.
+// Those here work on the typed object and need none of another kind. The others are in package cluster.
+type admissionStep func(*write, context.Context) field.ErrorList
+
+// The steps, in the server's order.
+var (
+	mutatingSteps = []admissionStep{
+		forKind((*write).defaultTolerations), forKind((*write).defaultServiceAccount), forKind((*write).setPriority),
+	}
+	validatingSteps = []admissionStep{
+		forKind((*write).admitPodSecurityLabels), forKind((*write).admitGlobalDefault),
+		forKind((*write).admitOverhead), forKind((*write).admitSubject),
+	}
+)
+
+// forKind returns a step that runs for the objects of one Go type.
+func forKind[T any](step func(*write, context.Context, T) field.ErrorList) admissionStep {
+	return func(w *write, ctx context.Context) field.ErrorList {
+		if object, matches := w.object.(T); matches {
+			return step(w, ctx, object)
+		}
 		return nil
 	}
-	spec := field.NewPath("spec")
-	tolerations := defaulttolerationseconds.NewDefaultTolerationSeconds()
-	tolerations.InspectFeatureGates(feature.DefaultFeatureGate)
-	if err := tolerations.Admit(ctx, w.attributes(), nil); err != nil {
-		return forbidden(spec.Child("tolerations"), err)
+}
+
+func (w *write) defaultTolerations(ctx context.Context, _ *core.Pod) field.ErrorList {
+	plugin := defaulttolerationseconds.NewDefaultTolerationSeconds()
+	plugin.InspectFeatureGates(feature.DefaultFeatureGate)
+	return forbidden(field.NewPath("spec", "tolerations"), plugin.Admit(ctx, w.attributes(), nil))
+}
+
+func (w *write) defaultServiceAccount(_ context.Context, pod *core.Pod) field.ErrorList {
+	if _, isMirror := pod.Annotations[core.MirrorPodAnnotationKey]; !isMirror && w.old == nil {
+		pod.Spec.ServiceAccountName = cmp.Or(pod.Spec.ServiceAccountName, serviceaccount.DefaultServiceAccountName)
+		pod.Spec.DeprecatedServiceAccount = pod.Spec.ServiceAccountName //nolint:staticcheck // Validation wants both.
 	}
+	return nil
+}
+
+func (w *write) setPriority(ctx context.Context, pod *core.Pod) field.ErrorList {
 	if old, isUpdate := w.old.(*core.Pod); isUpdate {
 		keepAdmitted(&pod.Spec, &old.Spec)
 		return nil
 	}
-	if _, isMirror := pod.Annotations[core.MirrorPodAnnotationKey]; !isMirror {
-		pod.Spec.ServiceAccountName = cmp.Or(pod.Spec.ServiceAccountName, serviceaccount.DefaultServiceAccountName)
-		pod.Spec.DeprecatedServiceAccount = pod.Spec.ServiceAccountName //nolint:staticcheck // Validation wants both.
-	}
 	if pod.Spec.PriorityClassName != "" {
 		return nil
 	}
-	blamed := spec.Child("preemptionPolicy")
+	blamed := field.NewPath("spec", "preemptionPolicy")
 	if pod.Spec.Priority != nil && *pod.Spec.Priority != scheduling.DefaultPriorityWhenNoDefaultClassExists {
-		blamed = spec.Child("priority")
+		blamed = field.NewPath("spec", "priority")
 	}
 	plugin, _ := newPriorityPlugin()
 	return forbidden(blamed, plugin.Admit(ctx, w.attributes(), nil))
@@ -67,28 +91,24 @@ func keepAdmitted(updated, old *core.PodSpec) {
 	old.PreemptionPolicy = cmp.Or(old.PreemptionPolicy, updated.PreemptionPolicy)
 }
 
-// admit runs the default validating admission that needs no object of another kind.
-func (w *write) admit(ctx context.Context) field.ErrorList {
-	switch admitted := w.object.(type) {
-	case *core.Pod:
-		if w.old == nil && admitted.Spec.RuntimeClassName == nil {
-			return forbidden(field.NewPath("spec", "overhead"), runtimeclass.NewRuntimeClass().Validate(ctx, w.attributes(), nil))
-		}
-	case *certificates.CertificateSigningRequest:
-		if w.old == nil {
-			return forbidden(field.NewPath("spec", "request"), subjectrestriction.NewPlugin().Validate(ctx, w.attributes(), nil))
-		}
-	case *scheduling.PriorityClass:
-		if admitted.GlobalDefault {
-			return w.admitGlobalDefault(ctx)
-		}
-	case *core.Namespace:
-		return w.admitPodSecurityLabels()
+func (w *write) admitOverhead(ctx context.Context, pod *core.Pod) field.ErrorList {
+	if w.old != nil || pod.Spec.RuntimeClassName != nil {
+		return nil
 	}
-	return nil
+	return forbidden(field.NewPath("spec", "overhead"), runtimeclass.NewRuntimeClass().Validate(ctx, w.attributes(), nil))
 }
 
-func (w *write) admitGlobalDefault(ctx context.Context) field.ErrorList {
+func (w *write) admitSubject(ctx context.Context, _ *certificates.CertificateSigningRequest) field.ErrorList {
+	if w.old != nil {
+		return nil
+	}
+	return forbidden(field.NewPath("spec", "request"), subjectrestriction.NewPlugin().Validate(ctx, w.attributes(), nil))
+}
+
+func (w *write) admitGlobalDefault(ctx context.Context, admitted *scheduling.PriorityClass) field.ErrorList {
+	if !admitted.GlobalDefault {
+		return nil
+	}
 	plugin, classes := newPriorityPlugin()
 	for other := range w.others() {
 		class := &schedulingv1.PriorityClass{}
@@ -112,8 +132,8 @@ func newPriorityPlugin() (*priority.Plugin, cache.Store) {
 }
 
 // admitPodSecurityLabels refuses a Namespace whose Pod Security labels do not parse, unless they were so before.
-func (w *write) admitPodSecurityLabels() field.ErrorList {
-	_, errs := podsecurity.PolicyToEvaluate(w.object.GetLabels(), podsecurity.Policy{})
+func (w *write) admitPodSecurityLabels(_ context.Context, namespace *core.Namespace) field.ErrorList {
+	_, errs := podsecurity.PolicyToEvaluate(namespace.Labels, podsecurity.Policy{})
 	if w.old == nil {
 		return errs
 	}

@@ -115,8 +115,10 @@ func (w *write) identify() *field.Error {
 }
 
 func (w *write) admitAndValidate(ctx context.Context) field.ErrorList {
-	for _, step := range []func(context.Context) field.ErrorList{w.dropGatedOff, w.mutate, w.allocate, w.validate, w.admit} {
-		if errs := step(ctx); len(errs) > 0 {
+	first := []admissionStep{(*write).dropGatedOff}
+	registry := []admissionStep{(*write).allocate, (*write).validate}
+	for _, step := range slices.Concat(first, mutatingSteps, registry, validatingSteps) {
+		if errs := step(w, ctx); len(errs) > 0 {
 			return errs
 		}
 	}
@@ -128,7 +130,9 @@ func (w *write) admitAndValidate(ctx context.Context) field.ErrorList {
 // That object is not the one being judged, so its errors count only if the update still has them.
 func (w *write) complete() {
 	ctx := w.context()
-	_ = w.mutate(ctx)
+	for _, step := range mutatingSteps {
+		_ = step(w, ctx)
+	}
 	_ = w.allocate(ctx)
 	w.newStrategy().PrepareForCreate(ctx, w.object)
 	w.fixClock()

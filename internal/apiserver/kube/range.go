@@ -8,15 +8,15 @@ import (
 // RangeSeparator stands between the first and the last release of a range.
 const RangeSeparator = ".."
 
-// Release is one release of a range.
-type Release struct {
+// Target is one release of a range.
+type Target struct {
 	Version Version
 	// Written is the release as the user wrote it, perhaps with a patch number, or "" if it is only implied.
 	Written string
 }
 
 // ParseRange reads what ParseVersion does, or a range such as 1.31..1.37. It returns the releases oldest first.
-func ParseRange(text string) ([]Release, error) {
+func ParseRange(text string) ([]Target, error) {
 	firstText, lastText, isRange := strings.Cut(text, RangeSeparator)
 	if !isRange {
 		lastText = firstText
@@ -34,9 +34,9 @@ func ParseRange(text string) ([]Release, error) {
 	if last < first {
 		return nil, fmt.Errorf("the Kubernetes range %q runs backwards: write %s..%s", text, lastText, firstText)
 	}
-	var releases []Release
+	var releases []Target
 	for version := first; version <= last; version++ {
-		releases = append(releases, Release{Version: version})
+		releases = append(releases, Target{Version: version})
 	}
 	releases[len(releases)-1].Written = lastText
 	releases[0].Written = firstText

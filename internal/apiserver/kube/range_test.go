@@ -10,7 +10,7 @@ import (
 )
 
 func TestARangeHoldsBothEndsAsWritten(t *testing.T) {
-	for text, want := range map[string][]kube.Release{
+	for text, want := range map[string][]kube.Target{
 		"":              {{Version: kube.Newest}},
 		"1.31":          {{Version: 31, Written: "1.31"}},
 		"v1.31.4..1.33": {{Version: 31, Written: "v1.31.4"}, {Version: 32}, {Version: 33, Written: "1.33"}},

@@ -3,6 +3,7 @@
 package cozystack
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/flux"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -41,6 +43,21 @@ type membership struct{ pkg, component string }
 // New returns an operator that hands its releases to Flux.
 func New(fluxController *flux.Controller) *Controller {
 	return &Controller{flux: fluxController}
+}
+
+// Bootstrap implements platform.Controller. The operator comes with the tree, and Flux applies the entry.
+func (*Controller) Bootstrap(context.Context, deploy.Env, platform.Entry) (platform.Unit, error) {
+	return nil, nil
+}
+
+// Explains implements platform.Controller. Cozystack has other controllers too, which are not modelled.
+func (*Controller) Explains(string) bool {
+	return false
+}
+
+// Terms implements platform.Controller.
+func (*Controller) Terms() platform.Terms {
+	return platform.Terms{}
 }
 
 // UnitOf implements platform.Controller. An object that does not decode is no unit; whoever applied it has a finding.
@@ -76,7 +93,7 @@ func (c *Controller) HowToWait(waiter, awaited platform.Unit) string {
 }
 
 func (c *Controller) membershipOf(unit platform.Unit) (membership, bool) {
-	stored, found := c.components.Load(unit.Name())
+	stored, found := c.components.Load(unit.ID())
 	member, _ := stored.(membership)
 	return member, found
 }

@@ -2,6 +2,7 @@ package cozystack
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,12 +42,12 @@ func (c *Controller) readPackage(object *cluster.Object) (*packageUnit, error) {
 	return &packageUnit{controller: c, object: object.Written, name: object.ID.Name, spec: typed.Spec}, err
 }
 
-func (p *packageUnit) Name() string {
-	return packageKind.Kind + "/" + p.name
+func (p *packageUnit) ID() cluster.UnitID {
+	return cluster.UnitID{Kind: packageKind.Kind, Name: p.name, ClusterScoped: true}
 }
 
 func (*packageUnit) Ties() platform.Ties {
-	return platform.Ties{Unobserved: true, Immediate: true, Awaits: func(string) bool { return true }}
+	return platform.Ties{Unobserved: true, Immediate: true, Awaits: func(cluster.UnitID) bool { return true }}
 }
 
 func (p *packageUnit) variantName() string {
@@ -69,8 +70,8 @@ func (p *packageUnit) selectVariant(c *cluster.Cluster) (*selection, deploy.Outc
 	id := c.IDOf(sourceKind, "", p.name)
 	stored := c.Get(id)
 	if stored == nil {
-		need := deploy.Need{Object: id, Effect: deploy.Waits, Place: deploy.At(p.object, manifest.Keys("metadata", "name"))}
-		return nil, deploy.Outcome{Opaque: true, Needs: []deploy.Need{need}}
+		need := deploy.Need{Object: id, Effect: deploy.WaitsForSource, Place: deploy.At(p.object, manifest.Keys("metadata", "name"))}
+		return nil, deploy.Blocked(need)
 	}
 	source, _ := readSource(stored) // If it does not decode, it has no variants.
 	var names []string
@@ -80,11 +81,9 @@ func (p *packageUnit) selectVariant(c *cluster.Cluster) (*selection, deploy.Outc
 		}
 		names = append(names, variant.Name)
 	}
-	outcome := deploy.Outcome{Opaque: true}
 	message := fmt.Sprintf("the PackageSource %s has no variant %q, so nothing of it is installed", p.name, p.variantName())
 	hint := suggest.Choices(p.variantName(), "variants", names)
-	outcome.Result.Report(p.object.Finding(rules.NotProvided, manifest.Keys("spec", "variant"), message, hint))
-	return nil, outcome
+	return nil, deploy.Refused(p.object.Finding(rules.NotProvided, manifest.Keys("spec", "variant"), message, hint))
 }
 
 func (p *packageUnit) installs(component component) bool {
@@ -92,7 +91,8 @@ func (p *packageUnit) installs(component component) bool {
 	return component.Install != nil && (enabled == nil || *enabled)
 }
 
-func (p *packageUnit) Deploy(c *cluster.Cluster) deploy.Outcome {
+func (p *packageUnit) Deploy(_ context.Context, env deploy.Env) deploy.Outcome {
+	c := env.Cluster
 	selected, outcome := p.selectVariant(c)
 	if selected == nil {
 		return outcome
@@ -112,18 +112,18 @@ func (p *packageUnit) Deploy(c *cluster.Cluster) deploy.Outcome {
 		dependsOn := slices.Concat(componentDependencies(selected, i, &outcome), shared)
 		release := p.releaseOf(selected, i, dependsOn)
 		p.makeNamespace(c, component.Install.Namespace)
-		c.Put(cluster.Write{Object: release, Origin: cluster.Origin{Unit: p.Name(), Tracked: true}})
+		c.Put(cluster.Write{Object: release, Origin: cluster.Origin{Unit: p.ID(), Tracked: true}})
 		releases = append(releases, release)
-		name := "HelmRelease/" + component.Install.Namespace + "/" + component.releaseName()
-		p.controller.components.Store(name, membership{pkg: p.name, component: component.Name})
+		id := cluster.UnitID{Kind: release.Kind(), Namespace: component.Install.Namespace, Name: release.Name()}
+		p.controller.components.Store(id, membership{pkg: p.name, component: component.Name})
 	}
-	for _, old := range c.Record(p.Name()).Objects {
+	for _, old := range c.Record(p.ID()).Objects {
 		isSame := func(release *manifest.Object) bool { return c.Identify(release, "") == c.Identify(old, "") }
 		if !slices.ContainsFunc(releases, isSame) {
 			c.Delete(c.Identify(old, ""))
 		}
 	}
-	c.Remember(p.Name(), releases)
+	c.Remember(p.ID(), releases)
 	return outcome
 }
 
@@ -136,7 +136,7 @@ func (p *packageUnit) makeNamespace(c *cluster.Cluster, name string) {
 	}
 	replica := *values
 	replica.ID.Namespace = name
-	replica.Origin = cluster.Origin{Unit: p.Name()}
+	replica.Origin = cluster.Origin{Unit: p.ID()}
 	c.Store(&replica)
 }
 
@@ -154,12 +154,12 @@ func (p *packageUnit) packageDependencies(c *cluster.Cluster, selected *selectio
 		place := selected.at(selected.path.Key("dependsOn").Index(i))
 		for _, id := range []cluster.ID{c.IDOf(packageKind, "", name), c.IDOf(sourceKind, "", name)} {
 			if c.Get(id) == nil {
-				outcome.Needs = append(outcome.Needs, deploy.Need{Object: id, Effect: deploy.Waits, Optional: true, Place: place})
+				outcome.Needs = append(outcome.Needs, deploy.Need{Object: id, Effect: deploy.WaitsForSource, Optional: true, Place: place})
 			}
 		}
 		stored := c.Get(c.IDOf(packageKind, "", name))
 		if stored == nil {
-			message := fmt.Sprintf("%s depends on the Package %s, which does not exist, so it never starts", p.Name(), name)
+			message := fmt.Sprintf("%s depends on the Package %s, which does not exist, so it never starts", p.ID(), name)
 			const hint = "enable that package, correct the name, or list it in the Package's ignoreDependencies"
 			outcome.Result.Report(place(rules.UnknownDependency, message, hint))
 			continue
@@ -215,7 +215,7 @@ func (p *packageUnit) releaseOf(selected *selection, index int, dependsOn []any)
 
 // Remove deletes the releases, as the garbage collector does with their owner.
 func (p *packageUnit) Remove(c *cluster.Cluster) []finding.Finding {
-	for _, release := range c.Record(p.Name()).Objects {
+	for _, release := range c.Record(p.ID()).Objects {
 		c.Delete(c.Identify(release, ""))
 	}
 	return nil

@@ -2,6 +2,7 @@ package cozystack
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 
@@ -52,15 +53,15 @@ func readSource(object *cluster.Object) (*sourceUnit, error) {
 	return &sourceUnit{object: object.Written, spec: typed.Spec}, err
 }
 
-func (s *sourceUnit) Name() string {
-	return sourceKind.Kind + "/" + s.object.Name()
+func (s *sourceUnit) ID() cluster.UnitID {
+	return cluster.UnitID{Kind: sourceKind.Kind, Name: s.object.Name(), ClusterScoped: true}
 }
 
 func (*sourceUnit) Ties() platform.Ties {
 	return platform.Ties{Unobserved: true, Immediate: true}
 }
 
-func (s *sourceUnit) Deploy(c *cluster.Cluster) deploy.Outcome {
+func (s *sourceUnit) Deploy(_ context.Context, env deploy.Env) deploy.Outcome {
 	ref := s.spec.SourceRef
 	if ref == nil {
 		return deploy.Outcome{}
@@ -77,7 +78,7 @@ func (s *sourceUnit) Deploy(c *cluster.Cluster) deploy.Outcome {
 		"artifacts": artifacts,
 	}
 	generator := derive(s.object, manifest.Keys("spec", "sourceRef"), "ArtifactGenerator", systemNamespace, s.object.Name(), spec)
-	c.Put(cluster.Write{Object: generator, Origin: cluster.Origin{Unit: s.Name()}})
+	env.Cluster.Put(cluster.Write{Object: generator, Origin: cluster.Origin{Unit: s.ID()}})
 	return deploy.Outcome{}
 }
 

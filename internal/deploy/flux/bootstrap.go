@@ -1,15 +1,18 @@
 package flux
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/flux/kinds"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/render/kustomize"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
@@ -28,8 +31,8 @@ metadata: {name: flux-system, namespace: flux-system}
 spec: {path: %q, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
 `
 
-// ServeKinds gives a cluster those of Flux's kinds that it lacks.
-func ServeKinds(start *cluster.Cluster) {
+// serveKinds gives a cluster those of Flux's kinds that it lacks.
+func serveKinds(start *cluster.Cluster) {
 	for _, definition := range kinds.Definitions(start.Options()) {
 		if start.CRD(definition.Defines()) == nil {
 			// A tree that has its own copy replaces this one without a comparison.
@@ -38,8 +41,22 @@ func ServeKinds(start *cluster.Cluster) {
 	}
 }
 
-// Bootstrap leaves a cluster as flux bootstrap does, and returns the Kustomization that applies a folder of the tree.
-func (c *Controller) Bootstrap(start *cluster.Cluster, entry source.Place) (platform.Unit, error) {
+// Bootstrap implements platform.Controller. The entry may be a chart or a folder.
+func (c *Controller) Bootstrap(ctx context.Context, env deploy.Env, entry platform.Entry) (platform.Unit, error) {
+	serveKinds(env.Cluster)
+	c.adoptExisting(env.Cluster)
+	switch place := entry.Place; {
+	case helm.IsChartFolder(place.Path) || strings.HasSuffix(place.Path, ".tgz"):
+		return chartEntry{place: place, settings: entry.Release.WithDefaults()}, nil
+	case place.IsFolder():
+		return c.bootstrapFolder(ctx, env, place)
+	}
+	return nil, nil
+}
+
+// bootstrapFolder leaves a cluster as flux bootstrap does, and returns the Kustomization that applies a folder of the tree.
+func (c *Controller) bootstrapFolder(ctx context.Context, env deploy.Env, entry source.Place) (platform.Unit, error) {
+	start := env.Cluster
 	path, err := filepath.Rel(source.RealPath(c.settings.Root.Path), source.RealPath(entry.Path))
 	if err != nil || !filepath.IsLocal(path) {
 		return nil, fmt.Errorf("%s is not within the root, %s; set --root", entry, c.settings.Root)
@@ -67,7 +84,7 @@ func (c *Controller) Bootstrap(start *cluster.Cluster, entry source.Place) (plat
 	unit.spec.Path = path
 	unit.isEntry = true
 	unit.isPlain = !slices.ContainsFunc(built.Objects, func(object *manifest.Object) bool {
-		return strings.HasSuffix(object.GVK().Group, ".fluxcd.io")
+		return c.Explains(object.GVK().Group)
 	})
 	sourceID := unit.source().id
 	repository = find(sourceID, repository)

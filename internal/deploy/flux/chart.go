@@ -9,7 +9,6 @@ import (
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 
-	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/remote"
@@ -27,21 +26,21 @@ type chart struct {
 }
 
 // findChart returns nil and the unit's outcome if the chart is not to be had.
-func (r *Release) findChart(c *cluster.Cluster) (*chart, deploy.Outcome) {
+func (r *HelmRelease) findChart(env deploy.Env) (*chart, deploy.Outcome) {
 	if !r.typed.HasChartRef() {
-		return r.buildChart(c, r.object, r.typed.Namespace, manifest.Keys("spec", "chart", "spec"))
+		return r.buildChart(env, r.object, r.typed.Namespace, manifest.Keys("spec", "chart", "spec"))
 	}
 	ref := referenceAt(r.object, r.typed.Namespace, manifest.Keys("spec", "chartRef"))
-	object := c.Get(ref.id)
+	object := env.Cluster.Get(ref.id)
 	switch {
 	case object == nil:
 		return nil, ref.waiting()
 	case ref.id.GroupKind.Kind == sourcev1.HelmChartKind:
-		return r.buildChart(c, object.Written, ref.id.Namespace, manifest.Keys("spec"))
+		return r.buildChart(env, object.Written, ref.id.Namespace, manifest.Keys("spec"))
 	case ref.id.GroupKind.Kind == sourcev1.OCIRepositoryKind && !r.controller.isOwn(object):
-		return r.fetchedChart(ociChart(object.Written), object.Written)
+		return r.fetchedChart(env, ociChart(object.Written), object.Written)
 	}
-	files, without := r.controller.artifactOf(r.Name(), ref, c)
+	files, without := r.controller.artifactOf(ref, env)
 	if files == nil {
 		return nil, without
 	}
@@ -65,7 +64,7 @@ func archivedChart(from *artifact.Artifact, ref reference) (*chart, deploy.Outco
 	}
 	if err != nil {
 		message := fmt.Sprintf("%s holds no chart: %v", ref.id, err)
-		return nil, failed(ref.place(rules.ChartRender, message, "correct the path that it copies"))
+		return nil, deploy.Refused(ref.place(rules.ChartRender, message, "correct the path that it copies"))
 	}
 	found := &chart{files: files, place: from.PlaceOf(".")}
 	isAtTop := slices.ContainsFunc(files, func(file artifact.File) bool { return file.Path == "Chart.yaml" })
@@ -81,8 +80,8 @@ func archivedChart(from *artifact.Artifact, ref reference) (*chart, deploy.Outco
 }
 
 // buildChart does the work of a HelmChart, whose spec is at a path of an object.
-func (r *Release) buildChart(
-	c *cluster.Cluster, object *manifest.Object, namespace string, at manifest.Path,
+func (r *HelmRelease) buildChart(
+	env deploy.Env, object *manifest.Object, namespace string, at manifest.Path,
 ) (*chart, deploy.Outcome) {
 	written, _ := at.Get(object.Value)
 	fields, _ := written.(map[string]any)
@@ -91,7 +90,7 @@ func (r *Release) buildChart(
 		return nil, deploy.Outcome{}
 	}
 	ref := referenceAt(object, namespace, at.Key("sourceRef"))
-	repository := c.Get(ref.id)
+	repository := env.Cluster.Get(ref.id)
 	if repository == nil {
 		return nil, ref.waiting()
 	}
@@ -103,16 +102,17 @@ func (r *Release) buildChart(
 		address := remote.Chart{URL: repository.Written.Text("spec", "url"), Name: spec.Chart, Version: spec.Version}
 		insecure, _ := manifest.Keys("spec", "insecure").Get(repository.Written.Value)
 		address.Insecure = insecure == true
-		found, without = r.fetchedChart(address, repository.Written)
+		found, without = r.fetchedChart(env, address, repository.Written)
 		read = found.read
 	} else {
-		files, noFiles := r.controller.artifactOf(r.Name(), ref, c)
+		files, noFiles := r.controller.artifactOf(ref, env)
 		if files == nil {
 			return nil, noFiles
 		}
-		found, without = r.packChart(files, spec, deploy.At(object, at.Key("chart")))
-		if missesIncluded(repository, without.Result.Findings) {
-			return nil, unchecked(r.Name(), includedReason)
+		p := &packer{controller: r.controller, reader: env.Files, from: files}
+		found, without = p.packChart(spec, deploy.At(object, at.Key("chart")))
+		if isIncluded(repository, p.missing...) {
+			return nil, deploy.Unchecked(deploy.IncludedSource, "")
 		}
 		read = files.Read
 	}
@@ -121,7 +121,7 @@ func (r *Release) buildChart(
 	}
 	if err := found.useValuesFiles(spec, read); err != nil {
 		const hint = "in a GitRepository, their paths start at its root, not at the chart"
-		return nil, failed(object.Finding(rules.ValuesSource, at.Key("valuesFiles"), "the chart cannot be built: "+err.Error(), hint))
+		return nil, deploy.Refused(object.Finding(rules.ValuesSource, at.Key("valuesFiles"), "the chart cannot be built: "+err.Error(), hint))
 	}
 	return found, deploy.Outcome{}
 }

@@ -34,9 +34,7 @@ type Settings struct {
 	// Root is where the tree's own source starts.
 	Root source.Place
 	// Charts holds the remote charts that have been fetched.
-	Charts      remote.Store
-	KubeVersion string
-	AllowAlpha  bool
+	Charts remote.Store
 }
 
 // Controller is Flux for one deployment of one tree. Its units may be deployed from several goroutines.
@@ -53,7 +51,7 @@ type Controller struct {
 	missing   []remote.Chart
 }
 
-// New returns a controller that knows no source yet. Bootstrap or Adopt tells it which stand for the tree.
+// New returns a controller that knows no source yet. Bootstrap tells it which stand for the tree.
 func New(settings Settings) *Controller {
 	return &Controller{
 		settings:  settings,
@@ -82,21 +80,36 @@ func (c *Controller) UnitOf(object *cluster.Object) platform.Unit {
 
 // HowToWait implements platform.Controller.
 func (c *Controller) HowToWait(waiter, awaited platform.Unit) string {
-	from, to := strings.Split(waiter.Name(), "/"), strings.Split(awaited.Name(), "/")
-	canDepend := from[0] == kustomizationKind.Kind || from[0] == helmReleaseKind.Kind
-	if release, isRelease := waiter.(*Release); !canDepend || from[0] != to[0] || isRelease && release.IsGenerated() {
+	from, to := waiter.ID(), awaited.ID()
+	canDepend := from.Kind == kustomizationKind.Kind || from.Kind == helmReleaseKind.Kind
+	release, isRelease := waiter.(*HelmRelease)
+	if !canDepend || from.Kind != to.Kind || isRelease && release.IsGenerated() {
 		return ""
 	}
-	reference := "name: " + to[2]
-	if from[1] != to[1] {
-		reference += ", namespace: " + to[1]
+	reference := "name: " + to.Name
+	if from.Namespace != to.Namespace {
+		reference += ", namespace: " + to.Namespace
 	}
-	return fmt.Sprintf("give %s the line dependsOn: [{%s}]", waiter.Name(), reference)
+	return fmt.Sprintf("give %s the line dependsOn: [{%s}]", from, reference)
 }
 
 // Later implements platform.Controller.
 func (*Controller) Later(*cluster.Cluster) []platform.Unit {
 	return nil
+}
+
+// Explains implements platform.Controller.
+func (*Controller) Explains(group string) bool {
+	return strings.HasSuffix(group, ".fluxcd.io")
+}
+
+// Terms implements platform.Controller.
+func (*Controller) Terms() platform.Terms {
+	return platform.Terms{
+		AwaitAll:        "wait: true",
+		AwaitOne:        "healthChecks",
+		CreateNamespace: "install.createNamespace on a HelmRelease",
+	}
 }
 
 // Missing returns the remote charts that were needed and have not been fetched, sorted.
@@ -117,8 +130,8 @@ func Decode[T any](value map[string]any) (typed T, err error) {
 	return typed, err
 }
 
-func unitName(kind, namespace, name string) string {
-	return kind + "/" + namespace + "/" + name
+func unitID(object cluster.ID) cluster.UnitID {
+	return cluster.UnitID{Kind: object.GroupKind.Kind, Namespace: object.Namespace, Name: object.Name}
 }
 
 // dependenciesOf reads spec.dependsOn, whose entries are of the object's own kind.
@@ -132,7 +145,7 @@ func dependenciesOf(object *manifest.Object, namespace string) (dependencies []p
 			continue
 		}
 		dependencies = append(dependencies, platform.Dependency{
-			Unit:  unitName(object.Kind(), cmp.Or(written, namespace), name),
+			Unit:  cluster.UnitID{Kind: object.Kind(), Namespace: cmp.Or(written, namespace), Name: name},
 			Place: deploy.At(object, path.Key("name")),
 		})
 	}

@@ -1,6 +1,8 @@
 package flux
 
 import (
+	"context"
+
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
@@ -15,25 +17,20 @@ type chartEntry struct {
 	settings release.Settings
 }
 
-// ChartEntry returns the unit of a chart that renders the rest of a platform.
-func ChartEntry(place source.Place, settings release.Settings) platform.Unit {
-	settings.Deployer = release.Flux
-	settings.Managed = &release.Managed{CreateNamespace: true}
-	return chartEntry{place: place, settings: settings.WithDefaults()}
-}
-
-func (e chartEntry) Name() string {
-	return unitName(helmReleaseKind.Kind, e.settings.Namespace, e.settings.Name)
+func (e chartEntry) ID() cluster.UnitID {
+	return cluster.UnitID{Kind: helmReleaseKind.Kind, Namespace: e.settings.Namespace, Name: e.settings.Name}
 }
 
 func (chartEntry) Ties() platform.Ties {
 	return platform.Ties{}
 }
 
-func (e chartEntry) Deploy(c *cluster.Cluster) deploy.Outcome {
-	return release.New(e.place, e.settings).Deploy(c)
+func (e chartEntry) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
+	e.settings.Actions = env.Profile.Flux.Actions()
+	e.settings.Actions.Install.CreateNamespace = true
+	return release.InPlatform(e.place, e.settings).Deploy(ctx, env)
 }
 
 func (e chartEntry) Remove(c *cluster.Cluster) []finding.Finding {
-	return release.Uninstall(c, e.settings.Namespace, e.settings.Name, "the upgrade removes "+e.Name())
+	return release.Uninstall(c, e.settings.Namespace, e.settings.Name, "the upgrade removes "+e.ID().String())
 }

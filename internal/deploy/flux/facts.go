@@ -24,7 +24,7 @@ const (
 // contentSeed is for a quick hash of large charts. Facts are compared only within one run.
 var contentSeed = maphash.MakeSeed()
 
-func (r *Release) factsOf(chart *chart, values map[string]any) map[string]string {
+func (r *HelmRelease) factsOf(chart *chart, values map[string]any) map[string]string {
 	content := &maphash.Hash{}
 	content.SetSeed(contentSeed)
 	for _, file := range chart.files {
@@ -57,7 +57,7 @@ func (c *chart) isKeptBack(old, facts map[string]string) bool {
 	return c.pinnedVersion != "" && old[versionFact] == facts[versionFact] && old[contentFact] != facts[contentFact]
 }
 
-func (c *chart) notUpgraded(r *Release) finding.Finding {
+func (c *chart) notUpgraded(r *HelmRelease) finding.Finding {
 	return r.object.Finding(rules.ChartNotUpgraded, manifest.Keys("spec", "chart", "spec", "chart"),
 		fmt.Sprintf("the chart in %s has changed and its version has not, so Flux keeps the old one", c.place),
 		"raise the version in Chart.yaml, or set reconcileStrategy: Revision")

@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"context"
 	"errors"
 
 	"github.com/cozystack/crdgate/internal/cluster"
@@ -16,7 +17,7 @@ import (
 type generator struct {
 	controller *Controller
 	object     *manifest.Object
-	id         cluster.ID
+	id         cluster.UnitID
 	spec       generatorSpec
 }
 
@@ -30,22 +31,22 @@ type generatorSpec struct {
 
 func (c *Controller) newGenerator(object *manifest.Object, id cluster.ID) (*generator, error) {
 	typed, err := Decode[struct{ Spec generatorSpec }](object.Value)
-	return &generator{controller: c, object: object, id: id, spec: typed.Spec}, err
+	return &generator{controller: c, object: object, id: unitID(id), spec: typed.Spec}, err
 }
 
-func (g *generator) Name() string {
-	return unitName(generatorKind.Kind, g.id.Namespace, g.id.Name)
+func (g *generator) ID() cluster.UnitID {
+	return g.id
 }
 
 func (*generator) Ties() platform.Ties {
 	return platform.Ties{}
 }
 
-func (g *generator) Deploy(c *cluster.Cluster) (outcome deploy.Outcome) {
+func (g *generator) Deploy(_ context.Context, env deploy.Env) (outcome deploy.Outcome) {
 	sources := map[string]*artifact.Artifact{}
 	for i, source := range g.spec.Sources {
 		ref := referenceAt(g.object, g.id.Namespace, manifest.Keys("spec", "sources").Index(i))
-		files, without := g.controller.artifactOf(g.Name(), ref, c)
+		files, without := g.controller.artifactOf(ref, env)
 		if len(without.Needs) > 0 {
 			return without
 		}
@@ -65,7 +66,7 @@ func (g *generator) Deploy(c *cluster.Cluster) (outcome deploy.Outcome) {
 			message := "the artifact cannot be generated: " + err.Error()
 			outcome.Result.Report(g.object.Finding(rules.NotProvided, path, message, "correct its copy entries"))
 		}
-		g.store(c, output.Name, files)
+		g.store(env.Cluster, output.Name, files)
 	}
 	return outcome
 }
@@ -77,7 +78,7 @@ func (g *generator) store(c *cluster.Cluster, name string, files *artifact.Artif
 		"kind":       "ExternalArtifact",
 		"metadata":   map[string]any{"name": name, "namespace": g.id.Namespace},
 	}
-	c.Put(cluster.Write{Object: &external, Origin: cluster.Origin{Unit: g.Name()}})
+	c.Put(cluster.Write{Object: &external, Origin: cluster.Origin{Unit: g.id}})
 	g.controller.mutex.Lock()
 	defer g.controller.mutex.Unlock()
 	g.controller.generated[&external] = files

@@ -2,6 +2,7 @@ package flux
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ import (
 type kustomization struct {
 	controller *Controller
 	object     *manifest.Object
-	id         cluster.ID
+	id         cluster.UnitID
 	spec       kustomizev1.KustomizationSpec
 	// isEntry is set for the one that the platform starts with, and isPlain if its folder has nothing to do with Flux.
 	isEntry, isPlain bool
@@ -31,11 +32,11 @@ type kustomization struct {
 
 func (c *Controller) newKustomization(object *manifest.Object, id cluster.ID) (*kustomization, error) {
 	typed, err := Decode[kustomizev1.Kustomization](object.Value)
-	return &kustomization{controller: c, object: object, id: id, spec: typed.Spec}, err
+	return &kustomization{controller: c, object: object, id: unitID(id), spec: typed.Spec}, err
 }
 
-func (k *kustomization) Name() string {
-	return unitName(kustomizationKind.Kind, k.id.Namespace, k.id.Name)
+func (k *kustomization) ID() cluster.UnitID {
+	return k.id
 }
 
 func (k *kustomization) Ties() platform.Ties {
@@ -47,9 +48,9 @@ func (k *kustomization) Ties() platform.Ties {
 	return ties
 }
 
-func (k *kustomization) awaits(child string) bool {
+func (k *kustomization) awaits(child cluster.UnitID) bool {
 	return k.spec.Wait || slices.ContainsFunc(k.spec.HealthChecks, func(check meta.NamespacedObjectKindReference) bool {
-		return child == unitName(check.Kind, k.namespaceOf(check), check.Name)
+		return child == cluster.UnitID{Kind: check.Kind, Namespace: k.namespaceOf(check), Name: check.Name}
 	})
 }
 
@@ -82,16 +83,17 @@ func (k *kustomization) source() reference {
 	return referenceAt(k.object, k.id.Namespace, manifest.Keys("spec", "sourceRef"))
 }
 
-func (k *kustomization) Deploy(c *cluster.Cluster) deploy.Outcome {
+func (k *kustomization) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
+	c := env.Cluster
 	if !isKnownID(k.source().id) {
-		return unchecked(k.Name(), "its source depends on a variable whose value is not known")
+		return deploy.Unchecked(deploy.UnknownInput, "its source")
 	}
-	files, without := k.controller.artifactOf(k.Name(), k.source(), c)
+	files, without := k.controller.artifactOf(k.source(), env)
 	if files == nil {
 		return without
 	}
 	if strings.Contains(k.spec.Path, unknownValue) {
-		return unchecked(k.Name(), "its path depends on a variable whose value is not known")
+		return deploy.Unchecked(deploy.UnknownInput, "its path")
 	}
 	variables := k.readVariables(c)
 	built := kustomize.Build(kustomize.Request{
@@ -104,16 +106,16 @@ func (k *kustomization) Deploy(c *cluster.Cluster) deploy.Outcome {
 	var outcome deploy.Outcome
 	switch {
 	case len(built.Remote) > 0:
-		outcome = unchecked(k.Name(), fmt.Sprintf("it has a remote base, %s, which is not fetched", built.Remote[0]))
-	case built.Failed && missesIncluded(c.Get(k.source().id), built.Findings):
-		return unchecked(k.Name(), includedReason)
+		outcome = deploy.Unchecked(deploy.RemoteBase, built.Remote[0])
+	case built.Failed && isIncluded(c.Get(k.source().id), built.Missing...):
+		return deploy.Unchecked(deploy.IncludedSource, "")
 	case built.Failed:
-		outcome.Opaque = true
+		outcome = deploy.Refused()
 		blockOn(variables.needs)
 	case k.spec.KubeConfig != nil:
-		outcome.Result = k.apply(cluster.New(c.Options()), built.Objects).Result
+		outcome.Result = k.apply(ctx, cluster.New(c.Options()), built.Objects).Result
 	default:
-		outcome = k.apply(c, built.Objects)
+		outcome = k.apply(ctx, c, built.Objects)
 	}
 	outcome.Result.Report(built.Findings...)
 	outcome.Result.Report(k.checkDecryption(built.Objects)...)
@@ -130,7 +132,7 @@ func (k *kustomization) checkDecryption(objects []*manifest.Object) []finding.Fi
 		return nil
 	}
 	message := fmt.Sprintf("the Secret in %s is encrypted with SOPS, and %s has no decryption, so it applies nothing",
-		objects[index].FileName(), k.Name())
+		objects[index].FileName(), k.id)
 	const hint = "give it spec.decryption, with provider: sops"
 	return []finding.Finding{k.object.Finding(rules.NotProvided, manifest.Keys("spec", "path"), message, hint)}
 }
@@ -138,7 +140,7 @@ func (k *kustomization) checkDecryption(objects []*manifest.Object) []finding.Fi
 // blockOn is for a unit that cannot be rendered without its optional sources, so that it is tried again with them.
 func blockOn(needs []deploy.Need) {
 	for i := range needs {
-		needs[i].Effect = deploy.Blocks
+		needs[i].Effect = deploy.CannotRender
 	}
 }
 
@@ -149,5 +151,5 @@ func (k *kustomization) Remove(c *cluster.Cluster) []finding.Finding {
 	if !deletes || k.spec.Suspend {
 		return nil
 	}
-	return k.prune(c, c.Record(k.Name()).Objects, "the upgrade removes, renames or moves "+k.Name())
+	return k.prune(c, c.Record(k.id).Objects, "the upgrade removes, renames or moves "+k.id.String())
 }

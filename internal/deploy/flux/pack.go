@@ -28,18 +28,17 @@ const maxDependencyDepth = 16
 
 // packChart builds a chart of a GitRepository as source-controller does: without what .helmignore names, and
 // with the dependencies that charts/ lacks.
-func (r *Release) packChart(from *artifact.Artifact, spec sourcev1.HelmChartSpec, at deploy.Placer) (*chart, deploy.Outcome) {
+func (p *packer) packChart(spec sourcev1.HelmChartSpec, at deploy.Placer) (*chart, deploy.Outcome) {
 	folder := path.Clean("./" + spec.Chart)
-	p := &packer{controller: r.controller, from: from, isComplete: true}
 	files, err := p.pack(folder, 0)
 	switch {
 	case err != nil:
 		message := fmt.Sprintf("the chart %s cannot be built: %v", spec.Chart, err)
-		return nil, failed(at(rules.ChartRender, message, "its path starts at the root of the source"))
-	case !p.isComplete:
-		return nil, deploy.Outcome{Opaque: true}
+		return nil, deploy.Refused(at(rules.ChartRender, message, "its path starts at the root of the source"))
+	case p.lacksRemote:
+		return nil, deploy.Unchecked(deploy.NotFetched, "")
 	}
-	packed := &chart{place: from.PlaceOf(folder), files: files}
+	packed := &chart{place: p.from.PlaceOf(folder), files: files}
 	if spec.ReconcileStrategy != sourcev1.ReconcileStrategyRevision {
 		// A change of the HelmChart's own spec has it packed again too.
 		packed.pinnedVersion = fmt.Sprint(metadataOf(files).Version, folder, spec.ValuesFiles)
@@ -50,8 +49,11 @@ func (r *Release) packChart(from *artifact.Artifact, spec sourcev1.HelmChartSpec
 type packer struct {
 	controller *Controller
 	from       *artifact.Artifact
-	// isComplete is false once a remote dependency turns out not to have been fetched.
-	isComplete bool
+	reader     *source.Reader
+	// lacksRemote is set once a remote dependency turns out not to have been fetched.
+	lacksRemote bool
+	// missing are the paths that the source lacks.
+	missing []string
 }
 
 func (p *packer) pack(folder string, depth int) ([]artifact.File, error) {
@@ -61,6 +63,7 @@ func (p *packer) pack(folder string, depth int) ([]artifact.File, error) {
 	if !p.from.IsDir(folder) {
 		packed, err := p.from.Read(folder)
 		if err != nil {
+			p.missing = append(p.missing, folder)
 			return nil, fmt.Errorf("the source has nothing at %s", folder)
 		}
 		return unpack(packed.Data, packed.Place)
@@ -98,10 +101,10 @@ func (p *packer) dependency(folder string, dependency *helmchart.Dependency, dep
 	address := remote.Chart{URL: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
 	packed, isFetched := p.controller.find(address)
 	if !isFetched {
-		p.isComplete = false
+		p.lacksRemote = true
 		return nil, nil
 	}
-	return readArchive(packed)
+	return readArchive(p.reader, packed)
 }
 
 // metadataOf returns nothing for a Chart.yaml that is missing or broken, which Helm then reports.

@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -17,8 +18,8 @@ import (
 	"github.com/cozystack/crdgate/internal/render/kustomize"
 )
 
-// Release is the unit of a HelmRelease.
-type Release struct {
+// HelmRelease is the unit of a HelmRelease.
+type HelmRelease struct {
 	controller *Controller
 	object     *manifest.Object
 	typed      helmv2.HelmRelease
@@ -27,35 +28,35 @@ type Release struct {
 }
 
 // NewRelease returns the unit of a HelmRelease in a namespace.
-func (c *Controller) NewRelease(object *manifest.Object, namespace string) (*Release, error) {
+func (c *Controller) NewRelease(object *manifest.Object, namespace string) (*HelmRelease, error) {
 	typed, err := Decode[helmv2.HelmRelease](object.Value)
 	typed.Namespace = namespace
-	return &Release{controller: c, object: object, typed: typed}, err
+	return &HelmRelease{controller: c, object: object, typed: typed}, err
 }
 
-// Name implements deploy.Unit.
-func (r *Release) Name() string {
-	return unitName(helmReleaseKind.Kind, r.typed.Namespace, r.typed.Name)
+// ID implements deploy.Unit.
+func (r *HelmRelease) ID() cluster.UnitID {
+	return cluster.UnitID{Kind: helmReleaseKind.Kind, Namespace: r.typed.Namespace, Name: r.typed.Name}
 }
 
 // IsGenerated reports whether a controller makes the HelmRelease, so that nobody edits it.
-func (r *Release) IsGenerated() bool {
+func (r *HelmRelease) IsGenerated() bool {
 	return len(r.typed.OwnerReferences) > 0
 }
 
 // Ties implements platform.Unit.
-func (r *Release) Ties() platform.Ties {
+func (r *HelmRelease) Ties() platform.Ties {
 	return platform.Ties{
 		DependsOn: dependenciesOf(r.object, r.typed.Namespace),
-		Awaits:    func(string) bool { return !r.typed.GetInstall().DisableWait },
+		Awaits:    func(cluster.UnitID) bool { return !r.typed.GetInstall().DisableWait },
 		Suspended: r.typed.Spec.Suspend,
 		// The CRDs that a release does not track are those of crds/.
 		AppliesFirst: func(object *cluster.Object) bool { return object.Definition != nil && !object.Origin.Tracked },
 	}
 }
 
-// releaseName is shortened as helm-controller does it.
-func (r *Release) releaseName() string {
+// releaseName is shortened as in internal/release/name.go of helm-controller v1.6.
+func (r *HelmRelease) releaseName() string {
 	const longest, hashLength = 53, 12
 	name := r.typed.GetReleaseName()
 	if len(name) <= longest {
@@ -66,45 +67,54 @@ func (r *Release) releaseName() string {
 }
 
 // Deploy implements deploy.Unit.
-func (r *Release) Deploy(c *cluster.Cluster) deploy.Outcome {
+func (r *HelmRelease) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 	if !isKnown(r.object) {
-		return unchecked(r.Name(), "it has a value that is encrypted, or comes from a variable that is not known")
+		return deploy.Unchecked(deploy.UnknownInput, "one of its values")
 	}
-	chart, without := r.findChart(c)
-	values, withoutValues := r.composeValues(c)
-	if chart == nil || values == nil {
-		without.Opaque = true
-		without.Result.Add(withoutValues.Result)
-		without.Needs = append(without.Needs, withoutValues.Needs...)
-		return without
+	chart, outcome := r.findChart(env)
+	values, ofValues := r.composeValues(ctx, env.Cluster)
+	switch {
+	case chart == nil || values == nil:
+		if !outcome.IsOpaque() && !ofValues.IsOpaque() {
+			outcome = deploy.Refused() // It names no chart, which whoever applied it has reported.
+		}
+		outcome.Add(ofValues)
+		return outcome
+	case r.typed.Spec.KubeConfig != nil:
+		outcome = inOtherCluster(r.install(ctx, env.On(cluster.New(env.Cluster.Options())), chart, values))
+	default:
+		outcome = r.reconcile(ctx, env, chart, values)
+		outcome.Needs = append(outcome.Needs, r.storageNeeds(env.Cluster)...)
 	}
-	var outcome deploy.Outcome
-	if r.typed.Spec.KubeConfig != nil {
-		outcome.Result = r.install(cluster.New(c.Options()), chart, values).Result
-	} else {
-		outcome = r.reconcile(c, chart, values)
-		outcome.Needs = append(outcome.Needs, r.storageNeeds(c)...)
+	if outcome.IsOpaque() {
+		blockOn(ofValues.Needs)
 	}
-	if outcome.Opaque {
-		blockOn(withoutValues.Needs)
-	}
-	outcome.Result.Add(withoutValues.Result)
-	outcome.Needs = append(outcome.Needs, withoutValues.Needs...)
+	outcome.Add(ofValues)
 	return outcome
 }
 
+// inOtherCluster keeps of an outcome what does not concern this cluster's units.
+func inOtherCluster(outcome deploy.Outcome) deploy.Outcome {
+	for i := range outcome.Gaps {
+		outcome.Gaps[i].MayProvide = deploy.Nothing
+	}
+	return deploy.Outcome{Result: outcome.Result, Gaps: outcome.Gaps}
+}
+
 // storageNeeds asks for the namespace of Helm's record. Without it nothing is stored, so the install is tried again.
-func (r *Release) storageNeeds(c *cluster.Cluster) []deploy.Need {
+func (r *HelmRelease) storageNeeds(c *cluster.Cluster) []deploy.Need {
 	id := cluster.ID{GroupKind: cluster.NamespaceKind, Name: r.typed.Spec.StorageNamespace}
 	if id.Name == "" || c.Get(id) != nil {
 		return nil
 	}
-	return []deploy.Need{{Object: id, Effect: deploy.Retries, Place: deploy.At(r.object, manifest.Keys("spec", "storageNamespace"))}}
+	place := deploy.At(r.object, manifest.Keys("spec", "storageNamespace"))
+	return []deploy.Need{{Object: id, Effect: deploy.FailsAndRetries, Place: place}}
 }
 
 // reconcile installs the release, or upgrades it if helm-controller sees a reason to.
-func (r *Release) reconcile(c *cluster.Cluster, chart *chart, values map[string]any) (outcome deploy.Outcome) {
-	old := c.Record(r.Name())
+func (r *HelmRelease) reconcile(ctx context.Context, env deploy.Env, chart *chart, values map[string]any) deploy.Outcome {
+	c := env.Cluster
+	old := c.Record(r.ID())
 	facts := r.factsOf(chart, values)
 	var findings []finding.Finding
 	switch {
@@ -117,21 +127,21 @@ func (r *Release) reconcile(c *cluster.Cluster, chart *chart, values map[string]
 	case chart.isKeptBack(old.Facts, facts):
 		findings = append(findings, chart.notUpgraded(r))
 		if old.Facts[configFact] == facts[configFact] {
-			outcome = r.idle(c)
+			outcome := r.idle(c)
 			outcome.Result.Report(findings...)
 			return outcome
 		}
 	}
-	outcome = r.install(c, chart, values)
+	outcome := r.install(ctx, env, chart, values)
 	outcome.Result.Report(findings...)
-	c.SetRecord(r.Name(), cluster.Record{Revision: old.Revision + 1, Facts: facts})
+	c.SetRecord(r.ID(), cluster.Record{Revision: old.Revision + 1, Facts: facts})
 	return outcome
 }
 
 // idle applies nothing. It stores the release's objects as they are, so that the units among them are still followed.
-func (r *Release) idle(c *cluster.Cluster) deploy.Outcome {
+func (r *HelmRelease) idle(c *cluster.Cluster) deploy.Outcome {
 	namespace := r.typed.GetReleaseNamespace()
-	for _, object := range c.Record(release.RecordName(namespace, r.releaseName())).Objects {
+	for _, object := range c.Record(release.IDOf(namespace, r.releaseName())).Objects {
 		if live := c.Get(c.Identify(object, namespace)); live != nil {
 			c.Store(live)
 		}
@@ -139,56 +149,36 @@ func (r *Release) idle(c *cluster.Cluster) deploy.Outcome {
 	return deploy.Outcome{Idle: true}
 }
 
-func (r *Release) install(c *cluster.Cluster, chart *chart, values map[string]any) deploy.Outcome {
-	install, upgrade := r.typed.GetInstall(), r.typed.GetUpgrade()
-	managed := &release.Managed{
-		Load:            func() (*helm.Chart, error) { return helm.LoadFiles(chart.place, chart.files) },
-		CreateNamespace: install.CreateNamespace,
-		InstallCRDs:     release.CRDPolicy(install.CRDs),
-		UpgradeCRDs:     release.CRDPolicy(upgrade.CRDs),
-		ClientSide:      install.ServerSideApply != nil && !*install.ServerSideApply,
-		Tentative:       r.Tentative,
-		SkipSchema:      install.DisableSchemaValidation,
-		SkipHooks:       install.DisableHooks,
+func (r *HelmRelease) install(ctx context.Context, env deploy.Env, chart *chart, values map[string]any) deploy.Outcome {
+	settings := release.Settings{
+		Name:             r.releaseName(),
+		Namespace:        r.typed.GetReleaseNamespace(),
+		Values:           values,
+		ValuesAreAssumed: r.Tentative,
+		Actions:          r.actions(env.Profile.Flux),
+		Load:             func() (*helm.Chart, error) { return helm.LoadFiles(chart.place, chart.files) },
 	}
 	if len(r.typed.Spec.PostRenderers) > 0 || r.typed.Spec.CommonMetadata != nil {
-		managed.PostRender = func(objects []*manifest.Object) ([]*manifest.Object, []finding.Finding) {
-			return kustomize.PostRender(objects, r.object)
+		settings.PostRender = func(ctx context.Context, objects []*manifest.Object) ([]*manifest.Object, finding.Result) {
+			patched, findings := kustomize.PostRender(objects, r.object)
+			return patched, finding.Result{Findings: findings}
 		}
 	}
-	outcome := release.New(chart.place, release.Settings{
-		Name:        r.releaseName(),
-		Namespace:   r.typed.GetReleaseNamespace(),
-		Values:      values,
-		Deployer:    release.Flux,
-		KubeVersion: r.controller.settings.KubeVersion,
-		AllowAlpha:  r.controller.settings.AllowAlpha,
-		Managed:     managed,
-	}).Deploy(c)
+	outcome := release.InPlatform(chart.place, settings).Deploy(ctx, env)
 	for i, need := range outcome.Needs {
-		if need.Effect == deploy.Stalls && r.retriesForEver() {
-			outcome.Needs[i].Effect = deploy.Retries
+		if need.Effect == deploy.FailsPermanently && r.retriesForEver() {
+			outcome.Needs[i].Effect = deploy.FailsAndRetries
 		}
-		outcome.Needs[i].Place = r.relocating(need.Place)
 	}
-	r.relocate(&outcome.Result)
+	r.relocate(&outcome)
 	return outcome
 }
 
-// retriesForEver reports whether a failed apply is tried again. Under RetryOnFailure, the retry runs as an upgrade.
-func (r *Release) retriesForEver() bool {
-	install, upgrade := r.typed.GetInstall(), r.typed.GetUpgrade()
-	if install.GetRetry(false) != nil {
-		return upgrade.GetRetry(false) != nil || upgrade.GetRemediation().GetRetries() < 0
-	}
-	return install.GetRemediation().GetRetries() < 0
-}
-
 // Remove implements platform.Unit.
-func (r *Release) Remove(c *cluster.Cluster) []finding.Finding {
+func (r *HelmRelease) Remove(c *cluster.Cluster) []finding.Finding {
 	if r.typed.Spec.Suspend {
 		return nil
 	}
-	cause := "the upgrade removes, renames or moves " + r.Name() + ", so Flux uninstalls it"
+	cause := "the upgrade removes, renames or moves " + r.ID().String() + ", so Flux uninstalls it"
 	return release.Uninstall(c, r.typed.GetReleaseNamespace(), r.releaseName(), cause)
 }

@@ -2,7 +2,6 @@ package flux
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -15,19 +14,19 @@ import (
 )
 
 // fetchedChart takes a remote chart from the store, or notes that it is to be fetched.
-func (r *Release) fetchedChart(address remote.Chart, repository *manifest.Object) (*chart, deploy.Outcome) {
+func (r *HelmRelease) fetchedChart(
+	env deploy.Env, address remote.Chart, repository *manifest.Object,
+) (*chart, deploy.Outcome) {
 	if !isKnown(repository) {
-		return nil, unchecked(r.Name(), "the address of its chart is not known")
+		return nil, deploy.Unchecked(deploy.UnknownInput, "the address of its chart")
 	}
 	archive, isFetched := r.controller.find(address)
 	if !isFetched {
-		return nil, deploy.Outcome{Opaque: true}
+		return nil, deploy.Unchecked(deploy.NotFetched, "")
 	}
-	files, err := readArchive(archive)
+	files, err := readArchive(env.Files, archive)
 	if err != nil {
-		outcome := deploy.Outcome{Opaque: true}
-		outcome.Result.Fail(fmt.Errorf("cannot read %s, the chart %s; delete it and fetch it again: %w", archive, address, err))
-		return nil, outcome
+		return nil, deploy.Broken(fmt.Errorf("cannot read %s, the chart %s; delete it and fetch it again: %w", archive, address, err))
 	}
 	return &chart{place: source.Place{Path: archive, Name: remoteFolder}, files: files}, deploy.Outcome{}
 }
@@ -35,8 +34,8 @@ func (r *Release) fetchedChart(address remote.Chart, repository *manifest.Object
 // remoteFolder is what the names of a remote chart's files start with, until relocate takes it off.
 const remoteFolder = "remote chart"
 
-func readArchive(path string) ([]artifact.File, error) {
-	data, err := os.ReadFile(path)
+func readArchive(reader *source.Reader, path string) ([]artifact.File, error) {
+	data, err := reader.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +52,16 @@ func (c *Controller) find(address remote.Chart) (archive string, found bool) {
 }
 
 // relocate moves what is said about a remote chart's files to the HelmRelease, which is what a person can edit.
-func (r *Release) relocate(result *finding.Result) {
+func (r *HelmRelease) relocate(outcome *deploy.Outcome) {
+	for i, need := range outcome.Needs {
+		outcome.Needs[i].Place = r.relocating(need.Place)
+	}
+	for i, gap := range outcome.Gaps {
+		if strings.HasPrefix(gap.File, remoteFolder) {
+			outcome.Gaps[i].File = r.object.FileName()
+		}
+	}
+	result := &outcome.Result
 	for i, found := range result.Findings {
 		result.Findings[i] = r.relocated(found)
 	}
@@ -64,7 +72,7 @@ func (r *Release) relocate(result *finding.Result) {
 	}
 }
 
-func (r *Release) relocated(found finding.Finding) finding.Finding {
+func (r *HelmRelease) relocated(found finding.Finding) finding.Finding {
 	inChart, isRemote := strings.CutPrefix(filepath.ToSlash(found.File), remoteFolder+"/")
 	if !isRemote {
 		return found
@@ -76,7 +84,7 @@ func (r *Release) relocated(found finding.Finding) finding.Finding {
 	return found
 }
 
-func (r *Release) relocating(inner deploy.Placer) deploy.Placer {
+func (r *HelmRelease) relocating(inner deploy.Placer) deploy.Placer {
 	return func(rule finding.Rule, message, hint string) finding.Finding {
 		return r.relocated(inner(rule, message, hint))
 	}

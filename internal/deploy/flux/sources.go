@@ -12,7 +12,6 @@ import (
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
-	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 )
@@ -36,23 +35,11 @@ func referenceAt(object *manifest.Object, namespace string, path manifest.Path) 
 
 // waiting is the outcome of a unit whose source is not there.
 func (r reference) waiting() deploy.Outcome {
-	return deploy.Outcome{Opaque: true, Needs: []deploy.Need{{Object: r.id, Effect: deploy.Waits, Place: r.place}}}
+	return deploy.Blocked(deploy.Need{Object: r.id, Effect: deploy.WaitsForSource, Place: r.place})
 }
 
-// unchecked is the outcome of a unit that cannot be rendered offline.
-func unchecked(unit, reason string) deploy.Outcome {
-	outcome := deploy.Outcome{Opaque: true}
-	outcome.Result.Note(finding.Unchecked, "", unit+", because "+reason)
-	return outcome
-}
-
-// failed is the outcome of a unit that cannot be rendered at all.
-func failed(findings ...finding.Finding) deploy.Outcome {
-	return deploy.Outcome{Opaque: true, Result: finding.Result{Findings: findings}}
-}
-
-// Adopt takes the GitRepositories and OCIRepositories that a cluster starts with to stand for the tree.
-func (c *Controller) Adopt(start *cluster.Cluster) {
+// adoptExisting takes the GitRepositories and OCIRepositories that a cluster starts with to stand for the tree.
+func (c *Controller) adoptExisting(start *cluster.Cluster) {
 	for _, kind := range []string{"GitRepository", "OCIRepository"} {
 		for _, source := range start.List(schema.GroupKind{Group: sourceGroup, Kind: kind}, "") {
 			c.adopt(source.ID, source.Written)
@@ -80,20 +67,20 @@ func (c *Controller) isOwn(source *cluster.Object) bool {
 	return slices.Contains(c.own, source.ID) || slices.Contains(c.ownURLs, addressOf(source.Written))
 }
 
-// missesIncluded reports whether a failure names a folder that a GitRepository includes from another repository.
-func missesIncluded(source *cluster.Object, findings []finding.Finding) bool {
+// isIncluded reports whether one of some paths is in a folder that a GitRepository includes from another repository.
+func isIncluded(source *cluster.Object, paths ...string) bool {
 	typed, _ := Decode[sourcev1.GitRepository](source.Written.Value) // Whoever applied it has judged it.
 	return slices.ContainsFunc(typed.Spec.Include, func(include sourcev1.GitRepositoryInclude) bool {
-		folder := path.Clean(include.GetToPath())
-		return slices.ContainsFunc(findings, func(found finding.Finding) bool { return strings.Contains(found.Message, folder) })
+		folder := path.Clean(include.GetToPath()) + "/"
+		return slices.ContainsFunc(paths, func(name string) bool {
+			return strings.HasPrefix(name+"/", folder) || strings.HasPrefix(folder, name+"/")
+		})
 	})
 }
 
-const includedReason = "it needs files that its source includes from another repository"
-
 // artifactOf returns the files of a source. If they are not to be had, it returns nil and the unit's outcome.
-func (c *Controller) artifactOf(unit string, ref reference, in *cluster.Cluster) (*artifact.Artifact, deploy.Outcome) {
-	source := in.Get(ref.id)
+func (c *Controller) artifactOf(ref reference, env deploy.Env) (*artifact.Artifact, deploy.Outcome) {
+	source := env.Cluster.Get(ref.id)
 	if source == nil {
 		return nil, ref.waiting()
 	}
@@ -102,13 +89,13 @@ func (c *Controller) artifactOf(unit string, ref reference, in *cluster.Cluster)
 	files, isGenerated := c.generated[source.Written]
 	switch {
 	case files != nil:
-		return files, deploy.Outcome{}
-	case !isGenerated && strings.HasPrefix(source.Origin.Unit, generatorKind.Kind):
+		return files.Through(env.Files), deploy.Outcome{}
+	case !isGenerated && source.Origin.Unit.Kind == generatorKind.Kind:
 		return nil, ref.waiting() // This one is left from the old revision.
 	case isGenerated:
-		return nil, unchecked(unit, fmt.Sprintf("the files of its source, %s, are not known", ref.id))
+		return nil, deploy.Unchecked(deploy.UnknownSource, ref.id.String())
 	case !c.isOwn(source):
-		return nil, unchecked(unit, fmt.Sprintf("its source, %s, is not this tree", ref.id))
+		return nil, deploy.Unchecked(deploy.ForeignSource, ref.id.String())
 	}
 	written, hasIgnore := manifest.Keys("spec", "ignore").Get(source.Written.Value)
 	key := fmt.Sprint(written)
@@ -119,5 +106,5 @@ func (c *Controller) artifactOf(unit string, ref reference, in *cluster.Cluster)
 		}
 		c.trees[key] = artifact.FromTree(c.settings.Root, ignore)
 	}
-	return c.trees[key], deploy.Outcome{}
+	return c.trees[key].Through(env.Files), deploy.Outcome{}
 }

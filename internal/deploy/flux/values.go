@@ -21,21 +21,18 @@ import (
 )
 
 // composeValues returns nil if the values are not to be had. The outcome says what is wrong either way.
-func (r *Release) composeValues(c *cluster.Cluster) (values map[string]any, outcome deploy.Outcome) {
-	isComplete := true
+func (r *HelmRelease) composeValues(ctx context.Context, c *cluster.Cluster) (values map[string]any, outcome deploy.Outcome) {
 	for i, from := range r.typed.Spec.ValuesFrom {
 		id := cluster.ID{GroupKind: schema.GroupKind{Kind: from.Kind}, Namespace: r.typed.Namespace, Name: from.Name}
 		place := deploy.At(r.object, valuesFromPath(i))
 		switch source := c.Get(id); {
 		case source == nil && from.Optional:
 			// Its values count from the next reconciliation on.
-			outcome.Needs = append(outcome.Needs, deploy.Need{Object: id, Effect: deploy.Retries, Optional: true, Place: place})
+			outcome.Needs = append(outcome.Needs, deploy.Need{Object: id, Effect: deploy.FailsAndRetries, Optional: true, Place: place})
 		case source == nil:
-			outcome.Needs = append(outcome.Needs, deploy.Need{Object: id, Effect: deploy.Blocks, Place: place})
-			isComplete = false
+			outcome.Add(deploy.Blocked(deploy.Need{Object: id, Effect: deploy.CannotRender, Place: place}))
 		case !isKnown(source.Written):
-			outcome.Result.Add(unchecked(r.Name(), fmt.Sprintf("the values in %s are not known", id)).Result)
-			isComplete = false
+			outcome.Add(deploy.Unchecked(deploy.UnknownValues, id.String()))
 		default:
 			c.Disclose(source.Value())
 			if _, hasKey := dataOf(source)[from.GetValuesKey()]; !hasKey && from.Optional {
@@ -44,13 +41,13 @@ func (r *Release) composeValues(c *cluster.Cluster) (values map[string]any, outc
 			}
 		}
 	}
-	if !isComplete {
+	if outcome.IsOpaque() {
 		return nil, outcome
 	}
-	values, err := chartutil.ChartValuesFromReferences(context.Background(), logr.Discard(), reader{cluster: c},
+	values, err := chartutil.ChartValuesFromReferences(ctx, logr.Discard(), reader{cluster: c},
 		r.typed.Namespace, r.typed.GetValues(), r.typed.Spec.ValuesFrom...)
 	if err != nil {
-		outcome.Result.Report(r.valuesFailure(err))
+		outcome.Add(deploy.Refused(r.valuesFailure(err)))
 		return nil, outcome
 	}
 	return values, outcome
@@ -61,7 +58,7 @@ func valuesFromPath(i int) manifest.Path {
 }
 
 // valuesFailure leaves out the parser's own message, which may quote a Secret.
-func (r *Release) valuesFailure(err error) finding.Finding {
+func (r *HelmRelease) valuesFailure(err error) finding.Finding {
 	path := manifest.Keys("spec", "valuesFrom")
 	failure, isReference := errors.AsType[*chartutil.ErrValuesReference](err)
 	if !isReference {

@@ -39,9 +39,9 @@ func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
 			continue
 		}
 		place := deploy.At(k.object, manifest.Keys("spec", "postBuild", "substituteFrom").Index(i).Key("name"))
-		need := deploy.Need{Object: id, Effect: deploy.Blocks, Optional: from.Optional, Place: place}
+		need := deploy.Need{Object: id, Effect: deploy.CannotRender, Optional: from.Optional, Place: place}
 		if from.Optional {
-			need.Effect = deploy.Retries
+			need.Effect = deploy.FailsAndRetries
 		}
 		if isKnownID(id) {
 			v.needs = append(v.needs, need)

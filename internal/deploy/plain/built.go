@@ -1,6 +1,7 @@
 package plain
 
 import (
+	"context"
 	"slices"
 
 	"github.com/cozystack/crdgate/internal/finding"
@@ -10,7 +11,7 @@ import (
 
 // Builder gives a CRD with the patches of its kustomization. It is called from several goroutines.
 type Builder interface {
-	Build(crd *manifest.Object, file *source.File) Built
+	Build(ctx context.Context, crd *manifest.Object, file *source.File) Built
 }
 
 // Built is what became of a CRD. CRD and By are nil if no kustomization patches it, or none that does builds.
@@ -22,11 +23,11 @@ type Built struct {
 }
 
 // asApplied returns an object as it reaches the cluster, as far as that is known. Only a CRD is built.
-func (f Files) asApplied(object *manifest.Object, file *source.File) (written, []finding.Note) {
+func (f Files) asApplied(ctx context.Context, object *manifest.Object, file *source.File) (written, []finding.Note) {
 	if f.Builder == nil || len(file.Kustomizations) == 0 || !object.IsCRD() {
 		return written{object: object, file: file}, nil
 	}
-	built := f.Builder.Build(object, file)
+	built := f.Builder.Build(ctx, object, file)
 	if built.CRD == nil {
 		return written{object: object, file: file}, built.Notes
 	}

@@ -130,7 +130,7 @@ func (ch change) pair(old, updated []*manifest.Object) {
 }
 
 func (ch change) check(resource written) (result finding.Result) {
-	if skip, skipped := resource.notWhole(); skipped {
+	if skip, skipped := resource.isFragment(); skipped {
 		result.Skip(skip)
 		return result
 	}
@@ -142,14 +142,16 @@ func (ch change) check(resource written) (result finding.Result) {
 		ch.oldCRDs.putFor(resource.object, c)
 	} else {
 		ch.oldCRDs.putFor(old, c)
-		answer := c.Apply(writeOf(old))
+		stored := writeOf(old)
+		stored.DryRun = false
+		answer := c.Write(stored)
 		known = withAPIMistakes(answer, old, nil, c).Findings
 		// What the server refused was never stored, unless something mended it on the way.
-		unmended := written{object: old, file: resource.file}.excuse(answer.Findings).Findings
+		unmended := written{object: old, file: resource.file}.dropUnreliable(answer.Findings).Findings
 		write.Alone = !answer.Judged || answer.Refused && finding.HasError(unmended)
 	}
 	ch.newCRDs.putFor(resource.object, c)
-	answer := withAPIMistakes(c.DryRun(write), resource.object, nil, c)
+	answer := withAPIMistakes(c.Write(write), resource.object, nil, c)
 	answer.Findings = finding.Without(answer.Findings, known)
 	if old != nil {
 		answer.Findings = slices.DeleteFunc(answer.Findings, func(found finding.Finding) bool {

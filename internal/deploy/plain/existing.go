@@ -1,6 +1,8 @@
 package plain
 
 import (
+	"context"
+
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -8,7 +10,7 @@ import (
 )
 
 // PutExisting stores the CRDs and objects that a cluster is said to have. They are taken as they are, not judged.
-func PutExisting(c *cluster.Cluster, files []source.File) finding.Result {
+func PutExisting(ctx context.Context, c *cluster.Cluster, files []source.File) finding.Result {
 	type existing struct {
 		write cluster.Write
 		err   error
@@ -20,7 +22,7 @@ func PutExisting(c *cluster.Cluster, files []source.File) finding.Result {
 		}
 		return each, true
 	}
-	all, result := source.Collect(source.Scan{Everything: true}, files, read)
+	all, result := source.Collect(ctx, source.Scan{Everything: true}, files, read)
 	result.Counts = finding.Counts{}
 	// CRDs come first, since they say which objects have a namespace.
 	for _, each := range all {

@@ -1,7 +1,10 @@
 package plain
 
 import (
+	"context"
+
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -11,25 +14,26 @@ import (
 // entry is what is kept of an object once its file has been read.
 type entry struct {
 	written written
-	// excused is what is left of a CRD's findings, and what is skipped.
-	excused finding.Result
+	// reliable is what is left of a CRD's findings, and what is skipped.
+	reliable finding.Result
 	// definition is set for a CRD, and claims for one that the server takes.
 	definition *cluster.Definition
 	claims     []rules.Claim
 }
 
 // install checks each CRD alone, then the CRDs against each other, and then the resources against them.
-func (f Files) install(c *cluster.Cluster) finding.Result {
-	scan := source.Scan{Everything: f.Resources}
-	entries, result := source.Collect(scan, f.Sources, func(object *manifest.Object, file *source.File) (entry, bool) {
+func (f Files) install(ctx context.Context, env deploy.Env) finding.Result {
+	c := env.Cluster
+	read := func(object *manifest.Object, file *source.File) (entry, bool) {
 		if object.IsCRD() {
-			crd, notes := f.asApplied(object, file)
-			judged := f.judgeCRD(crd, c.Options())
-			judged.excused.Notes = notes
+			crd, notes := f.asApplied(ctx, object, file)
+			judged := f.judgeCRD(crd, c)
+			judged.reliable.Notes = notes
 			return judged, true
 		}
 		return entry{written: written{object: object, file: file}}, f.Resources && isObject(object, file)
-	})
+	}
+	entries, result := source.Collect(ctx, f.scan(env), f.Sources, read)
 	var definitions []*cluster.Definition
 	var resources []written
 	var names rules.Names
@@ -44,7 +48,7 @@ func (f Files) install(c *cluster.Cluster) finding.Result {
 		definitions = append(definitions, each.definition)
 		patches.add(each.written)
 		result.CRDs++
-		result.Add(each.excused)
+		result.Add(each.reliable)
 		result.Report(names.Take(each.definition.Object, each.claims)...)
 	}
 	f.skipEmptyInputs(holders, &result)
@@ -56,10 +60,10 @@ func (f Files) install(c *cluster.Cluster) finding.Result {
 }
 
 // judgeCRD keeps only what later steps need, so that memory does not grow with the schemas read.
-func (f Files) judgeCRD(crd written, options rules.Options) entry {
-	definition := cluster.Define(crd.object, options)
+func (f Files) judgeCRD(crd written, c *cluster.Cluster) entry {
+	definition := c.Write(writeOf(crd.object)).Definition
 	definition.Object = crd.object.Outline()
-	judged := entry{definition: definition, excused: crd.excuse(definition.Findings)}
+	judged := entry{definition: definition, reliable: crd.dropUnreliable(definition.Findings)}
 	judged.written = written{object: definition.Object, file: crd.file}
 	// A CRD whose name is wrong has that finding already, and would conflict with its own correct copy.
 	if definition.Kind != nil {

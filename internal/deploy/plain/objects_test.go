@@ -10,6 +10,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -150,9 +151,9 @@ spec:
 
 func TestEachObjectIsCheckedOnItsOwn(t *testing.T) {
 	c := cluster.New(rules.Options{Version: kube.Newest})
-	require.Empty(t, plain.PutExisting(c, find(t, testkit.Files{"a.yaml": deployment})).Failures)
+	require.Empty(t, plain.PutExisting(t.Context(), c, find(t, testkit.Files{"a.yaml": deployment})).Failures)
 	sources := find(t, testkit.Files{"a.yaml": deploymentWith("app: web", "app: a"), "b.yaml": deploymentWith("app: web", "app: b")})
-	result := plain.Files{Sources: sources, Resources: true}.Deploy(c).Result
+	result := plain.Files{Sources: sources, Resources: true}.Deploy(t.Context(), deploy.Env{Cluster: c}).Result
 	assert.Equal(t, finding.Result{Counts: finding.Counts{Files: 2, Objects: 2}}, result)
 }
 
@@ -184,9 +185,9 @@ func TestAnObjectOnBothSidesIsAnUpdate(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := cluster.New(rules.Options{Version: kube.Newest})
-			_, err := plain.Files{Sources: find(t, test.old), Resources: true}.Assume(c)
+			_, err := plain.Files{Sources: find(t, test.old), Resources: true}.Seed(t.Context(), deploy.Env{Cluster: c})
 			require.NoError(t, err)
-			assert.Equal(t, test.want, placesOf(plain.Files{Sources: find(t, test.updated), Resources: true}.Deploy(c).Result))
+			assert.Equal(t, test.want, placesOf(plain.Files{Sources: find(t, test.updated), Resources: true}.Deploy(t.Context(), deploy.Env{Cluster: c}).Result))
 		})
 	}
 }

@@ -2,6 +2,7 @@
 package plain
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/cozystack/crdgate/internal/cluster"
@@ -21,45 +22,43 @@ type Files struct {
 	Required bool
 	// Resources makes it judge more than the CRDs.
 	Resources bool
-	// AllowAlpha makes a breaking change to an alpha version a warning.
-	AllowAlpha bool
 	// Elsewhere are old files that were not part of the unit. A CRD that is new to it may have moved in from them.
 	Elsewhere []source.File
 	// Builder, if set, gives the CRDs that a kustomization patches.
 	Builder Builder
 }
 
-// Name implements deploy.Unit.
-func (Files) Name() string {
-	return "the files"
+// ID implements deploy.Unit.
+func (Files) ID() cluster.UnitID {
+	return cluster.UnitID{Kind: "files", Name: "all", ClusterScoped: true}
 }
 
 // Deploy checks each object on its own. As an upgrade, it reports only what the change brings.
-func (f Files) Deploy(c *cluster.Cluster) deploy.Outcome {
-	if old := c.Record(f.Name()); old.Revision > 0 {
-		return deploy.Outcome{Result: f.upgrade(c, old)}
+func (f Files) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
+	if old := env.Cluster.Record(f.ID()); old.Revision > 0 {
+		return deploy.Outcome{Result: f.upgrade(ctx, env, old)}
 	}
-	return deploy.Outcome{Result: f.install(c)}
+	return deploy.Outcome{Result: f.install(ctx, env)}
 }
 
-// Assume takes the files as the old side of a change.
-func (f Files) Assume(c *cluster.Cluster) (finding.Result, error) {
+// Seed takes the files as the old side of a change.
+func (f Files) Seed(ctx context.Context, env deploy.Env) (finding.Result, error) {
 	type assumed struct {
 		object *manifest.Object
 		notes  []finding.Note
 	}
 	pick := func(object *manifest.Object, file *source.File) (assumed, bool) {
-		applied, notes := f.asApplied(object, file)
+		applied, notes := f.asApplied(ctx, object, file)
 		return assumed{object: applied.object, notes: notes}, object.IsCRD() || f.Resources && isObject(object, file)
 	}
-	picked, scanned := source.Collect(source.Scan{Everything: f.Resources}, f.Sources, pick)
+	picked, scanned := source.Collect(ctx, f.scan(env), f.Sources, pick)
 	result := finding.Result{Failures: scanned.Failures}
 	objects := make([]*manifest.Object, len(picked))
 	for i, each := range picked {
 		objects[i] = each.object
 		result.Notes = append(result.Notes, each.notes...)
 	}
-	c.Remember(f.Name(), objects)
+	env.Cluster.Remember(f.ID(), objects)
 	if len(f.Inputs) > 0 {
 		result.Skipped = scanned.Skipped
 	}
@@ -75,8 +74,12 @@ func (f Files) Assume(c *cluster.Cluster) (finding.Result, error) {
 	return result, nil
 }
 
-func readCRDs(files []source.File) ([]*manifest.Object, finding.Result) {
-	return source.Collect(source.Scan{}, files, func(object *manifest.Object, _ *source.File) (*manifest.Object, bool) {
+func (f Files) scan(env deploy.Env) source.Scan {
+	return source.Scan{Everything: f.Resources, Reader: env.Files}
+}
+
+func readCRDs(ctx context.Context, files []source.File) ([]*manifest.Object, finding.Result) {
+	return source.Collect(ctx, source.Scan{}, files, func(object *manifest.Object, _ *source.File) (*manifest.Object, bool) {
 		return object, object.IsCRD()
 	})
 }

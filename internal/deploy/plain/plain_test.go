@@ -1,6 +1,7 @@
 package plain_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/report/words"
@@ -20,7 +22,7 @@ import (
 
 func install(sources []source.File, version kube.Version) finding.Result {
 	files := plain.Files{Sources: sources, Resources: true}
-	return words.Result(files.Deploy(cluster.New(rules.Options{Version: version})).Result.Sorted())
+	return words.Result(files.Deploy(context.Background(), deploy.Env{Cluster: cluster.New(rules.Options{Version: version})}).Result.Sorted())
 }
 
 func TestResources(t *testing.T) {
@@ -63,11 +65,11 @@ func TestResourceThatDoesNotParse(t *testing.T) {
 func TestUpgradeReportsOnlyWhatTheChangeBrings(t *testing.T) {
 	c := cluster.New(rules.Options{Version: kube.Newest})
 	gone := input(t, "gone", "crd.yaml", "things", "others", "Thing", "Other")
-	unread, err := plain.Files{Sources: []source.File{input(t, "old", "crd.yaml"), gone}}.Assume(c)
+	unread, err := plain.Files{Sources: []source.File{input(t, "old", "crd.yaml"), gone}}.Seed(t.Context(), deploy.Env{Cluster: c})
 	require.NoError(t, err)
 	assert.Empty(t, unread.Findings)
 
-	result := plain.Files{Sources: []source.File{input(t, "new", "crd.yaml", "minimum: 1", "minimum: 5")}}.Deploy(c).Result.Sorted()
+	result := plain.Files{Sources: []source.File{input(t, "new", "crd.yaml", "minimum: 1", "minimum: 5")}}.Deploy(t.Context(), deploy.Env{Cluster: c}).Result.Sorted()
 	require.Len(t, result.Findings, 2)
 	assert.Equal(t, "crd-removed", result.Findings[0].Rule)
 	assert.Equal(t, "validation-tightened", result.Findings[1].Rule)
@@ -95,7 +97,7 @@ func TestAFileIsReadOnceHoweverManyCRDsItHolds(t *testing.T) {
 func TestExistingObjectsDoNotDependOnTheOrderOfFiles(t *testing.T) {
 	crd := input(t, "z-crd", "crd.yaml", "Namespaced", "Cluster")
 	c := cluster.New(rules.Options{Version: kube.Newest})
-	assert.Empty(t, plain.PutExisting(c, []source.File{input(t, "a-thing", "accepted.yaml"), crd}).Failures)
+	assert.Empty(t, plain.PutExisting(t.Context(), c, []source.File{input(t, "a-thing", "accepted.yaml"), crd}).Failures)
 	things := c.List(schema.GroupKind{Group: "resources.example.com", Kind: "Thing"}, "")
 	require.NotEmpty(t, things)
 	assert.Empty(t, things[0].ID.Namespace)

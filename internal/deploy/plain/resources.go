@@ -56,9 +56,9 @@ func twoDefinitions(first, second *manifest.Object) finding.Finding {
 
 const defaultNamespace = "default"
 
-// writeOf is the create of an object on its own.
+// writeOf is the dry run of an object on its own.
 func writeOf(object *manifest.Object) cluster.Write {
-	return cluster.Write{Object: object, Namespace: defaultNamespace, Manager: "kubectl", Alone: true}
+	return cluster.Write{Object: object, Namespace: defaultNamespace, Manager: "kubectl", Alone: true, DryRun: true}
 }
 
 // dryRun judges a resource by each definition of its kind.
@@ -66,11 +66,11 @@ func (o outcomes) dryRun(resource *manifest.Object) cluster.Answer {
 	write := writeOf(resource)
 	definitions := o.distinct[resource.GVK().GroupKind()]
 	if len(definitions) <= 1 {
-		return o.clusters[0].DryRun(write)
+		return o.clusters[0].Write(write)
 	}
 	answer := cluster.Answer{Judged: true}
 	for i, definition := range definitions {
-		for _, found := range o.clusters[i].DryRun(write).Findings {
+		for _, found := range o.clusters[i].Write(write).Findings {
 			found.Circumstances.Definition = definition.Object.Where()
 			answer.Findings = append(answer.Findings, found)
 		}
@@ -102,7 +102,7 @@ func checkResources(c *cluster.Cluster, definitions []*cluster.Definition, resou
 }
 
 func (o outcomes) check(resource written, known []schema.GroupKind) (result finding.Result) {
-	if skip, skipped := resource.notWhole(); skipped {
+	if skip, skipped := resource.isFragment(); skipped {
 		result.Skip(skip)
 		return result
 	}
@@ -113,22 +113,22 @@ func (o outcomes) check(resource written, known []schema.GroupKind) (result find
 func withAPIMistakes(
 	answer cluster.Answer, object *manifest.Object, known []schema.GroupKind, c *cluster.Cluster,
 ) cluster.Answer {
-	var mistakes []finding.Finding
-	if !answer.Judged {
-		mistakes = rules.Mistyped(object, known)
+	if c.Kind(object.GVK().GroupKind()) == nil {
+		if mistakes := rules.Mistyped(object, known); mistakes != nil {
+			return cluster.Answer{Judged: true, Refused: true, Findings: mistakes}
+		}
+		// The files of other tools have such keys too.
+		if object.APIVersion() == "" || object.Kind() == "" || object.Value["metadata"] == nil {
+			return cluster.Answer{}
+		}
 	}
-	if mistakes == nil && object.APIVersion() != "" && object.Kind() != "" && (answer.Judged || object.Value["metadata"] != nil) {
-		mistakes = rules.UnknownAPI(object, c.Options().Version)
-	}
-	if mistakes == nil {
-		return answer
-	}
-	return cluster.Answer{Judged: true, Refused: true, Findings: mistakes}
+	answer.Judged = answer.Judged || answer.Refused
+	return answer
 }
 
 // account counts an object, and reports what nothing excuses.
 func (w written) account(answer cluster.Answer) finding.Result {
-	result := w.excuse(answer.Findings)
+	result := w.dropUnreliable(answer.Findings)
 	group := w.object.GVK().Group
 	_, builtIn := catalog.Namespaced(w.object.GVK().GroupKind())
 	switch {

@@ -42,8 +42,8 @@ func (patches crdPatches) note(resources []written) {
 
 var assertionFile = regexp.MustCompile(`^\d+-(.*-)?assert\.ya?ml$`)
 
-// notWhole says why none of an object can be checked as it is written, if that is so.
-func (w written) notWhole() (finding.Skip, bool) {
+// isFragment says why none of an object can be checked as it is written, if that is so.
+func (w written) isFragment() (finding.Skip, bool) {
 	skip := finding.Skip{File: w.object.FileName()}
 	switch {
 	case w.object.Text("sops", "mac") != "":
@@ -66,8 +66,8 @@ func (w written) hasPatchDirective() bool {
 	return slices.ContainsFunc(manifest.Path{}.Descendants(w.object.Value), isDirective)
 }
 
-// excuse reports the findings that hold whatever is still done to the object before the apply, and skips the others.
-func (w written) excuse(findings []finding.Finding) (result finding.Result) {
+// dropUnreliable reports the findings that hold whatever is still done to the object before the apply, and skips the others.
+func (w written) dropUnreliable(findings []finding.Finding) (result finding.Result) {
 	if len(findings) == 0 {
 		return result
 	}
@@ -77,7 +77,7 @@ func (w written) excuse(findings []finding.Finding) (result finding.Result) {
 		placeholders = w.object.Placeholders()
 	}
 	for _, found := range findings {
-		completing := slices.IndexFunc(w.file.Kustomizations, func(k *source.Kustomization) bool { return w.mayMend(k, found) })
+		completing := slices.IndexFunc(w.file.Kustomizations, func(k *source.Kustomization) bool { return w.kustomizeMayFix(k, found) })
 		switch {
 		case w.isFromPlaceholder(found, placeholders):
 			result.Skip(finding.Skip{File: found.File, Reason: source.PlaceholderReason})
@@ -100,7 +100,7 @@ var (
 	volumePath   = regexp.MustCompile(`\.(volumes\[\d+\]|volumeClaimTemplates\[\d+\]\.metadata)\.name$`)
 )
 
-func (w written) mayMend(k *source.Kustomization, found finding.Finding) bool {
+func (w written) kustomizeMayFix(k *source.Kustomization, found finding.Finding) bool {
 	return isValidation(found) && (k.Patches(w.object) ||
 		k.SetsSelectors && selectorPath.MatchString(found.Path) ||
 		k.SetsNames && found.Path == ".metadata.name" && w.object.Name() != "" ||

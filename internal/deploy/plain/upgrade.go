@@ -2,6 +2,7 @@ package plain
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/diff"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -20,11 +22,12 @@ import (
 )
 
 // upgrade pairs the old and new CRDs by name, and reports what the new ones introduce. The other objects follow them.
-func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result {
-	options := diff.Options{Options: c.Options(), AllowAlpha: f.AllowAlpha}
+func (f Files) upgrade(ctx context.Context, env deploy.Env, record cluster.Record) finding.Result {
+	c := env.Cluster
+	options := c.Options()
 	old := byName(record.Objects)
 	elsewhere := sync.OnceValue(func() map[string][]*manifest.Object {
-		crds, _ := readCRDs(f.Elsewhere) // They are not inputs, so what is wrong with them is no finding.
+		crds, _ := readCRDs(ctx, f.Elsewhere) // They are not inputs, so what is wrong with them is no finding.
 		return byName(crds)
 	})
 	type compared struct {
@@ -37,7 +40,7 @@ func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result
 	}
 	compare := func(object *manifest.Object, file *source.File) (compared, bool) {
 		each := compared{name: object.Name(), file: file.Name, isCRD: object.IsCRD()}
-		applied, notes := f.asApplied(object, file)
+		applied, notes := f.asApplied(ctx, object, file)
 		if f.Resources {
 			each.written = applied
 		}
@@ -52,11 +55,11 @@ func (f Files) upgrade(c *cluster.Cluster, record cluster.Record) finding.Result
 		if len(file.Kustomizations) == 0 || len(notes) > 0 && applied.object == object {
 			copies = unbuilt(copies)
 		}
-		each.result = applied.excuse(compareWithCopies(copies, applied.object, options))
+		each.result = applied.dropUnreliable(compareWithCopies(copies, applied.object, options))
 		each.result.Notes = notes
 		return each, true
 	}
-	changes, result := source.Collect(source.Scan{Everything: f.Resources}, f.Sources, compare)
+	changes, result := source.Collect(ctx, f.scan(env), f.Sources, compare)
 	unread := unreadFiles(f.Sources, result)
 	present := map[string]bool{}
 	var updated []written
@@ -98,7 +101,7 @@ func byName(objects []*manifest.Object) map[string][]*manifest.Object {
 }
 
 // compareWithCopies picks, where a repository holds one CRD several times, the old copy whose path is most alike.
-func compareWithCopies(copies []*manifest.Object, updated *manifest.Object, options diff.Options) []finding.Finding {
+func compareWithCopies(copies []*manifest.Object, updated *manifest.Object, options rules.Options) []finding.Finding {
 	isUnchanged := func(old *manifest.Object) bool {
 		isWhole := len(old.Root)+len(updated.Root) == 0 && old.Origin == nil && updated.Origin == nil
 		isSameText := isWhole && old.Document.Text == updated.Document.Text
@@ -136,7 +139,7 @@ func unreadFiles(files []source.File, scanned finding.Result) []*manifest.File {
 	return unread
 }
 
-func removal(old *manifest.Object, unread []*manifest.File, options diff.Options) finding.Finding {
+func removal(old *manifest.Object, unread []*manifest.File, options rules.Options) finding.Finding {
 	name := manifest.Keys("metadata", "name")
 	for _, file := range unread {
 		if strings.Contains(file.Text, old.Name()) {

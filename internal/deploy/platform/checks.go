@@ -10,64 +10,82 @@ import (
 )
 
 // linkChecks ties each unit to those whose work its health checks name. It runs once all units are known.
-func (r *run) linkChecks() {
+func (s *schedule) linkChecks() {
 	byObject := map[cluster.ID]*node{}
-	for _, n := range r.nodes {
+	for _, n := range s.nodes {
 		if n.object != nil {
 			byObject[n.object.ID] = n
 		}
 	}
-	for _, n := range r.order {
+	for _, n := range s.order {
 		if n.ties.Suspended {
 			continue
 		}
 		for _, check := range n.ties.Checks {
-			check.Object = r.final.IDOf(check.Object.GroupKind, check.Object.Namespace, check.Object.Name)
-			r.linkCheck(n, check, byObject[check.Object])
+			check.Object = s.final.IDOf(check.Object.GroupKind, check.Object.Namespace, check.Object.Name)
+			s.linkCheck(n, check, byObject[check.Object])
 		}
 	}
 }
 
 // linkCheck is given the unit that the object stands for, or nil.
-func (r *run) linkCheck(n *node, check Check, unit *node) {
+func (s *schedule) linkCheck(n *node, check Check, unit *node) {
 	other := unit
 	if other == nil {
-		other = r.providerOf(deploy.Need{Object: check.Object}, n)
+		other = s.providerOf(deploy.Need{Object: check.Object}, n)
 	}
 	switch {
 	case other == nil:
-		r.judgeUnmetCheck(n, check)
+		s.checks = append(s.checks, failedCheck{n, check, nil})
 	case other.ties.Suspended || slices.Contains(n.awaited(), unit):
 		// A suspended unit counts as healthy, and a cycle through a child has been reported.
 	case other == n || other.startsAfterReady(n):
-		message := fmt.Sprintf("%s checks the health of %s, which comes only once it is ready, so it never is", n.name(), check.Object)
-		r.reportStuck(n, check.Place(rules.UnitDeadlock, message, "remove this health check").Because(other.name()))
+		s.checks = append(s.checks, failedCheck{n, check, other})
 	case unit != nil:
-		n.checked = append(n.checked, unit)
+		n.link(checksUnit, unit)
 	default:
-		n.checkedWork = append(n.checkedWork, other)
+		n.link(checksObject, other)
 	}
 }
 
-func (r *run) judgeUnmetCheck(n *node, check Check) {
-	if n.outcome.Opaque || r.final.Get(check.Object) != nil {
+// failedCheck is a health check whose object comes only after the unit that checks it or, with no provider, not at all.
+type failedCheck struct {
+	node     *node
+	check    Check
+	provider *node
+}
+
+func (j *judge) judgeChecks() {
+	for _, failed := range j.checks {
+		n, check := failed.node, failed.check
+		if failed.provider == nil {
+			j.judgeUnmetCheck(n, check)
+			continue
+		}
+		message := fmt.Sprintf("%s checks the health of %s, which comes only once it is ready, so it never is", n.name(), check.Object)
+		j.reportStuck(n, check.Place(rules.UnitDeadlock, message, "remove this health check").Because(failed.provider.name()))
+	}
+}
+
+func (j *judge) judgeUnmetCheck(n *node, check Check) {
+	if n.outcome.IsOpaque() || j.final.Get(check.Object) != nil {
 		return
 	}
-	hint, isSlip := r.meantObject(check.Object)
+	hint, isSlip := j.meantObject(check.Object)
 	// Operators make workloads under names of their own choosing.
-	mayTurnUp := r.opaqueBefore(n) != nil || slices.ContainsFunc(n.family(), isOpaque) || !check.IsUnit && r.hasCustomResources()
+	mayTurnUp := j.opaqueBefore(n) != nil || slices.ContainsFunc(n.family(), isOpaque) || !check.IsUnit && j.hasCustomResources()
 	if mayTurnUp && !isSlip {
-		r.unknown[check.Object.String()] = true
+		j.unknown[check.Object.String()] = true
 		return
 	}
 	message := fmt.Sprintf("%s checks the health of %s, which nothing provides, so it is never ready", n.name(), check.Object)
-	r.reportStuck(n, check.Place(rules.NotProvided, message, hint).Because(check.Object.String()))
+	j.reportStuck(n, check.Place(rules.NotProvided, message, hint).Because(check.Object.String()))
 }
 
 func isOpaque(n *node) bool {
-	return n.outcome.Opaque
+	return n.outcome.IsOpaque()
 }
 
-func (r *run) hasCustomResources() bool {
-	return slices.ContainsFunc(r.final.All(), isForOperator)
+func (j *judge) hasCustomResources() bool {
+	return slices.ContainsFunc(j.final.All(), j.isForOperator)
 }

@@ -16,8 +16,8 @@ type claim struct {
 }
 
 // claims returns what the units track, in the order of the units.
-func (r *run) claims() (all []claim) {
-	for _, n := range r.order {
+func (j *judge) claims() (all []claim) {
+	for _, n := range j.order {
 		for _, change := range n.changes {
 			if change.Stored != nil && change.Stored.Origin.Tracked && !n.later {
 				all = append(all, claim{change.Stored, n})
@@ -28,12 +28,12 @@ func (r *run) claims() (all []claim) {
 }
 
 // findTwoOwners says once for each pair of units that they apply the same objects.
-func (r *run) findTwoOwners() {
+func (j *judge) findTwoOwners() {
 	type pair struct{ first, second *node }
 	firsts := map[cluster.ID]claim{}
 	shared := map[pair][]*cluster.Object{}
 	var pairs []pair
-	for _, each := range r.claims() {
+	for _, each := range j.claims() {
 		first, isTaken := firsts[each.object.ID]
 		if !isTaken {
 			firsts[each.object.ID] = each
@@ -56,7 +56,7 @@ func (r *run) findTwoOwners() {
 		message := fmt.Sprintf("%s and %s both apply %s; each takes it from the other, and removing it from one deletes it",
 			owners.first.name(), owners.second.name(), what)
 		found := objects[0].Written.Finding(rules.TwoOwners, manifest.Keys("metadata", "name"), message, "keep it in one of them")
-		r.report(owners.second, found.Because(owners.first.name()))
+		j.report(owners.second, found.Because(owners.first.name()))
 	}
 }
 

@@ -2,17 +2,25 @@
 //
 // A unit may count only on what it waits for. So each is deployed on a cluster that holds nothing but the work of
 // those units, which is the worst order that is allowed, and needs no other order to be tried. What a unit then
-// lacks is a need. If another unit provides it, the two race (races.go); if none does, it is missing or unknown
-// (unprovided.go).
+// lacks is a need.
+//
+// A run has two phases. The schedule deploys every unit and records facts (schedule.go). The judge then reads those
+// (judge.go): if another unit meets a need, the two race, and if none does, it is missing or unknown.
 package platform
 
 import (
+	"cmp"
+	"context"
+	"fmt"
+
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/deploy/release"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
-// Unit is a deploy.Unit among others. Its name is KIND/NAMESPACE/NAME or KIND/NAME.
+// Unit is a deploy.Unit among others.
 type Unit interface {
 	deploy.Unit
 	// Ties says how it is tied to other units.
@@ -26,7 +34,7 @@ type Ties struct {
 	// DependsOn are the units that must be ready before it starts.
 	DependsOn []Dependency
 	// Awaits reports whether it is ready only once a unit that it brings is. It may be nil.
-	Awaits func(child string) bool
+	Awaits func(child cluster.UnitID) bool
 	// Checks are the objects that must be there and healthy for it to be ready, whoever applies them.
 	Checks []Check
 	// AppliesFirst reports whether it stores one of its objects even if the others then fail. It may be nil.
@@ -42,7 +50,7 @@ type Ties struct {
 
 // Dependency is a unit that another one names.
 type Dependency struct {
-	Unit  string
+	Unit  cluster.UnitID
 	Place deploy.Placer
 }
 
@@ -56,12 +64,34 @@ type Check struct {
 
 // Controller is a program in the cluster that acts on objects, such as Flux.
 type Controller interface {
+	// Bootstrap leaves a cluster as the controller's own installation does. It returns the unit that applies an
+	// entry, or nil if that is not its kind of entry.
+	Bootstrap(ctx context.Context, env deploy.Env, entry Entry) (Unit, error)
 	// UnitOf returns the unit that an object stands for, or nil.
 	UnitOf(*cluster.Object) Unit
 	// HowToWait says what to write so that one unit depends on another, or returns "" if this controller has no way.
 	HowToWait(waiter, awaited Unit) string
 	// Later returns the units that people order once the platform is up. Each is tried on the finished cluster.
 	Later(*cluster.Cluster) []Unit
+	// Explains reports whether all that the objects of an API group lead to is known. Of others, an operator may make anything.
+	Explains(group string) bool
+	// Terms returns the controller's names for its settings, if it has them.
+	Terms() Terms
+}
+
+// Entry is what a platform starts with.
+type Entry struct {
+	Place source.Place
+	// Release is for an entry that is a chart.
+	Release release.Settings
+}
+
+// Terms are the settings that hints name.
+type Terms struct {
+	// AwaitAll makes a unit await all that it brings, and AwaitOne a single object.
+	AwaitAll, AwaitOne string
+	// CreateNamespace has a unit make its own namespace.
+	CreateNamespace string
 }
 
 // Provision says that a unit provides something which no file shows, such as a kind that its operator registers.
@@ -72,11 +102,11 @@ type Provision struct {
 
 // Platform is one tree's way of filling a cluster.
 type Platform struct {
-	Entry       Unit
+	Entry       Entry
 	Controllers []Controller
 	Provisions  []Provision
-	// Start is the cluster before the entry.
-	Start *cluster.Cluster
+	// Env has the cluster as it is before any controller is installed.
+	Env deploy.Env
 	// Progress, if set, is told how many of the units found so far are done.
 	Progress func(done, total int)
 }
@@ -84,17 +114,45 @@ type Platform struct {
 // Installation is a platform that has been deployed.
 type Installation struct {
 	Result finding.Result
-	run    *run
+	judge  *judge
 }
 
-// Install deploys the platform on its starting cluster.
-func (p Platform) Install() *Installation {
-	r := newRun(p, p.Start)
-	r.deployAll()
-	r.linkDropped()
-	r.linkChecks()
-	r.borrowForNeeds()
-	r.judgeNeeds()
-	r.findTwoOwners()
-	return &Installation{Result: r.summary(), run: r}
+// Install deploys the platform on its starting cluster. An error means that no controller can start with the entry.
+func (p Platform) Install(ctx context.Context) (*Installation, error) {
+	start := p.Env.Cluster.Fork()
+	entry, err := p.bootstrap(ctx, start)
+	if err != nil {
+		return nil, err
+	}
+	s := newSchedule(p, start)
+	s.deployAll(ctx, entry)
+	s.completeEdges(ctx)
+	j := newJudge(s)
+	j.judgeOrder()
+	return &Installation{Result: j.summary(), judge: j}, nil
+}
+
+func (p Platform) bootstrap(ctx context.Context, start *cluster.Cluster) (entry Unit, err error) {
+	start.EnsureNode()
+	for _, controller := range p.Controllers {
+		unit, err := controller.Bootstrap(ctx, p.Env.On(start), p.Entry)
+		if err != nil {
+			return nil, err
+		}
+		if entry == nil {
+			entry = unit
+		}
+	}
+	if entry == nil {
+		return nil, fmt.Errorf("%s is no entry: name a cluster's folder, a kustomize folder or a chart", p.Entry.Place)
+	}
+	return entry, nil
+}
+
+// terms returns those of the first controller that has any.
+func (p Platform) terms() (terms Terms) {
+	for _, controller := range p.Controllers {
+		terms = cmp.Or(terms, controller.Terms())
+	}
+	return terms
 }

@@ -1,6 +1,7 @@
 package platform_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -38,19 +39,24 @@ func objectOf(name string) *manifest.Object {
 	return objects[0]
 }
 
-func (f fake) Name() string { return "Unit/" + f.name }
+func unitID(name string) cluster.UnitID {
+	return cluster.UnitID{Kind: "Unit", Name: name, ClusterScoped: true}
+}
+
+func (f fake) ID() cluster.UnitID { return unitID(f.name) }
 
 func (f fake) place() deploy.Placer { return deploy.At(objectOf(f.name), manifest.Keys("kind")) }
 
 func (f fake) Ties() platform.Ties {
-	ties := platform.Ties{Awaits: func(string) bool { return f.waits }}
+	ties := platform.Ties{Awaits: func(cluster.UnitID) bool { return f.waits }}
 	for _, name := range f.dependsOn {
-		ties.DependsOn = append(ties.DependsOn, platform.Dependency{Unit: "Unit/" + name, Place: f.place()})
+		ties.DependsOn = append(ties.DependsOn, platform.Dependency{Unit: unitID(name), Place: f.place()})
 	}
 	return ties
 }
 
-func (f fake) Deploy(c *cluster.Cluster) (outcome deploy.Outcome) {
+func (f fake) Deploy(_ context.Context, env deploy.Env) (outcome deploy.Outcome) {
+	c := env.Cluster
 	if f.panics {
 		panic("broken")
 	}
@@ -59,11 +65,11 @@ func (f fake) Deploy(c *cluster.Cluster) (outcome deploy.Outcome) {
 			outcome.Needs = append(outcome.Needs, deploy.Need{Object: idOf(name), Effect: f.effect, Place: f.place()})
 		}
 	}
-	if len(outcome.Needs) > 0 && f.effect <= deploy.Blocks {
-		outcome.Opaque = true
+	if len(outcome.Needs) > 0 && f.effect <= deploy.CannotRender {
+		outcome.Gaps = []deploy.Gap{{Cause: deploy.Waiting}}
 		return outcome
 	}
-	for _, old := range c.Record(f.name).Objects {
+	for _, old := range c.Record(f.ID()).Objects {
 		if !slices.Contains(f.gives, old.Name()) {
 			c.Delete(idOf(old.Name()))
 		}
@@ -71,10 +77,10 @@ func (f fake) Deploy(c *cluster.Cluster) (outcome deploy.Outcome) {
 	var objects []*manifest.Object
 	for _, name := range f.gives {
 		object := objectOf(name)
-		c.Put(cluster.Write{Object: object, Origin: cluster.Origin{Unit: f.Name(), Tracked: true}})
+		c.Put(cluster.Write{Object: object, Origin: cluster.Origin{Unit: f.ID(), Tracked: true}})
 		objects = append(objects, object)
 	}
-	c.Remember(f.name, objects)
+	c.Remember(f.ID(), objects)
 	return outcome
 }
 
@@ -95,21 +101,43 @@ func (all fakes) UnitOf(object *cluster.Object) platform.Unit {
 }
 
 func (fakes) HowToWait(waiter, awaited platform.Unit) string {
-	return waiter.Name() + " after " + awaited.Name()
+	return waiter.ID().String() + " after " + awaited.ID().String()
 }
 
 func (fakes) Later(*cluster.Cluster) []platform.Unit { return nil }
 
-// platform has an entry that brings each unit which no other one does.
-func (all fakes) platform() platform.Platform {
+func (fakes) Explains(string) bool { return false }
+
+func (fakes) Terms() platform.Terms { return platform.Terms{} }
+
+// Bootstrap returns an entry that brings each unit which no other one does.
+func (all fakes) Bootstrap(context.Context, deploy.Env, platform.Entry) (platform.Unit, error) {
 	entry := fake{name: "entry"}
 	for _, unit := range all {
 		if !slices.ContainsFunc(all, func(other fake) bool { return slices.Contains(other.gives, unit.name) }) {
 			entry.gives = append(entry.gives, unit.name)
 		}
 	}
+	return entry, nil
+}
+
+func (all fakes) platform() platform.Platform {
 	start := cluster.New(rules.Options{Version: kube.Newest})
-	return platform.Platform{Entry: entry, Controllers: []platform.Controller{all}, Start: start}
+	return platform.Platform{Controllers: []platform.Controller{all}, Env: deploy.Env{Cluster: start}}
+}
+
+func install(t *testing.T, p platform.Platform) *platform.Installation {
+	t.Helper()
+	installation, err := p.Install(t.Context())
+	require.NoError(t, err)
+	return installation
+}
+
+func upgrade(t *testing.T, old, current platform.Platform) finding.Result {
+	t.Helper()
+	result, err := current.Upgrade(t.Context(), install(t, old), install(t, current))
+	require.NoError(t, err)
+	return result
 }
 
 func verdicts(result finding.Result) (lines []string) {
@@ -130,15 +158,15 @@ func TestOrder(t *testing.T) {
 		units fakes
 		want  string
 	}{
-		"a dependency":       {fakes{user(deploy.Stalls, "provider"), provider}, ""},
-		"through another":    {fakes{user(deploy.Stalls, "b"), {name: "b", dependsOn: names{"provider"}}, provider}, ""},
-		"a source":           {fakes{user(deploy.Waits), provider}, ""},
-		"a race that heals":  {fakes{provider, user(deploy.Retries)}, "Unit/user warning " + race},
-		"a blocked unit":     {fakes{user(deploy.Blocks), provider}, "Unit/user warning " + race},
-		"a race that stalls": {fakes{provider, user(deploy.Stalls)}, "Unit/user error " + race},
-		"an awaited child":   {fakes{user(deploy.Stalls, "b"), {name: "b", gives: names{"provider"}, waits: true}, provider}, ""},
-		"a child":            {fakes{user(deploy.Stalls, "b"), parent, provider}, "Unit/user error " + race},
-		"no provider":        {fakes{user(deploy.Retries)}, "Unit/user error " + rules.NotProvided.Name},
+		"a dependency":       {fakes{user(deploy.FailsPermanently, "provider"), provider}, ""},
+		"through another":    {fakes{user(deploy.FailsPermanently, "b"), {name: "b", dependsOn: names{"provider"}}, provider}, ""},
+		"a source":           {fakes{user(deploy.WaitsForSource), provider}, ""},
+		"a race that heals":  {fakes{provider, user(deploy.FailsAndRetries)}, "Unit/user warning " + race},
+		"a blocked unit":     {fakes{user(deploy.CannotRender), provider}, "Unit/user warning " + race},
+		"a race that stalls": {fakes{provider, user(deploy.FailsPermanently)}, "Unit/user error " + race},
+		"an awaited child":   {fakes{user(deploy.FailsPermanently, "b"), {name: "b", gives: names{"provider"}, waits: true}, provider}, ""},
+		"a child":            {fakes{user(deploy.FailsPermanently, "b"), parent, provider}, "Unit/user error " + race},
+		"no provider":        {fakes{user(deploy.FailsAndRetries)}, "Unit/user error " + rules.NotProvided.Name},
 		"no such unit":       {fakes{{name: "a", dependsOn: names{"absent"}}}, "Unit/a error " + rules.UnknownDependency.Name},
 		"itself":             {fakes{{name: "a", dependsOn: names{"a"}}}, "Unit/a error " + deadlock},
 		"a cycle": {
@@ -152,16 +180,16 @@ func TestOrder(t *testing.T) {
 			"Unit/b error " + deadlock,
 		},
 		"a provider that waits for its user": {
-			fakes{user(deploy.Retries), {name: "provider", gives: names{"thing"}, dependsOn: names{"user"}}},
+			fakes{user(deploy.FailsAndRetries), {name: "provider", gives: names{"thing"}, dependsOn: names{"user"}}},
 			"Unit/user error " + deadlock,
 		},
 		"a second user behind the first": {
-			fakes{provider, user(deploy.Retries), {name: "b", needs: names{"thing"}, effect: deploy.Stalls, dependsOn: names{"user"}}},
+			fakes{provider, user(deploy.FailsAndRetries), {name: "b", needs: names{"thing"}, effect: deploy.FailsPermanently, dependsOn: names{"user"}}},
 			"Unit/user warning " + race,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result := test.units.platform().Install().Result
+			result := install(t, test.units.platform()).Result
 			assert.Empty(t, result.Failures)
 			assert.Equal(t, len(test.units)+1, result.Units)
 			assert.Equal(t, "["+test.want+"]", fmt.Sprint(verdicts(result)))
@@ -170,27 +198,27 @@ func TestOrder(t *testing.T) {
 }
 
 func TestHintEndsTheRace(t *testing.T) {
-	units := fakes{{name: "user", needs: names{"thing"}, effect: deploy.Retries}, {name: "provider", gives: names{"thing"}}}
-	result := units.platform().Install().Result
+	units := fakes{{name: "user", needs: names{"thing"}, effect: deploy.FailsAndRetries}, {name: "provider", gives: names{"thing"}}}
+	result := install(t, units.platform()).Result
 	require.Len(t, result.Findings, 1)
 	assert.Equal(t, "Unit/user after Unit/provider", result.Findings[0].Hint)
 	assert.Contains(t, result.Graph, finding.Node{Name: "Unit/user", Parent: "Unit/entry", Missing: names{"Unit/provider"}})
 
 	units[0].dependsOn = names{"provider"}
-	assert.Empty(t, units.platform().Install().Result.Findings)
+	assert.Empty(t, install(t, units.platform()).Result.Findings)
 }
 
 func TestProvision(t *testing.T) {
-	p := fakes{{name: "user", needs: names{"thing"}, effect: deploy.Stalls}, {name: "operator"}}.platform()
+	p := fakes{{name: "user", needs: names{"thing"}, effect: deploy.FailsPermanently}, {name: "operator"}}.platform()
 	p.Provisions = []platform.Provision{{Unit: "Unit/operator", Matches: func(deploy.Need) bool { return true }}}
-	assert.Equal(t, names{"Unit/user error " + rules.UnitRace.Name}, verdicts(p.Install().Result))
+	assert.Equal(t, names{"Unit/user error " + rules.UnitRace.Name}, verdicts(install(t, p).Result))
 
 	p.Provisions[0].Unit = "Unit/absent"
-	assert.Len(t, p.Install().Result.Failures, 1)
+	assert.Len(t, install(t, p).Result.Failures, 1)
 }
 
 func TestPanicIsAFailure(t *testing.T) {
-	result := fakes{{name: "a", panics: true}, {name: "b", dependsOn: names{"a"}}}.platform().Install().Result
+	result := install(t, fakes{{name: "a", panics: true}, {name: "b", dependsOn: names{"a"}}}.platform()).Result
 	assert.Len(t, result.Failures, 1)
 	assert.Empty(t, result.Findings)
 }
@@ -199,7 +227,7 @@ func TestUpgradeRemovesUnitsAtAnyDepth(t *testing.T) {
 	old := fakes{{name: "stays"}, {name: "outer", gives: names{"inner"}}, {name: "inner"}}.platform()
 	current := fakes{{name: "stays"}}.platform()
 	removed := " error " + rules.DataDeleted.Name
-	result := current.Upgrade(old.Install(), current.Install())
+	result := upgrade(t, old, current)
 	assert.Equal(t, names{"Unit/outer" + removed, "Unit/inner" + removed}, verdicts(result))
-	assert.Empty(t, old.Upgrade(old.Install(), old.Install()).Findings)
+	assert.Empty(t, upgrade(t, old, old).Findings)
 }

@@ -75,11 +75,11 @@ func (p providers) of(need deploy.Need) []*node {
 }
 
 // providerOf returns the best of the other units that meet a need, or nil: one that can come first, if there is one.
-func (r *run) providerOf(need deploy.Need, n *node) *node {
-	candidates := slices.Clone(r.providers.of(need))
-	for _, provision := range r.platform.Provisions {
-		if named := r.byName[provision.Unit]; named != nil && named.isSettled() && provision.Matches(need) {
-			candidates = append(candidates, named)
+func (s *schedule) providerOf(need deploy.Need, n *node) *node {
+	candidates := slices.Clone(s.providers.of(need))
+	for _, other := range s.provisioned {
+		if other.isSettled() && slices.ContainsFunc(other.provisions, func(p Provision) bool { return p.Matches(need) }) {
+			candidates = append(candidates, other)
 		}
 	}
 	// The platform does not count on what is ordered later, nor one application on another.
@@ -89,22 +89,15 @@ func (r *run) providerOf(need deploy.Need, n *node) *node {
 	if len(candidates) <= 1 {
 		return append(candidates, nil)[0]
 	}
-	before := n.predecessors(implied)
+	before := n.predecessors(inferred)
 	rank := func(other *node) int {
 		switch {
 		case before[other] || other.ties.Immediate:
 			return 0
-		case other.ties.Suspended || other.predecessors(implied)[n]:
+		case other.ties.Suspended || other.predecessors(inferred)[n]:
 			return 2
 		}
 		return 1
 	}
 	return slices.MinFunc(candidates, func(a, b *node) int { return rank(a) - rank(b) })
-}
-
-func (n *node) root() *node {
-	for n.parent != nil {
-		n = n.parent
-	}
-	return n
 }

@@ -5,16 +5,21 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
 // summary joins the results of the units with what the run found between them.
-func (r *run) summary() finding.Result {
-	result := r.result
-	result.Units = len(r.nodes)
-	failed := slices.Clone(r.stuck)
-	for _, n := range r.order {
+func (j *judge) summary() finding.Result {
+	result := j.result
+	result.Units = len(j.nodes)
+	result.Fail(j.errs...)
+	if excess := j.growth.excess; excess != nil {
+		result.Report(excess.finding())
+	}
+	failed := slices.Clone(j.stuck)
+	for _, n := range j.order {
 		own := n.outcome.Result
 		own.Findings = slices.Clone(own.Findings)
 		for i, found := range own.Findings {
@@ -24,31 +29,33 @@ func (r *run) summary() finding.Result {
 			failed = append(failed, n)
 		}
 		result.Add(own)
+		result.Notes = append(result.Notes, gapNotes(n)...)
 		result.Graph = append(result.Graph, n.describe())
 	}
-	if behind := r.countBehind(failed); behind > 0 {
+	if behind := j.countBehind(failed); behind > 0 {
 		message := fmt.Sprintf("units that only wait behind one with an error: %d; they were checked as if it had succeeded", behind)
 		result.Note(finding.Inconclusive, "", message)
 	}
-	if len(r.unknown) > 0 {
+	if len(j.unknown) > 0 {
 		const listed = 20
-		names := suggest.List(slices.Sorted(maps.Keys(r.unknown)), listed)
+		names := suggest.List(slices.Sorted(maps.Keys(j.unknown)), listed)
 		result.Note(finding.Unchecked, "", "what depends on these, which nothing in the tree provides: "+names)
 	}
-	for _, provision := range r.platform.Provisions {
-		if r.byName[provision.Unit] == nil {
+	for _, provision := range j.platform.Provisions {
+		isNamed := func(n *node) bool { return n.name() == provision.Unit }
+		if !slices.ContainsFunc(j.provisioned, isNamed) {
 			result.Fail(fmt.Errorf("the configuration says what %s provides, but the platform has no such unit", provision.Unit))
 		}
 	}
 	return result
 }
 
-func (r *run) countBehind(failed []*node) (count int) {
-	for _, n := range r.order {
+func (j *judge) countBehind(failed []*node) (count int) {
+	for _, n := range j.order {
 		if len(failed) == 0 || n.later || slices.Contains(failed, n) {
 			continue
 		}
-		before := n.predecessors(implied)
+		before := n.predecessors(inferred)
 		if slices.ContainsFunc(failed, func(cause *node) bool { return before[cause] }) {
 			count++
 		}
@@ -62,10 +69,32 @@ func (n *node) describe() finding.Node {
 		described.Parent = n.parent.name()
 	}
 	for _, dependency := range n.ties.DependsOn {
-		described.Waits = append(described.Waits, dependency.Unit)
+		described.Waits = append(described.Waits, dependency.Unit.String())
 	}
-	for _, other := range n.missing {
+	for _, other := range n.linked(missing) {
 		described.Missing = append(described.Missing, other.name())
 	}
 	return described
+}
+
+// gapReasons take the name of a unit, and the subject of its gap. A cause that is not here is told by something else.
+var gapReasons = map[deploy.GapCause]string{
+	deploy.Suspended:      "%[1]s, which is suspended",
+	deploy.UnknownInput:   "%s, because %s is encrypted, or comes from a variable whose value is not known",
+	deploy.UnknownValues:  "%s, because the values in %s are not known",
+	deploy.ForeignSource:  "%s, because its source, %s, is not this tree",
+	deploy.UnknownSource:  "%s, because the files of its source, %s, are not known",
+	deploy.IncludedSource: "%[1]s, because it needs files that its source includes from another repository",
+	deploy.RemoteBase:     "%s, because it has a remote base, %s, which is not fetched",
+	deploy.NeedsLookup:    "it does not render while %[2]s finds nothing",
+	deploy.NeedsValues:    "it does not take its default values: %[2]s",
+}
+
+func gapNotes(n *node) (notes []finding.Note) {
+	for _, gap := range n.outcome.Gaps {
+		if reason, isTold := gapReasons[gap.Cause]; isTold {
+			notes = append(notes, finding.Note{Kind: finding.Unchecked, File: gap.File, Message: fmt.Sprintf(reason, n.id, gap.Subject)})
+		}
+	}
+	return notes
 }

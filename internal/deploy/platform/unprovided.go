@@ -13,46 +13,47 @@ import (
 )
 
 // judgeUnprovided takes the needs of a unit that no other unit meets. Only those that surely stay unmet are errors.
-func (r *run) judgeUnprovided(n *node) {
+func (j *judge) judgeUnprovided(n *node) {
 	for _, need := range n.outcome.Needs {
-		if need.Optional || r.providerOf(need, n) != nil || r.unprovided[need.String()] {
+		if need.Optional || j.providerOf(need, n) != nil || j.unprovided[need.String()] {
 			continue
 		}
-		if isBlocking(need) && n.parent != nil && slices.Contains(r.providers.of(need), n) {
+		if isBlocking(need) && n.parent != nil && slices.Contains(j.providers.of(need), n) {
 			message := fmt.Sprintf("%s needs %s before it applies anything, and only it applies that, so it never does",
 				n.name(), need)
-			r.reportStuck(n, need.Place(rules.UnitDeadlock, message, "move that into a unit which this one depends on"))
+			j.reportStuck(n, need.Place(rules.UnitDeadlock, message, "move that into a unit which this one depends on"))
 			continue
 		}
-		hint, isSlip := r.meantObject(need.Object)
+		hint, isSlip := j.meantObject(need.Object)
 		// What the entry needs to apply itself was put there by whoever set it up.
-		isGiven := n.parent == nil && slices.Contains(r.providers.of(need), n)
-		if !need.Kind.Empty() || isGiven || !isSlip && r.mayComeFromOutside(need.Object, n) {
-			r.unknown[need.String()] = true
+		isGiven := n.parent == nil && slices.Contains(j.providers.of(need), n)
+		if !need.Kind.Empty() || isGiven || !isSlip && j.mayComeFromOutside(need.Object, n) {
+			j.unknown[need.String()] = true
 			continue
 		}
-		r.unprovided[need.String()] = true
+		j.unprovided[need.String()] = true
 		message := fmt.Sprintf("%s needs %s, which nothing provides, so it never succeeds", n.name(), need)
-		r.reportStuck(n, need.Place(rules.NotProvided, message, hint).Because(need.String()))
+		j.reportStuck(n, need.Place(rules.NotProvided, message, hint).Because(need.String()))
 	}
 }
 
 // mayComeFromOutside reports whether something that crdgate cannot see may make an object.
-func (r *run) mayComeFromOutside(id cluster.ID, n *node) bool {
+func (j *judge) mayComeFromOutside(id cluster.ID, n *node) bool {
 	// Secrets are kept out of git, and a folder that brings no unit says nothing of the rest of its cluster.
-	if id.GroupKind.Kind == "Secret" || n.later || len(r.nodes) == 1 || r.opaqueBefore(n) != nil {
+	if id.GroupKind.Kind == "Secret" || n.later || len(j.nodes) == 1 || j.opaqueBefore(n) != nil {
 		return true
 	}
 	// An operator may make it for a custom resource that names it.
-	return slices.ContainsFunc(r.final.All(), func(object *cluster.Object) bool {
+	return slices.ContainsFunc(j.final.All(), func(object *cluster.Object) bool {
 		isNear := object.ID.Namespace == id.Namespace || object.ID.Namespace == ""
-		return isForOperator(object) && isNear && (object.ID.Name == id.Name || mentions(object.Written.Value["spec"], id.Name))
+		return j.isForOperator(object) && isNear && (object.ID.Name == id.Name || mentions(object.Written.Value["spec"], id.Name))
 	})
 }
 
-func isForOperator(object *cluster.Object) bool {
+func (j *judge) isForOperator(object *cluster.Object) bool {
 	group := object.ID.GroupKind.Group
-	return !catalog.IsBuiltInGroup(group) && !strings.HasSuffix(group, ".fluxcd.io")
+	explains := func(controller Controller) bool { return controller.Explains(group) }
+	return !catalog.IsBuiltInGroup(group) && !slices.ContainsFunc(j.platform.Controllers, explains)
 }
 
 func mentions(value any, name string) bool {
@@ -71,9 +72,9 @@ func mentions(value any, name string) bool {
 }
 
 // opaqueBefore returns a unit whose objects are not known and that may be applied before this one, or nil.
-func (r *run) opaqueBefore(n *node) *node {
-	for _, other := range r.order {
-		if other != n && other.outcome.Opaque && !other.later && !other.predecessors(implied)[n] {
+func (j *judge) opaqueBefore(n *node) *node {
+	for _, other := range j.order {
+		if other != n && other.outcome.IsOpaque() && !other.later && !other.predecessors(inferred)[n] {
 			return other
 		}
 	}
@@ -84,8 +85,8 @@ func (r *run) opaqueBefore(n *node) *node {
 var hashSuffix = regexp.MustCompile(`-[bcdfghkmt2456789]{10}$`)
 
 // meantObject looks for an object that was plainly meant in place of a missing one.
-func (r *run) meantObject(id cluster.ID) (hint string, found bool) {
-	for _, object := range r.final.List(id.GroupKind, id.Namespace) {
+func (j *judge) meantObject(id cluster.ID) (hint string, found bool) {
+	for _, object := range j.final.List(id.GroupKind, id.Namespace) {
 		switch name := object.ID.Name; {
 		case hashSuffix.ReplaceAllString(name, "") == id.Name && name != id.Name:
 			const hint = "kustomize names it %q; set disableNameSuffixHash, or teach kustomize this reference with nameReference"
@@ -96,7 +97,7 @@ func (r *run) meantObject(id cluster.ID) (hint string, found bool) {
 	}
 	hint = "add it, or correct the name"
 	if id.GroupKind == cluster.NamespaceKind {
-		hint = "add the Namespace, or set install.createNamespace on a HelmRelease"
+		hint = "add the Namespace, or set " + j.platform.terms().CreateNamespace
 	}
 	return hint + "; if it is made outside this tree, give it with --with", false
 }

@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -12,37 +13,41 @@ import (
 
 // Upgrade deploys the platform over an old installation. fresh is the same platform installed on an empty cluster,
 // which has said all there is about order, so this reports only what the units themselves find, and what is deleted.
-func (p Platform) Upgrade(old, fresh *Installation) finding.Result {
-	r := newRun(p, old.run.final.Fork())
-	r.after = map[string][]string{}
-	for _, n := range fresh.run.order {
-		for _, other := range n.implied {
-			r.after[n.name()] = append(r.after[n.name()], other.name())
+func (p Platform) Upgrade(ctx context.Context, old, fresh *Installation) (finding.Result, error) {
+	// The controllers learn of the tree as they do in an install. The old cluster has what they would leave there.
+	entry, err := p.bootstrap(ctx, p.Env.Cluster.Fork())
+	if err != nil || fresh.judge.growth.excess != nil {
+		return finding.Result{}, err
+	}
+	s := newSchedule(p, old.judge.final.Fork())
+	s.after = map[cluster.UnitID][]cluster.UnitID{}
+	for _, n := range fresh.judge.order {
+		for _, other := range n.linked(inferred) {
+			s.after[n.id] = append(s.after[n.id], other.id)
 		}
 	}
 	// An application that was ordered before is upgraded too.
-	r.ordered = slices.DeleteFunc(slices.Clone(old.run.order), func(n *node) bool { return !n.later })
-	r.deployAll()
-	r.result = finding.Result{Failures: r.result.Failures}
-	r.stuck = nil
-	for _, n := range r.order {
-		r.followDeletions(old.run, n, n.changes, n.after)
+	s.ordered = slices.DeleteFunc(slices.Clone(old.judge.order), func(n *node) bool { return !n.later })
+	s.deployAll(ctx, entry)
+
+	j := newJudge(s)
+	for _, n := range s.order {
+		j.followDeletions(old.judge.schedule, n, n.changes, n.after)
 	}
-	result := r.summary()
+	result := j.summary()
 	result.Graph = nil
 	result.Notes = nil
-	return result
+	return result, nil
 }
 
-// Beside returns an installation's result for a platform that is already up. A unit that was running there
-// has done its work, so being suspended now stops only a fresh cluster.
-func (i *Installation) Beside(old *Installation) finding.Result {
+// DowngradeSuspended returns an installation's result for a platform that is already up. A unit that was running
+// there has done its work, so being suspended now stops only a fresh cluster.
+func (i *Installation) DowngradeSuspended(old *Installation) finding.Result {
 	result := i.Result
 	result.Findings = slices.Clone(result.Findings)
 	for index, found := range result.Findings {
-		// The cause of a deadlock is the name of the unit that is waited for.
-		now, before := i.run.byName[found.Cause], old.run.byName[found.Cause]
-		if found.Rule == rules.UnitDeadlock.Name && now != nil && before != nil && now.ties.Suspended && !before.ties.Suspended {
+		suspended, isCause := i.judge.awaitsSuspended[found.Key()]
+		if before := old.judge.byID[suspended]; isCause && before != nil && !before.ties.Suspended {
 			found.Circumstances.FreshInstall = true
 			result.Findings[index] = found.AsWarning()
 		}
@@ -51,13 +56,13 @@ func (i *Installation) Beside(old *Installation) finding.Result {
 }
 
 // followDeletions removes the units whose objects a unit deleted, and reports the objects that another unit still wants.
-func (r *run) followDeletions(old *run, by *node, changes []cluster.Change, after *cluster.Cluster) {
+func (j *judge) followDeletions(old *schedule, by *node, changes []cluster.Change, after *cluster.Cluster) {
 	for _, change := range changes {
 		deleted := change.Deleted
 		if deleted == nil || !deleted.Origin.Tracked || after.Get(deleted.ID) != nil {
 			continue
 		}
-		r.checkStillWanted(old, by, deleted)
+		j.checkStillWanted(old, by, deleted)
 		index := slices.IndexFunc(old.order, func(n *node) bool { return n.object != nil && n.object.ID == deleted.ID })
 		if index < 0 {
 			continue
@@ -65,17 +70,17 @@ func (r *run) followDeletions(old *run, by *node, changes []cluster.Change, afte
 		// In the worst order, it goes before any new unit has taken its objects over.
 		removed, without := old.order[index], after.Fork()
 		for _, found := range removed.unit.Remove(without) {
-			r.report(removed, found)
+			j.report(removed, found)
 		}
-		r.followDeletions(old, removed, without.Changes(), without)
+		j.followDeletions(old, removed, without.Changes(), without)
 	}
 }
 
 // checkStillWanted reports an object that an idle unit also has. A unit that is applied again makes it anew.
-func (r *run) checkStillWanted(old *run, by *node, deleted *cluster.Object) {
+func (j *judge) checkStillWanted(old *schedule, by *node, deleted *cluster.Object) {
 	for _, before := range old.providers.objects[deleted.ID] {
-		current := r.byName[before.name()]
-		if current == nil || before.name() == by.name() || !current.outcome.Idle {
+		current := j.byID[before.id]
+		if current == nil || before.id == by.id || !current.outcome.Idle {
 			continue
 		}
 		message := fmt.Sprintf("the upgrade deletes %s with %s; %s has it too, stays ready, and never makes it again",
@@ -83,6 +88,6 @@ func (r *run) checkStillWanted(old *run, by *node, deleted *cluster.Object) {
 		hint := "change the values or the chart of " + current.name() + " in the same commit, so that it is applied again"
 		found := deleted.Written.Finding(rules.TwoOwners, manifest.Keys("metadata", "name"), message, hint)
 		found.Severity = finding.Error
-		r.report(current, found.Because("deleted"))
+		j.report(current, found.Because("deleted"))
 	}
 }

@@ -20,8 +20,11 @@ func policyOf(live *cluster.Object) string {
 
 // keepingPolicy carries over the annotation that someone else put on a CRD, as the server's merge would.
 func keepingPolicy(existing *cluster.Object, crd *manifest.Object) *manifest.Object {
+	if existing == nil || existing.Origin != (cluster.Origin{}) {
+		return crd
+	}
 	policy := existing.Written.Annotations()[resourcePolicy]
-	if policy == "" || existing.Origin != (cluster.Origin{}) {
+	if policy == "" {
 		return crd
 	}
 	return withMetadata(crd, "annotations", map[string]any{resourcePolicy: policy})
@@ -67,12 +70,12 @@ func (d *deployment) reportDeletion(old *manifest.Object, loss, policy string) {
 	if strings.EqualFold(strings.TrimSpace(policy), "keep") {
 		hint = fmt.Sprintf("%q does not protect it, only lower-case keep does; %s", policy, hint)
 	}
-	d.result.Report(atKind(old, rule, message, hint))
+	d.outcome.Result.Report(atKind(old, rule, message, hint))
 }
 
 // Uninstall deletes a release, and reports the data that goes with it. cause says what leads to that.
 func Uninstall(c *cluster.Cluster, namespace, name, cause string) (findings []finding.Finding) {
-	record := RecordName(namespace, name)
+	record := IDOf(namespace, name)
 	for _, old := range c.Record(record).Objects {
 		live := c.Get(c.Identify(old, namespace))
 		if live == nil || policyOf(live) == "keep" {

@@ -1,7 +1,7 @@
 package release
 
 import (
-	"fmt"
+	"context"
 	"slices"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
@@ -10,41 +10,46 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm"
-	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // deployment is one helm install or helm upgrade.
 type deployment struct {
 	release *Release
+	env     deploy.Env
+	action  profile.Action
 	// previous is the record of the revision that is installed, if any.
 	previous cluster.Record
 	// sameChart is set for the upgrade that is tried straight after an install.
 	sameChart bool
-	// assumed is set for a release that is taken as deployed, and so gets past what would stop it.
-	assumed bool
+	// seeded is set for a release that is taken as deployed, and so gets past what would stop it.
+	seeded bool
+
 	// before is the cluster at the time of the render, and cluster changes as objects are applied.
 	before, cluster *cluster.Cluster
 	rendering       *helm.Rendering
-	result          finding.Result
-	// judged says, of each resource that is no CRD, whether the cluster had a kind to judge it by.
-	judged map[cluster.ID]bool
-	// applied holds what this deployment has applied so far, and missing what it has reported as absent.
-	applied map[cluster.ID]*helm.Object
+	applier         deploy.Applier
+	outcome         deploy.Outcome
+	// missing holds what has been reported as absent.
 	missing map[cluster.ID]bool
-	needs   []deploy.Need
 }
 
-func (r *Release) newDeployment(c *cluster.Cluster) *deployment {
-	return &deployment{
+func (r *Release) newDeployment(env deploy.Env) *deployment {
+	d := &deployment{
 		release:   r,
-		previous:  c.Record(r.recordName()),
-		cluster:   c,
+		env:       env,
+		action:    r.settings.Actions.Install,
+		previous:  env.Cluster.Record(r.ID()),
+		cluster:   env.Cluster,
 		rendering: &helm.Rendering{},
-		judged:    map[cluster.ID]bool{},
-		applied:   map[cluster.ID]*helm.Object{},
 		missing:   map[cluster.ID]bool{},
 	}
+	if d.isUpgrade() {
+		d.action = r.settings.Actions.Upgrade
+	}
+	d.applier = deploy.Applier{Cluster: d.cluster, Definitions: r.definitions, Result: &d.outcome.Result}
+	return d
 }
 
 func (d *deployment) isUpgrade() bool {
@@ -66,61 +71,44 @@ func (d *deployment) events() (pre, post helmrelease.HookEvent) {
 }
 
 // check runs the deployment, and for an install also asks what will happen later.
-func (d *deployment) check() (outcome deploy.Outcome) {
+func (d *deployment) check(ctx context.Context) deploy.Outcome {
 	chart := d.release.chart
-	err := d.run()
-	switch {
-	case d.isManaged():
-		outcome = d.concludeManaged(err)
-	case err != nil:
-		d.result.Report(chart.Failure(err, d.rendering))
-	case !d.isUpgrade():
-		d.result.Add(chart.HeldBack(d.rendering, d.cluster))
-	}
+	result := &d.outcome.Result
+	err := d.run(ctx)
+	d.release.setting.conclude(ctx, d, err)
 	if err == nil && !d.isUpgrade() {
-		d.result.Report(chart.CheckSize(d.rendering)...)
-		d.checkNextUpgrade()
+		result.Report(chart.CheckSize(d.rendering)...)
+		d.checkNextUpgrade(ctx)
 	}
-	d.result.Report(chart.CheckIgnoredFiles()...)
+	result.Report(chart.CheckIgnoredFiles()...)
 	for _, address := range chart.RemoteSchemas {
 		d.note(finding.Unchecked, "the values that its schema checks by "+address+", which is not fetched")
 	}
-	d.result.Charts = 1
-	d.result.CRDs = len(d.shippedCRDs())
-	for _, judged := range d.judged {
-		if judged {
-			d.result.Resources++
-		} else {
-			d.result.Unchecked++
-		}
-	}
-	outcome.Result = d.result
-	outcome.Unusable = outcome.Unusable || helm.IsPastLimit(err)
-	return outcome
+	result.Counts = d.applier.Counts()
+	result.Charts = 1
+	result.CRDs = len(d.shippedCRDs())
+	d.outcome.Unusable = helm.IsPastLimit(err)
+	return d.outcome
 }
 
 // run returns an error if the templates do not render. The findings of crds/ are there even then.
-func (d *deployment) run() (err error) {
-	r := d.release
-	r.define(r.crdsFolder, d.cluster.Options())
-	if !d.isManaged() || r.settings.Managed.CreateNamespace {
-		d.cluster.EnsureNamespace(r.settings.Namespace)
-	}
-	d.applyFolder()
-	d.before = d.cluster.Fork()
-	if d.rendering, err = r.chart.Render(d.request(d.before)); err != nil {
+func (d *deployment) run(ctx context.Context) (err error) {
+	d.prepare(ctx)
+	if d.rendering, err = d.release.chart.Render(d.request(d.before)); err != nil {
 		return err
 	}
-	d.postRender()
-	r.define(d.rendering.Objects, d.cluster.Options())
-	d.apply()
-	d.checkFolderChanges()
-	var tracked []*manifest.Object
-	for _, object := range d.rendering.Manifest() {
-		tracked = append(tracked, object.Object)
-	}
-	d.cluster.Remember(r.recordName(), tracked)
+	d.postRender(ctx)
+	d.applyRendering(ctx)
 	return nil
+}
+
+// prepare does what comes before the render.
+func (d *deployment) prepare(ctx context.Context) {
+	if d.release.settings.Actions.Install.CreateNamespace {
+		d.cluster.EnsureNamespace(d.release.settings.Namespace)
+	}
+	d.applyFolder(ctx)
+	d.before = d.cluster.Fork()
 }
 
 func (d *deployment) request(c *cluster.Cluster) helm.Request {
@@ -130,59 +118,33 @@ func (d *deployment) request(c *cluster.Cluster) helm.Request {
 		Namespace:  settings.Namespace,
 		Revision:   d.previous.Revision + 1,
 		Cluster:    c,
-		SkipSchema: d.isManaged() && settings.Managed.SkipSchema,
+		SkipSchema: !d.action.Schema,
 	}
 }
 
-// apply takes a render in Helm's order: the whole manifest is mapped to kinds first, and then come
-// the pre hooks, the manifest, and the post hooks, each hook being mapped when its turn comes.
-func (d *deployment) apply() {
-	d.result.Report(d.rendering.Problems()...)
-	d.reportRenderedCRDs()
-	d.checkLookups()
-	d.checkPostRendering()
-	pre, post := d.events()
-	tracked := slices.DeleteFunc(d.rendering.Manifest(), func(object *helm.Object) bool {
-		return !object.IsCRD() && !d.mapKind(object, d.before)
-	})
-	d.checkOwnership(tracked)
-	d.checkNames(tracked)
-	d.runHooks(pre)
-	d.applyManifest(tracked)
-	d.deleteLeftovers()
-	d.runHooks(post)
-	d.checkOtherHooks(pre, post, helmrelease.HookPreInstall, helmrelease.HookPostInstall)
-}
-
-func (d *deployment) reportRenderedCRDs() {
-	for _, object := range d.rendering.Objects {
-		if !object.IsCRD() {
-			continue
-		}
-		d.result.Report(d.definitionOf(object).Findings...)
-		if object.Role == helm.InUnknownHook {
-			hook := object.Annotations()[helmrelease.HookAnnotation]
-			message := fmt.Sprintf("Helm does not know the hook %q, and skips this CRD without a word", hook)
-			d.report(object, rules.CRDNotInstalled, message, "remove the annotation, and move the CRD to crds/")
+func (d *deployment) postRender(ctx context.Context) {
+	if d.release.settings.PostRender == nil {
+		return
+	}
+	patched, result := d.release.settings.PostRender(ctx, manifestsOf(d.rendering.Objects))
+	d.outcome.Result.Add(result)
+	var objects []*helm.Object
+	for i, object := range d.rendering.Objects {
+		if patched[i] != nil {
+			changed := *object
+			changed.Object = patched[i]
+			objects = append(objects, &changed)
 		}
 	}
+	d.rendering.Objects = objects
 }
 
-func (d *deployment) write(object *helm.Object) cluster.Write {
-	settings := d.release.settings
-	w := cluster.Write{
-		Object:      object.Object,
-		Namespace:   settings.Namespace,
-		Origin:      cluster.Origin{Unit: d.release.recordName(), Tracked: object.Role == helm.InManifest},
-		Definition:  d.definitionOf(object),
-		Manager:     settings.Deployer.manager(),
-		Force:       d.assumed || settings.Deployer == Flux,
-		ReleaseName: settings.Name,
+func manifestsOf(objects []*helm.Object) []*manifest.Object {
+	manifests := make([]*manifest.Object, len(objects))
+	for i, object := range objects {
+		manifests[i] = object.Object
 	}
-	if w.Origin.Tracked {
-		w.Object = d.release.withOwnership(object.Object)
-	}
-	return w
+	return manifests
 }
 
 func (d *deployment) identify(object *manifest.Object) cluster.ID {
@@ -200,44 +162,10 @@ func (d *deployment) shippedCRDs() []*helm.Object {
 	return slices.DeleteFunc(all, func(object *helm.Object) bool { return d.definitionOf(object) == nil })
 }
 
-func (d *deployment) applyObject(object *helm.Object) {
-	id := d.identify(object.Object)
-	existing := d.cluster.Get(id)
-	w := d.write(object)
-	switch {
-	case existing == nil:
-		d.checkRequirements(object)
-	case object.IsCRD() && !existing.Origin.Guessed:
-		d.checkReplacement(existing, object)
-		w.Object = keepingPolicy(existing, w.Object)
-	}
-	d.judge(object, d.cluster.Apply(w))
-	d.applied[id] = object
-}
-
-// judge reports the cluster's answer to an object.
-func (d *deployment) judge(object *helm.Object, answer cluster.Answer) {
-	if !answer.Judged {
-		return
-	}
-	if d.isUpgrade() && finding.HasError(answer.Findings) {
-		d.blameStaleFolder(object, answer.Findings)
-		d.blameRandomValues(answer.Findings)
-	}
-	if d.release.settings.Deployer == Flux && object.Role == helm.InManifest {
-		answer.Findings = slices.DeleteFunc(answer.Findings, rules.IsRepeatedKey) // The post-renderer has spoken.
-	}
-	if d.isManaged() && d.release.settings.Managed.ClientSide {
-		answer.Findings = slices.DeleteFunc(answer.Findings, rules.IsAboutServerSideApply)
-	}
-	d.result.Report(answer.Findings...)
-	d.judged[d.identify(object.Object)] = true
-}
-
 func (d *deployment) report(object *helm.Object, rule finding.Rule, message, hint string) {
-	d.result.Report(atKind(object.Object, rule, message, hint))
+	d.outcome.Result.Report(atKind(object.Object, rule, message, hint))
 }
 
 func (d *deployment) note(kind finding.NoteKind, message string) {
-	d.result.Note(kind, d.release.place.Name, message)
+	d.outcome.Result.Note(kind, d.release.place.Name, message)
 }

@@ -1,11 +1,13 @@
 package release
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
+	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/render/helm"
@@ -21,27 +23,30 @@ func deletes(hook *helm.Object, policy helmrelease.HookDeletePolicy) bool {
 	return !hook.IsCRD() && slices.Contains(policies, policy)
 }
 
-func (d *deployment) runHooks(event helmrelease.HookEvent) {
-	if d.isManaged() && d.release.settings.Managed.SkipHooks {
+func (d *deployment) runHooks(ctx context.Context, event helmrelease.HookEvent) {
+	if !d.action.Hooks {
 		return
 	}
 	hooks := d.rendering.Hooks(event)
-	for _, hook := range hooks {
-		if !hook.IsCRD() && !d.mapKind(hook, d.cluster) {
-			continue
-		}
-		if deletes(hook, helmrelease.HookBeforeHookCreation) {
-			d.deleteHook(hook, "deletes this %s before it runs the hook again")
-		}
-		d.checkRace(hook, event)
-		d.checkJobPods(hook)
-		d.applyObject(hook)
-	}
+	d.apply(ctx, hooks, func(hook *helm.Object) bool { return d.prepareHook(hook, event) }, nil)
 	for _, hook := range hooks {
 		if deletes(hook, helmrelease.HookSucceeded) {
 			d.deleteHook(hook, "deletes this %s once the hook has succeeded")
 		}
 	}
+}
+
+// prepareHook does what comes before a hook is created, and reports whether Helm gets that far.
+func (d *deployment) prepareHook(hook *helm.Object, event helmrelease.HookEvent) bool {
+	if !hook.IsCRD() && !d.mapKind(hook, d.cluster) {
+		return false
+	}
+	if deletes(hook, helmrelease.HookBeforeHookCreation) {
+		d.deleteHook(hook, "deletes this %s before it runs the hook again")
+	}
+	d.checkRace(hook, event)
+	d.checkJobPods(hook)
+	return true
 }
 
 // deleteHook reports data that was there before the upgrade. What a hook has just made is only scratch space.
@@ -61,26 +66,27 @@ func (d *deployment) deleteHook(hook *helm.Object, deed string) {
 }
 
 // checkOtherHooks checks the hooks that run later, against the kinds that are there by then.
-func (d *deployment) checkOtherHooks(covered ...helmrelease.HookEvent) {
-	for _, hook := range d.rendering.Objects {
-		if hook.Hook == nil || hook.IsCRD() || slices.ContainsFunc(covered, hook.RunsAt) {
-			continue
-		}
-		w := d.write(hook)
-		w.Alone = true
-		answer := d.cluster.DryRun(w)
-		if unknown := rules.UnknownAPI(hook.Object, d.cluster.Options().Version); !d.cluster.Serves(hook.GVK()) && len(unknown) > 0 {
-			answer.Judged = true
-			answer.Findings = unknown
-		}
-		if !hook.RunsAt(helmrelease.HookPreUpgrade) && !hook.RunsAt(helmrelease.HookPostUpgrade) {
-			onlyWhenRun(answer.Findings, hook.Hook.Events[0])
-		}
-		if !answer.Judged {
-			d.judged[d.identify(hook.Object)] = false
-		}
-		d.judge(hook, answer)
-	}
+func (d *deployment) checkOtherHooks(ctx context.Context, covered ...helmrelease.HookEvent) {
+	hooks := slices.DeleteFunc(slices.Clone(d.rendering.Objects), func(hook *helm.Object) bool {
+		return hook.Hook == nil || hook.IsCRD() || slices.ContainsFunc(covered, hook.RunsAt)
+	})
+	d.applier.Apply(ctx, deploy.Batch{
+		Objects: manifestsOf(hooks),
+		Request: func(i int) (cluster.Write, bool) {
+			w := d.write(hooks[i])
+			w.Alone = true
+			w.DryRun = true
+			return w, true
+		},
+		Review: func(i int, answer cluster.Answer) {
+			if hook := hooks[i]; !hook.RunsAt(helmrelease.HookPreUpgrade) && !hook.RunsAt(helmrelease.HookPostUpgrade) {
+				onlyWhenRun(answer.Findings, hook.Hook.Events[0])
+			}
+			if d.isUpgrade() && finding.HasError(answer.Findings) {
+				d.blameStaleFolder(hooks[i], answer.Findings)
+			}
+		},
+	})
 }
 
 // onlyWhenRun lowers the findings of a hook that no install or upgrade runs.

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"reflect"
@@ -13,18 +14,15 @@ import (
 )
 
 // applyManifest applies the tracked objects, and reports those that are there twice.
-func (d *deployment) applyManifest(tracked []*helm.Object) {
+func (d *deployment) applyManifest(ctx context.Context, tracked []*helm.Object) {
 	firsts := map[cluster.ID]*helm.Object{}
-	for _, object := range tracked {
-		id := d.identify(object.Object)
-		before := d.cluster.Get(id)
-		d.applyObject(object)
-		if first := firsts[id]; first == nil || id.Name == "" {
-			firsts[id] = object
+	d.apply(ctx, tracked, nil, func(object *helm.Object, answer cluster.Answer) {
+		if first := firsts[answer.ID]; first == nil || answer.ID.Name == "" {
+			firsts[answer.ID] = object
 		} else {
-			d.reportTwice(first, object, before)
+			d.reportTwice(first, object, answer.Previous)
 		}
-	}
+	})
 }
 
 func (d *deployment) reportTwice(first, second *helm.Object, before *cluster.Object) {
@@ -32,16 +30,16 @@ func (d *deployment) reportTwice(first, second *helm.Object, before *cluster.Obj
 	const hint = "keep one, or give them different names"
 	lost, isLost := firstLoss(nil, before.Value(), d.cluster.Get(before.ID).Value())
 	switch {
-	case d.release.settings.Deployer == Flux:
+	case d.action.PostRender:
 		d.report(second, rules.RenderedTwice, twice+"; Flux's post-renderer refuses that, on every retry", hint)
 	case isLost:
 		d.report(second, rules.RenderedTwice, fmt.Sprintf("%s; one copy overwrites the other, whose %s is lost", twice, lost), hint)
 	case second.IsCRD():
 		message := fmt.Sprintf("this CRD is also rendered from %s; Helm 4 applies both, and Helm 3 fails", first.Where())
-		d.result.Report(atKind(second.Object, rules.CRDOwnership, message, "keep one").AsWarning())
+		d.outcome.Result.Report(atKind(second.Object, rules.CRDOwnership, message, "keep one").AsWarning())
 	default:
 		message := twice + "; Helm 4 applies both, but Helm 3 and Flux fail"
-		d.result.Report(atKind(second.Object, rules.RenderedTwice, message, hint).AsWarning())
+		d.outcome.Result.Report(atKind(second.Object, rules.RenderedTwice, message, hint).AsWarning())
 	}
 }
 
@@ -75,10 +73,10 @@ func firstLoss(path manifest.Path, before, after any) (manifest.Path, bool) {
 
 // checkPostRendering covers the repeated keys that Helm takes, and the YAML reader of Flux's post-renderer does not.
 func (d *deployment) checkPostRendering() {
-	if d.release.settings.Deployer != Flux {
+	if !d.action.PostRender {
 		return
 	}
 	for _, object := range d.rendering.Manifest() {
-		d.result.Report(rules.RepeatedKeys(object.Object, "Flux's post-renderer refuses that, on every retry")...)
+		d.outcome.Result.Report(rules.RepeatedKeys(object.Object, "Flux's post-renderer refuses that, on every retry")...)
 	}
 }

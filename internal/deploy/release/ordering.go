@@ -9,11 +9,9 @@ import (
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/cluster"
-	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
 )
@@ -32,19 +30,20 @@ func (d *deployment) mapKind(object *helm.Object, c *cluster.Cluster) bool {
 		return true
 	}
 	// With the policy Skip, a CRD of crds/ is meant to come from elsewhere.
-	if late := d.shipped(kind); late != nil && (late.Role != helm.InCRDsFolder || d.isUpgrade() || d.crdPolicy() != Skip) {
+	late := d.shipped(kind)
+	if late != nil && (late.Role != helm.InCRDsFolder || d.isUpgrade() || d.action.CRDs != profile.Skip) {
 		message, hint := d.tooLate(object, late)
 		d.report(object, rules.CRDOrdering, message, hint)
 		return false
 	}
-	if d.shipped(kind) == nil && d.reportNearMiss(object, c.Definition(kind.GroupKind())) {
+	if late == nil && d.reportNearMiss(object, c.Definition(kind.GroupKind())) {
 		return false
 	}
 	if unknown := rules.UnknownAPI(object.Object, c.Options().Version); len(unknown) > 0 {
-		d.result.Report(unknown...)
+		d.outcome.Result.Report(unknown...)
 		return false
 	}
-	return d.requirePrerequisite(object)
+	return d.release.setting.lacksKind(d, object)
 }
 
 // reportNearMiss covers a kind that the chart or the cluster has, in other versions or another case.
@@ -60,7 +59,7 @@ func (d *deployment) reportNearMiss(object *helm.Object, present *cluster.Defini
 	for _, definition := range definitions {
 		switch defined := definition.Defines(); {
 		case defined == kind.GroupKind():
-			d.result.Report(d.dryRunWith(definition, object)...)
+			d.outcome.Result.Report(d.dryRunWith(definition, object)...)
 			return true
 		case defined.Group == kind.Group && strings.EqualFold(defined.Kind, kind.Kind):
 			message := fmt.Sprintf("%s has no kind %q, so the %s fails", kind.Group, kind.Kind, d.verb())
@@ -75,7 +74,9 @@ func (d *deployment) reportNearMiss(object *helm.Object, present *cluster.Defini
 func (d *deployment) dryRunWith(definition *cluster.Definition, object *helm.Object) []finding.Finding {
 	supposed := cmp.Or(d.before, d.cluster).Fork()
 	supposed.Put(cluster.Write{Object: definition.Object, Definition: definition})
-	return supposed.DryRun(d.write(object)).Findings
+	w := d.write(object)
+	w.DryRun = true
+	return supposed.Write(w).Findings
 }
 
 // shipped returns the chart's own CRD that serves a kind.
@@ -114,34 +115,7 @@ func (d *deployment) checkRace(hook *helm.Object, event helmrelease.HookEvent) {
 		return
 	}
 	message := fmt.Sprintf("this %s hook races the CRD in %s, and fails if that is not established yet", event, crd.Written.Where())
-	d.result.Report(atKind(hook.Object, rules.CRDOrdering, message, orderingFixes).AsWarning())
-}
-
-// requirePrerequisite handles a kind that the release does not bring, and reports whether to go on with it.
-func (d *deployment) requirePrerequisite(object *helm.Object) bool {
-	needed := object.APIVersion() + " " + object.Kind()
-	fix := "install its CRD first, or add that to --installed"
-	if catalog.IsBuiltInGroup(object.GVK().Group) {
-		needed += ", a built-in API that is off by default"
-		fix = "use a version that is served by default, or show that the cluster has it with an object in --installed"
-	}
-	passedOver, isInChart := d.release.chart.PassedOverCRD(object.GVK().GroupKind())
-	switch {
-	case d.isManaged():
-		place := deploy.At(object.Object, manifest.Keys("kind"))
-		d.needs = append(d.needs, deploy.Need{Kind: object.GVK(), Effect: d.effectOnKind(object), Place: place})
-		d.judged[d.identify(object.Object)] = false
-	case d.cluster.IsComplete():
-		message := fmt.Sprintf("neither the chart nor the cluster has %s, so the %s fails", needed, d.verb())
-		d.report(object, rules.MissingPrerequisite, message, cmp.Or(passedOver, fix))
-	case isInChart:
-		const message = "the chart holds the CRD of %s but does not install it, so the %s fails unless the cluster has it"
-		d.report(object, rules.CRDNotInstalled, fmt.Sprintf(message, needed, d.verb()), passedOver)
-	default:
-		d.note(finding.Prerequisite, needed)
-		d.judged[d.identify(object.Object)] = false
-	}
-	return !d.cluster.IsComplete()
+	d.outcome.Result.Report(atKind(hook.Object, rules.CRDOrdering, message, orderingFixes).AsWarning())
 }
 
 // checkLookups covers the lookups that a real cluster would refuse, because it does not serve their API.
@@ -155,17 +129,21 @@ func (d *deployment) checkLookups() {
 			return object.GVK().GroupVersion() == api && d.shipped(object.GVK()) == nil
 		})
 		crd := d.shipped(lookup.Kind)
-		if crd == nil && d.isManaged() {
-			d.needs = append(d.needs, deploy.Need{Kind: lookup.Kind, Effect: deploy.Retries, Place: d.release.atLookup(lookup)})
+		if crd == nil {
+			d.release.setting.lacksAPI(d, lookup)
 			continue
 		}
-		if crd == nil || othersServeIt {
-			d.note(finding.Prerequisite, api.String()+", for a lookup")
+		if othersServeIt {
+			d.noteLookedUpAPI(lookup)
 			continue
 		}
 		message := fmt.Sprintf("%s fails while nothing serves %s, and the CRD in %s comes only after the render, so no retry helps",
 			lookup, api, crd.Where())
 		hint := "test .Capabilities.APIVersions.Has first, or " + orderingFixes
-		d.result.Report(d.release.chart.LookupFinding(lookup, rules.CRDOrdering, message, hint))
+		d.outcome.Result.Report(d.release.chart.LookupFinding(lookup, rules.CRDOrdering, message, hint))
 	}
+}
+
+func (d *deployment) noteLookedUpAPI(lookup helm.Lookup) {
+	d.note(finding.Prerequisite, lookup.Kind.GroupVersion().String()+", for a lookup")
 }

@@ -53,7 +53,7 @@ func withMetadata(object *manifest.Object, key string, added map[string]any) *ma
 
 // checkOwnership reports the objects that are new to the release and already in the cluster, unless they are marked as its own.
 func (d *deployment) checkOwnership(tracked []*helm.Object) {
-	if d.release.settings.Deployer == Flux {
+	if d.action.Adopt {
 		return
 	}
 	// Helm looks before it creates the release's namespace.
@@ -97,7 +97,7 @@ func (d *deployment) checkNames(tracked []*helm.Object) {
 	var names rules.Names
 	for _, object := range slices.Concat(d.release.crdsFolder, tracked) {
 		if definition := d.definitionOf(object); definition != nil && definition.Kind != nil {
-			d.result.Report(names.Take(object.Object, rules.Claims(definition.CRD))...)
+			d.outcome.Result.Report(names.Take(object.Object, rules.Claims(definition.CRD))...)
 		}
 	}
 }

@@ -6,18 +6,15 @@
 package release
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/parallel"
 	"github.com/cozystack/crdgate/internal/render/helm"
-	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -25,6 +22,7 @@ import (
 type Release struct {
 	place    source.Place
 	settings Settings
+	setting  setting
 	// Optional makes an archive that is no chart a skip, for one that a search turned up.
 	Optional bool
 
@@ -33,33 +31,51 @@ type Release struct {
 	resolveErr     error
 	crdsFolder     []*helm.Object
 	folderProblems []finding.Finding
-	definitions    map[*manifest.Object]*cluster.Definition
+	definitions    deploy.Definitions
 	stamped        map[*manifest.Object]*manifest.Object
 }
 
-// New returns the release of the chart at a place, which is read on first use.
-func New(place source.Place, settings Settings) *Release {
+// setting is where a release stands, which decides what to make of the things that it lacks.
+type setting interface {
+	// lacksKind is for an object whose kind neither the chart nor the cluster has. It reports whether to go on with it.
+	lacksKind(d *deployment, object *helm.Object) bool
+	// lacksObject is for what admission wants, and lacksAPI for a lookup in a group that is not served.
+	lacksObject(d *deployment, object *helm.Object, required cluster.Requirement, consequence string)
+	lacksAPI(d *deployment, lookup helm.Lookup)
+	// ownsCRDs reports whether an install has to answer for a CRD of crds/ that was there before it.
+	ownsCRDs() bool
+	// conclude runs once the deployment has. err is the render's.
+	conclude(ctx context.Context, d *deployment, err error)
+}
+
+// Alone returns the release of the chart at a place, as the only unit. What it lacks, it reports.
+func Alone(place source.Place, settings Settings) *Release {
+	return newRelease(place, settings, alone{})
+}
+
+// InPlatform returns a release that is one unit among others. What it lacks, it returns as needs.
+func InPlatform(place source.Place, settings Settings) *Release {
+	return newRelease(place, settings, inPlatform{})
+}
+
+func newRelease(place source.Place, settings Settings, setting setting) *Release {
 	return &Release{
+		setting:     setting,
 		place:       place,
 		settings:    settings.WithDefaults(),
-		definitions: map[*manifest.Object]*cluster.Definition{},
+		definitions: deploy.Definitions{},
 		stamped:     map[*manifest.Object]*manifest.Object{},
 	}
 }
 
-// Name implements deploy.Unit.
-func (r *Release) Name() string {
-	return r.place.String()
+// ID implements deploy.Unit.
+func (r *Release) ID() cluster.UnitID {
+	return IDOf(r.settings.Namespace, r.settings.Name)
 }
 
-// recordName is what Helm knows a release by, whatever its chart.
-func (r *Release) recordName() string {
-	return RecordName(r.settings.Namespace, r.settings.Name)
-}
-
-// RecordName returns the name under which a cluster keeps a release's record.
-func RecordName(namespace, name string) string {
-	return "release " + namespace + "/" + name
+// IDOf returns what Helm knows a release by, whatever its chart.
+func IDOf(namespace, name string) cluster.UnitID {
+	return cluster.UnitID{Kind: "release", Namespace: namespace, Name: name}
 }
 
 // unitName is for finding keys. It tells apart the charts of one run, which may all have the default release name.
@@ -68,31 +84,30 @@ func (r *Release) unitName() string {
 	if r.chart != nil {
 		chart = r.chart.Name()
 	}
-	return fmt.Sprintf("%s of chart %s", r.recordName(), chart)
+	return fmt.Sprintf("release %s/%s of chart %s", r.settings.Namespace, r.settings.Name, chart)
 }
 
 // load returns an error only if there is no chart. One that does not resolve has resolveErr set.
-func (r *Release) load(c *cluster.Cluster) (err error) {
+func (r *Release) load(env deploy.Env) (err error) {
 	if r.chart != nil {
 		return nil
 	}
-	if managed := r.settings.Managed; managed != nil && managed.Load != nil {
-		r.chart, err = managed.Load()
+	if r.settings.Load != nil {
+		r.chart, err = r.settings.Load()
 	} else {
-		r.chart, err = helm.Load(r.place, c.Options().Secrets)
+		r.chart, err = helm.Load(r.place, env.Cluster.Options().Secrets)
 	}
 	if err != nil {
 		return err
 	}
-	kubeVersion := cmp.Or(r.settings.KubeVersion, c.Options().Version.String()+".0")
-	r.resolveErr = r.chart.Resolve(r.settings.Values, kubeVersion)
+	r.resolveErr = r.chart.Resolve(r.settings.Values, env.Profile.KubeVersion)
 	r.crdsFolder, r.folderProblems = r.chart.CRDsFolder()
 	return nil
 }
 
-// Deploy runs helm upgrade --install --create-namespace.
-func (r *Release) Deploy(c *cluster.Cluster) deploy.Outcome {
-	outcome := r.deploy(c)
+// Deploy installs the release, or upgrades it if the cluster has it.
+func (r *Release) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
+	outcome := r.deploy(ctx, env)
 	if r.chart != nil {
 		outcome.Result.Add(r.chart.CheckLinks())
 	}
@@ -102,9 +117,9 @@ func (r *Release) Deploy(c *cluster.Cluster) deploy.Outcome {
 	return outcome
 }
 
-func (r *Release) deploy(c *cluster.Cluster) deploy.Outcome {
+func (r *Release) deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 	var result finding.Result
-	switch err := r.load(c); {
+	switch err := r.load(env); {
 	case err != nil && r.Optional && !r.place.IsFolder():
 		result.Skip(finding.Skip{File: r.place.Name, Reason: "not a chart: " + err.Error()})
 	case err != nil:
@@ -116,51 +131,28 @@ func (r *Release) deploy(c *cluster.Cluster) deploy.Outcome {
 		result.Charts++
 		result.Report(r.chart.Failure(r.resolveErr, nil))
 	default:
-		return r.newDeployment(c).check()
+		return r.newDeployment(env).check(ctx)
 	}
-	return deploy.Outcome{Result: result, Unusable: true, Opaque: true}
+	return deploy.Outcome{Result: result, Unusable: true, Gaps: []deploy.Gap{{Cause: deploy.Failed}}}
 }
 
-// Assume installs the release, and fails only if Helm could not have made a manifest of it.
-func (r *Release) Assume(c *cluster.Cluster) (finding.Result, error) {
-	if err := r.load(c); err != nil {
+// Seed installs the release, and fails only if Helm could not have made a manifest of it.
+func (r *Release) Seed(ctx context.Context, env deploy.Env) (finding.Result, error) {
+	if err := r.load(env); err != nil {
 		return finding.Result{}, err
 	}
 	if r.resolveErr != nil || r.chart.IsLibrary() {
 		return finding.Result{}, r.resolveErr
 	}
-	d := r.newDeployment(c)
-	d.assumed = true
-	if err := d.run(); err != nil {
+	d := r.newDeployment(env)
+	d.seeded = true
+	if err := d.run(ctx); err != nil {
 		return finding.Result{}, err
 	}
 	if problems := d.rendering.Problems(); len(problems) > 0 {
 		return finding.Result{}, fmt.Errorf("%s: %s", problems[0].File, problems[0].Message)
 	}
 	return finding.Result{}, nil
-}
-
-// define judges the CRDs that have not been judged yet, on all cores.
-func (r *Release) define(objects []*helm.Object, options rules.Options) {
-	pending := slices.DeleteFunc(slices.Clone(objects), func(object *helm.Object) bool {
-		return !object.IsCRD() || r.definitions[object.Object] != nil
-	})
-	judge := func(crd *helm.Object) *cluster.Definition { return r.judgeCRD(crd, options) }
-	for _, definition := range parallel.Map(pending, judge) {
-		r.definitions[definition.Object] = definition
-	}
-}
-
-func (r *Release) judgeCRD(crd *helm.Object, options rules.Options) (definition *cluster.Definition) {
-	if err := parallel.Guard(crd.FileName(), func() { definition = cluster.Define(crd.Object, options) }); err != nil {
-		crash := atKind(crd.Object, rules.ChartRender, err.Error(), "report this as a bug")
-		return &cluster.Definition{Object: crd.Object, Findings: []finding.Finding{crash}}
-	}
-	if crd.Role != helm.InCRDsFolder || r.settings.Deployer == Flux {
-		// Only Helm applies a template's output, and it keeps no last-applied annotation.
-		definition.Findings = slices.DeleteFunc(definition.Findings, rules.IsAboutClientSideApply)
-	}
-	return definition
 }
 
 // atKind places a finding about an object as a whole.

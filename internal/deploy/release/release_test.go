@@ -9,7 +9,9 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/release"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/testkit"
@@ -17,7 +19,7 @@ import (
 
 func releaseOf(t *testing.T, template string) *release.Release {
 	t.Helper()
-	return release.New(source.OnDisk(testkit.Chart(template).Write(t)), release.Settings{})
+	return release.Alone(source.OnDisk(testkit.Chart(template).Write(t)), release.Settings{Actions: profile.Helm()})
 }
 
 func TestASecondDeploymentIsAnUpgrade(t *testing.T) {
@@ -29,22 +31,26 @@ func TestASecondDeploymentIsAnUpgrade(t *testing.T) {
 		return names
 	}
 	const template = `{apiVersion: v1, kind: ConfigMap, metadata: {name: r{{ .Release.Revision }}-{{ .Release.IsUpgrade }} }}`
-	assert.Empty(t, releaseOf(t, template).Deploy(c).Result.Findings)
+	assert.Empty(t, releaseOf(t, template).Deploy(t.Context(), envOf(c)).Result.Findings)
 	assert.Equal(t, []string{"r1-false"}, stored())
-	assert.Empty(t, releaseOf(t, template).Deploy(c).Result.Findings)
+	assert.Empty(t, releaseOf(t, template).Deploy(t.Context(), envOf(c)).Result.Findings)
 	assert.Equal(t, []string{"r2-true"}, stored())
 }
 
 func TestFindingsNameTheUnit(t *testing.T) {
-	findings := releaseOf(t, `{{ fail "no" }}`).Deploy(cluster.New(rules.Options{Version: kube.Newest})).Result.Findings
+	findings := releaseOf(t, `{{ fail "no" }}`).Deploy(t.Context(), envOf(cluster.New(rules.Options{Version: kube.Newest}))).Result.Findings
 	require.Len(t, findings, 1)
 	assert.Equal(t, "release default/release-name of chart app", findings[0].Unit)
 }
 
-func TestAssumeFailsOnlyWithoutAManifest(t *testing.T) {
+func TestSeedFailsOnlyWithoutAManifest(t *testing.T) {
 	c := cluster.New(rules.Options{Version: kube.Newest})
-	_, err := releaseOf(t, `{apiVersion: v1, kind: ConfigMap, metadata: {name: Not_Valid}}`).Assume(c.Fork())
+	_, err := releaseOf(t, `{apiVersion: v1, kind: ConfigMap, metadata: {name: Not_Valid}}`).Seed(t.Context(), envOf(c.Fork()))
 	assert.NoError(t, err)
-	_, err = releaseOf(t, `a: [`).Assume(c.Fork())
+	_, err = releaseOf(t, `a: [`).Seed(t.Context(), envOf(c.Fork()))
 	assert.ErrorContains(t, err, "does not parse")
+}
+
+func envOf(c *cluster.Cluster) deploy.Env {
+	return deploy.Env{Cluster: c, Profile: profile.Newest("1.34.0")}
 }

@@ -1,45 +1,46 @@
 package release
 
 import (
-	helmrelease "helm.sh/helm/v4/pkg/release/v1"
+	"context"
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/render/helm"
 )
 
-// checkNextUpgrade upgrades the release to the same chart, if its templates can tell the difference.
-func (d *deployment) checkNextUpgrade() {
+// checkNextUpgrade upgrades the release to the same chart.
+func (d *deployment) checkNextUpgrade(ctx context.Context) {
 	chart := d.release.chart
-	hasHooks := len(d.rendering.Hooks(helmrelease.HookPreUpgrade))+len(d.rendering.Hooks(helmrelease.HookPostUpgrade)) > 0
-	mayDiffer := d.rendering.LooksUp() || chart.IsUnrepeatable() || chart.Uses("IsInstall", "IsUpgrade", "Revision", "APIVersions")
-	if !hasHooks && !mayDiffer {
-		return
-	}
-	next := d.release.newDeployment(d.cluster.Fork())
+	next := d.release.newDeployment(d.env.On(d.cluster.Fork()))
 	next.sameChart = true
-	switch err := next.run(); {
+	switch err := next.runAfter(ctx, d); {
 	case err == nil:
 		// What the install has reported, the upgrade would only say again in other words.
-		for _, found := range finding.Without(next.result.Findings, d.result.Findings) {
+		for _, found := range finding.Without(next.outcome.Result.Findings, d.outcome.Result.Findings) {
 			found.Circumstances.AnyUpgrade = found.About == finding.AboutStored
-			d.result.Report(found)
+			d.outcome.Result.Report(found)
 		}
-		d.result.Notes = append(d.result.Notes, next.result.Notes...)
+		d.outcome.Result.Notes = append(d.outcome.Result.Notes, next.outcome.Result.Notes...)
 	case next.rendering.LooksUp() && !helm.IsPastLimit(err) || helm.IsRefusal(err):
 		// A lookup may find more in a real cluster, and "required" or "fail" may ask for other values on an upgrade.
 		d.note(finding.Inconclusive, "its own next upgrade does not render offline: "+helm.OneLine(err))
 	default:
 		failure := chart.Failure(err, next.rendering)
 		failure.Circumstances.AnyUpgrade = true
-		d.result.Report(failure)
+		d.outcome.Result.Report(failure)
 	}
 }
 
-// blameRandomValues adds the likely cause to a change that the server does not allow.
-func (d *deployment) blameRandomValues(findings []finding.Finding) {
-	for i, found := range findings {
-		if found.About == finding.AboutStored && d.release.chart.IsUnrepeatable() {
-			findings[i].Hint += "; a value from randAlphaNum, now or the like is new in each render, so keep the stored one with lookup"
-		}
+// runAfter is run for the upgrade that follows an install. It takes the install's render if the templates cannot tell
+// the two apart, but applies it all the same, since admission may answer otherwise now.
+func (d *deployment) runAfter(ctx context.Context, install *deployment) error {
+	chart := d.release.chart
+	mayDiffer := install.rendering.LooksUp() || chart.IsUnrepeatable() ||
+		chart.Uses("IsInstall", "IsUpgrade", "Revision", "APIVersions")
+	if mayDiffer {
+		return d.run(ctx)
 	}
+	d.prepare(ctx)
+	d.rendering = install.rendering
+	d.applyRendering(ctx)
+	return nil
 }

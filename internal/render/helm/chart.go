@@ -48,6 +48,7 @@ type Chart struct {
 	verbatim      func() map[string]*manifest.Document
 	ignored       func() []chartFile
 	inValues      func() []*gotemplate.Template
+	unrepeatable  func() bool
 	valuesChecked bool
 	// pastLimit is the error of a render that was stopped. No further one is tried.
 	pastLimit error
@@ -107,6 +108,9 @@ func newChart(root *helmchart.Chart, place source.Place) *Chart {
 		outputs:   map[documentKey][]*Document{},
 	}
 	c.verbatim = sync.OnceValue(c.indexPlainFiles)
+	c.unrepeatable = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(c.allSyntax(), (*gotemplate.Template).IsUnrepeatable)
+	})
 	c.ignored = sync.OnceValue(c.readIgnored)
 	c.inValues = sync.OnceValue(c.templatesInValues)
 	return c
@@ -175,7 +179,7 @@ func (c *Chart) Uses(names ...string) bool {
 
 // IsUnrepeatable reports whether some template may give other text each time that it is rendered.
 func (c *Chart) IsUnrepeatable() bool {
-	return slices.ContainsFunc(c.allSyntax(), (*gotemplate.Template).IsUnrepeatable)
+	return c.unrepeatable()
 }
 
 func (c *Chart) allSyntax() []*gotemplate.Template {

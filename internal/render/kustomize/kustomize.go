@@ -37,6 +37,8 @@ type Output struct {
 	Failed bool
 	// Remote are the remote bases and files, without credentials. They are never fetched.
 	Remote []string
+	// Missing are the paths that a build which failed did not find in the source.
+	Missing []string
 }
 
 func failure(findings ...finding.Finding) Output {
@@ -51,7 +53,7 @@ func Build(request Request) Output {
 	s.folder = folder
 	if !request.Source.IsDir(folder) {
 		message := fmt.Sprintf("the source has no folder %q", request.Path)
-		return failure(s.atPath(message, missingHint).Because("path"))
+		return Output{Findings: []finding.Finding{s.atPath(message, missingHint).Because("path")}, Failed: true, Missing: []string{folder}}
 	}
 	s.readRoot()
 	switch {
@@ -62,7 +64,9 @@ func Build(request Request) Output {
 	}
 	resources, err := s.run(folder)
 	if err != nil {
-		return failure(s.explain(err)...)
+		output := failure(s.explain(err)...)
+		output.Missing = s.missing
+		return output
 	}
 	return s.finish(resources, request)
 }

@@ -35,7 +35,7 @@ type survey struct {
 	patches                   []*patch
 	usesDeprecated            bool
 
-	remote []string
+	remote, missing []string
 	// refusals keep kustomize from being run. suspects are reported only if it fails.
 	refusals, suspects []finding.Finding
 }
@@ -174,6 +174,7 @@ func (s *survey) readLoaded(l layer, name string) {
 }
 
 func (s *survey) suspectMissing(l layer, name string) {
+	s.missing = append(s.missing, path.Join(l.folder, name))
 	s.suspects = append(s.suspects, s.atMention(l, name, fmt.Sprintf("the source has no %q", name), missingHint))
 }
 

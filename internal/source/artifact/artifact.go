@@ -17,7 +17,13 @@ import (
 // Artifact is a tree of files. It never changes, and is safe for concurrent use.
 // Its paths have slashes and start at its root, above which ".." does not lead.
 type Artifact struct {
-	root *entry
+	root   *entry
+	reader *source.Reader
+}
+
+// Through returns the same files, for a unit whose reads are noted. The .sourceignore files are not among those.
+func (a *Artifact) Through(reader *source.Reader) *Artifact {
+	return &Artifact{root: a.root, reader: reader}
 }
 
 // File is a file of an artifact.
@@ -88,7 +94,11 @@ func (a *Artifact) find(name string) (*entry, error) {
 		return nil, err
 	}
 	if len(rest) > 0 {
+		a.reader.Open(found.place.Join(rest[0]).Path)
 		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+	}
+	if !found.isFolder() {
+		a.reader.Open(found.place.Path)
 	}
 	return found, nil
 }
@@ -132,6 +142,7 @@ func (a *Artifact) Paths(folder string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.reader.Open(found.place.Path)
 	var paths []string
 	err = found.walk("", func(name string, child *entry) bool {
 		if !child.isFolder() {

@@ -17,7 +17,7 @@ import (
 // atMain returns what main has in a file.
 func atMain(t *testing.T, path string) (string, error) {
 	t.Helper()
-	tree, err := revision.Open("main", ".")
+	tree, err := revision.Open(t.Context(), "main", ".")
 	require.NoError(t, err)
 	defer func() { require.NoError(t, tree.Close()) }()
 	place, err := tree.Place(path)

@@ -18,7 +18,7 @@ func (t *Tree) git(arguments ...string) (string, error) {
 
 // gitIn runs git in the working tree's root, or in that of a submodule.
 func (t *Tree) gitIn(folder, stdin string, arguments ...string) (string, error) {
-	command := exec.Command("git", arguments...)
+	command := t.command(arguments...)
 	command.Dir = folder
 	command.Env = environment(folder == t.top)
 	command.Stdin = strings.NewReader(stdin)

@@ -3,10 +3,12 @@ package revision
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -17,6 +19,8 @@ import (
 // It is for one goroutine.
 type Tree struct {
 	revision, commit string
+	// command makes a call of git that ends with the context that the tree was opened under.
+	command func(arguments ...string) *exec.Cmd
 	// top is the working tree's root, and folder its stand-in.
 	top, folder string
 	// blobs holds the revision's files by their paths from the root.
@@ -38,8 +42,9 @@ type blob struct {
 
 // Open finds where the working tree left a revision, in the repository that holds a path.
 // Close the tree after use.
-func Open(revision, inside string) (*Tree, error) {
+func Open(ctx context.Context, revision, inside string) (*Tree, error) {
 	t := &Tree{revision: revision, top: nearestFolder(inside), blobs: map[string]blob{}, unpacked: map[string]bool{}}
+	t.command = func(arguments ...string) *exec.Cmd { return exec.CommandContext(ctx, "git", arguments...) }
 	top, err := t.git("rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, fmt.Errorf("--base needs %s to be in a git working tree: %w", inside, err)

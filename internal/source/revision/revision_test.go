@@ -18,7 +18,7 @@ func TestATreeHasTheFilesOfItsRevision(t *testing.T) {
 	testkit.Files{"crds/a.yaml": "new", "crds/b.yaml": "added"}.WriteTo(t, ".")
 	require.NoError(t, os.Remove("gone.yaml"))
 
-	tree, err := revision.Open("main", "crds")
+	tree, err := revision.Open(t.Context(), "main", "crds")
 	require.NoError(t, err)
 	files, errs := tree.Find([]string{"crds"})
 	require.Empty(t, errs)
@@ -47,6 +47,6 @@ func TestATreeHasTheFilesOfItsRevision(t *testing.T) {
 func TestAnUnknownRevisionIsNamed(t *testing.T) {
 	folder := testkit.Files{"a.yaml": ""}.Write(t)
 	testkit.Commit(t, folder)
-	_, err := revision.Open("nowhere", folder)
+	_, err := revision.Open(t.Context(), "nowhere", folder)
 	assert.ErrorContains(t, err, `no commit "nowhere"`)
 }

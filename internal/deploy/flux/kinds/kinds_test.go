@@ -38,7 +38,7 @@ func TestObjectsAreJudged(t *testing.T) {
 		"apiVersion: notification.toolkit.fluxcd.io/v1beta3, kind: Alert, spec: {a: b}": nil,
 	} {
 		object := testkit.Object(t, "{metadata: {name: a, namespace: default}, "+fields+"}")
-		answer := c.DryRun(cluster.Write{Object: object, Manager: "test"})
+		answer := c.Write(cluster.Write{Object: object, Manager: "test", DryRun: true})
 		assert.True(t, answer.Judged, fields)
 		var found []string
 		for _, f := range answer.Findings {

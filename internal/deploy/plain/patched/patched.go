@@ -4,6 +4,7 @@ package patched
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -68,7 +69,7 @@ func run(k *source.Kustomization, included source.File, names map[string]string)
 }
 
 // Build implements plain.Builder.
-func (b builder) Build(crd *manifest.Object, file *source.File) (built plain.Built) {
+func (b builder) Build(_ context.Context, crd *manifest.Object, file *source.File) (built plain.Built) {
 	for _, k := range file.Patchers(crd) {
 		result := b.builds[k]()
 		if result.output.Failed {

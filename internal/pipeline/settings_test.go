@@ -17,7 +17,7 @@ func TestEachChartGetsItsOwnSettings(t *testing.T) {
 	for _, name := range []string{"open", "complete", "skipped"} {
 		testkit.Chart("{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}").WriteTo(t, name)
 	}
-	tailor := func(chart string) (settings pipeline.Charts, skip string) {
+	settingsFor := func(chart string) (settings pipeline.Charts, skip string) {
 		switch chart {
 		case "complete":
 			settings.Installed = []string{}
@@ -26,7 +26,7 @@ func TestEachChartGetsItsOwnSettings(t *testing.T) {
 		}
 		return settings, skip
 	}
-	result := run(t, pipeline.Plan{Steps: []pipeline.Step{pipeline.Charts{Paths: []string{"."}, Tailor: tailor}}})
+	result := run(t, pipeline.Plan{Steps: []pipeline.Step{pipeline.Charts{Paths: []string{"."}, SettingsFor: settingsFor}}})
 	assert.Equal(t, 2, result.Charts)
 	assert.Equal(t, []finding.Skip{{File: "skipped", Reason: "retired"}}, result.Skipped)
 	require.Len(t, result.Findings, 1, "a kind is missing only from a cluster that is known in full")

@@ -1,7 +1,7 @@
 package release
 
 import (
-	"fmt"
+	"context"
 	"slices"
 	"strings"
 
@@ -14,63 +14,63 @@ import (
 	"github.com/cozystack/crdgate/internal/render/helm"
 )
 
-func (d *deployment) isManaged() bool {
-	return d.release.settings.Managed != nil
-}
+// inPlatform is the setting of a release among other units, any of which may provide what it lacks.
+type inPlatform struct{}
 
-// effectOnKind is what an unknown kind does. Helm maps the manifest before it stores the release, and a hook after.
-func (d *deployment) effectOnKind(object *helm.Object) deploy.Effect {
+func (inPlatform) lacksKind(d *deployment, object *helm.Object) bool {
+	// Helm maps the manifest before it stores the release, and a hook after.
+	effect := deploy.FailsAndRetries
 	if object.Role == helm.InHook {
-		return deploy.Stalls
+		effect = deploy.FailsPermanently
 	}
-	return deploy.Retries
+	d.need(deploy.Need{Kind: object.GVK(), Effect: effect, Place: deploy.At(object.Object, manifest.Keys("kind"))})
+	return true
 }
 
-func (d *deployment) postRender() {
-	if !d.isManaged() || d.release.settings.Managed.PostRender == nil {
-		return
-	}
-	rendered := make([]*manifest.Object, len(d.rendering.Objects))
-	for i, object := range d.rendering.Objects {
-		rendered[i] = object.Object
-	}
-	patched, findings := d.release.settings.Managed.PostRender(rendered)
-	d.result.Report(findings...)
-	if len(patched) != len(rendered) {
-		return
-	}
-	var objects []*helm.Object
-	for i, object := range d.rendering.Objects {
-		if patched[i] != nil {
-			changed := *object
-			changed.Object = patched[i]
-			objects = append(objects, &changed)
-		}
-	}
-	d.rendering.Objects = objects
+func (inPlatform) lacksObject(d *deployment, object *helm.Object, required cluster.Requirement, _ string) {
+	d.need(deploy.Need{Object: required.ID, Effect: deploy.FailsPermanently, Place: deploy.At(object.Object, required.Path)})
 }
 
-// concludeManaged turns what the render asked the cluster in vain into needs. err is the render's.
-func (d *deployment) concludeManaged(err error) deploy.Outcome {
-	chart := d.release.chart
+func (inPlatform) lacksAPI(d *deployment, lookup helm.Lookup) {
+	d.need(deploy.Need{Kind: lookup.Kind, Effect: deploy.FailsAndRetries, Place: d.release.atLookup(lookup)})
+}
+
+// ownsCRDs is false, since which of two units creates a CRD first is their own business.
+func (inPlatform) ownsCRDs() bool {
+	return false
+}
+
+// conclude turns what the render asked the cluster in vain into needs.
+func (inPlatform) conclude(ctx context.Context, d *deployment, err error) {
 	if err == nil {
-		questions := d.unansweredQuestions(deploy.Alters)
-		outcome := deploy.Outcome{Needs: slices.Concat(d.needs, questions), Opaque: len(d.rendering.Problems()) > 0}
+		questions := d.unansweredQuestions(deploy.RendersDifferently)
+		d.need(questions...)
 		if len(questions) > 0 {
-			outcome.Differs = d.comparer()
+			d.outcome.Differs = d.comparer()
 		}
-		return outcome
+		if len(d.rendering.Problems()) > 0 {
+			d.outcome.Add(deploy.Refused())
+		}
+		return
 	}
-	switch {
+	d.outcome.Needs = d.unansweredQuestions(deploy.CannotRender)
+	switch chart := d.release.chart; {
 	case chart.MayRenderLater(d.rendering, err):
 		last := d.rendering.Missed[len(d.rendering.Missed)-1]
-		d.note(finding.Unchecked, fmt.Sprintf("it does not render while %s finds nothing", last))
-	case d.release.settings.Managed.Tentative && helm.IsRefusal(err):
-		d.note(finding.Unchecked, "it does not take its default values: "+helm.OneLine(err))
+		d.leaveUnchecked(deploy.NeedsLookup, last.String())
+	case d.release.settings.ValuesAreAssumed && helm.IsRefusal(err):
+		d.leaveUnchecked(deploy.NeedsValues, helm.OneLine(err))
 	default:
-		d.result.Report(chart.Failure(err, d.rendering))
+		d.outcome.Add(deploy.Refused(chart.Failure(err, d.rendering)))
 	}
-	return deploy.Outcome{Needs: d.unansweredQuestions(deploy.Blocks), Opaque: true}
+}
+
+func (d *deployment) need(needs ...deploy.Need) {
+	d.outcome.Needs = append(d.outcome.Needs, needs...)
+}
+
+func (d *deployment) leaveUnchecked(cause deploy.GapCause, subject string) {
+	d.outcome.Gaps = append(d.outcome.Gaps, deploy.Gap{Cause: cause, Subject: subject, File: d.release.place.Name})
 }
 
 // unansweredQuestions returns a need for each lookup that found nothing, and each API that a template tests for in vain.
@@ -99,9 +99,9 @@ func (r *Release) atLookup(lookup helm.Lookup) deploy.Placer {
 }
 
 // comparer returns what tells how the chart renders otherwise in another cluster.
-func (d *deployment) comparer() func(*cluster.Cluster) string {
+func (d *deployment) comparer() func(context.Context, *cluster.Cluster) string {
 	chart, first, request := d.release.chart, d.rendering, d.request(nil)
-	return func(other *cluster.Cluster) string {
+	return func(ctx context.Context, other *cluster.Cluster) string {
 		request.Cluster = other
 		second, err := chart.Render(request)
 		if err != nil {

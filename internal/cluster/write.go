@@ -1,0 +1,127 @@
+package cluster
+
+import (
+	"github.com/cozystack/crdgate/internal/apiserver/catalog"
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
+)
+
+// Write is one object on its way into a cluster.
+type Write struct {
+	Object *manifest.Object
+	// Namespace is for an object that names none.
+	Namespace string
+	Origin    Origin
+	Sender    rules.Sender
+	// Manager owns the applied fields. Force takes them from other managers.
+	Manager string
+	Force   bool
+	// Definition is the verdict on a CRD as a create, if the caller has it already.
+	Definition *Definition
+	// Users says who may have objects of the kind, for a CRD that replaces another.
+	Users Users
+	// Alone judges the object as a create, in a cluster that holds no other of its kind.
+	Alone bool
+	// DryRun stores nothing. Dry runs may be made from several goroutines.
+	DryRun bool
+	// Unjudged is set if too little of the object is known to validate it. It is still mapped to its kind, and admitted.
+	Unjudged bool
+}
+
+// Answer is what a cluster says to a write.
+type Answer struct {
+	ID       ID
+	Findings []finding.Finding
+	// Judged is set if the object was validated.
+	Judged  bool
+	Refused bool
+	// Unserved is set if nothing is known to serve the kind, though something could.
+	Unserved bool
+	// Missing are the objects that admission looked for in vain.
+	Missing []Requirement
+	// Previous is what was stored under the ID, or nil.
+	Previous *Object
+	// Definition is set for a CRD.
+	Definition *Definition
+}
+
+// Write is the one way in which an object is judged. It maps the kind, merges the object with the stored one, validates
+// and admits it, and stores it. It stores even one that is refused, so that one mistake gives one finding.
+func (c *Cluster) Write(w Write) Answer {
+	object := c.objectOf(w)
+	answer := Answer{ID: object.ID, Previous: c.Get(object.ID)}
+	old := answer.Previous
+	if w.Alone || old != nil && old.Origin.Guessed {
+		old = nil
+	}
+	if w.Object.IsCRD() {
+		c.judgeCRD(w, object, old, &answer)
+	} else {
+		c.mapKind(w.Object, &answer)
+	}
+	if !answer.Judged && !answer.Refused && !w.Unjudged && c.Kind(object.ID.GroupKind) != nil {
+		verdict := c.judgeResource(w, object, old)
+		answer.Judged = true
+		answer.Refused = verdict.Refused
+		answer.Findings = verdict.Findings
+	}
+	if answer.Judged || !answer.Refused {
+		c.admit(object, &answer)
+	}
+	if !w.DryRun {
+		c.Store(object)
+	}
+	return answer
+}
+
+// mapKind refuses an object whose API no cluster of this release can serve.
+func (c *Cluster) mapKind(object *manifest.Object, answer *Answer) {
+	kind := object.GVK()
+	if c.CRD(kind.GroupKind()) != nil || c.Serves(kind) {
+		return
+	}
+	answer.Findings = rules.UnknownAPI(object, c.options.Version)
+	answer.Refused = len(answer.Findings) > 0
+	answer.Unserved = !answer.Refused
+}
+
+func (c *Cluster) optionsFor(w Write) rules.Options {
+	options := c.options
+	options.Sender = w.Sender
+	return options
+}
+
+// Put stores an object that is taken as given, such as one that a cluster starts with.
+func (c *Cluster) Put(w Write) {
+	c.Store(c.objectOf(w))
+}
+
+func (c *Cluster) objectOf(w Write) *Object {
+	_, hasOwners := manifest.Keys("metadata", "managedFields").Get(w.Object.Value)
+	return &Object{
+		ID:            c.Identify(w.Object, w.Namespace),
+		Written:       w.Object,
+		Origin:        w.Origin,
+		Definition:    w.Definition,
+		manager:       w.Manager,
+		ownersUnknown: !hasOwners,
+	}
+}
+
+// Store takes an object as another cluster holds it.
+func (c *Cluster) Store(object *Object) {
+	c.objects.ReplaceOrInsert(object)
+	c.journal = append(c.journal, Change{Stored: object})
+	if object.Definition != nil {
+		c.crds[object.Definition.Defines()] = object
+	}
+	if object.ID.GroupKind == NamespaceKind {
+		c.options.Secrets.Exempt(object.ID.Name)
+	}
+	kind := object.Written.GVK()
+	mayBeOff := !catalog.IsBuiltInGroup(kind.Group) || catalog.IsOptional(kind, c.options.Version)
+	if object.Origin == (Origin{}) && kind.Kind != "" && mayBeOff {
+		c.seen[kind] = true
+	}
+}
