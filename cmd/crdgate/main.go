@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/cozystack/crdgate/internal/cli"
-	_ "github.com/cozystack/crdgate/internal/cli/startup" // Runs before the Kubernetes libraries start.
+	_ "github.com/cozystack/crdgate/internal/cli/headstart"
 )
 
 func main() {

@@ -2,19 +2,24 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/cozystack/crdgate/internal/buildinfo"
-	"github.com/cozystack/crdgate/internal/render/helm/sandbox/process"
 	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/sandbox/process"
+	"github.com/cozystack/crdgate/internal/scratch"
 	"github.com/cozystack/crdgate/internal/secret"
 )
 
@@ -37,17 +42,37 @@ type app struct {
 func Main(arguments []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// Helm logs each symbolic link and each unusual value to the process's standard error.
 	slog.SetDefault(slog.New(slog.DiscardHandler))
-	defer process.Close()
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, secrets: secret.NewSet()}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, arguments...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	if err := root.Execute(); err != nil {
+	if err := runUntilInterrupted(root); err != nil {
 		a.complain(err)
 		return statusCannotCheck
 	}
 	return a.status
+}
+
+// runUntilInterrupted leaves no child and no temporary file, however the command ends.
+func runUntilInterrupted(root *cobra.Command) (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	done := make(chan error, 1)
+	go func() { done <- root.ExecuteContext(ctx) }()
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		// Some work cannot be stopped, such as a read of standard input.
+		const patience = time.Second
+		select {
+		case <-done:
+		case <-time.After(patience):
+		}
+		err = context.Cause(ctx)
+	}
+	process.Close()
+	return errors.Join(err, scratch.RemoveAll())
 }
 
 func (a *app) rootCommand() *cobra.Command {

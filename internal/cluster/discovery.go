@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -96,4 +97,19 @@ func (c *Cluster) APIVersions() (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// Tested notes that a template has looked for one of the APIVersions.
+func (c *Cluster) Tested(api string) {
+	c.reads.add(Read{API: ParseAPI(api)})
+}
+
+// ParseAPI reads one of the APIVersions. The kind is "" for one that names none.
+func ParseAPI(api string) schema.GroupVersionKind {
+	parts := strings.Split(api, "/")
+	if parts[0] == "v1" {
+		parts = slices.Insert(parts, 0, "")
+	}
+	parts = append(parts, "", "")
+	return schema.GroupVersionKind{Group: parts[0], Version: parts[1], Kind: parts[2]}
 }

@@ -138,3 +138,17 @@ func (f *File) jsonDocuments() (documents []*Document, isJSON bool) {
 func startsLikeJSON(text string) bool {
 	return strings.HasPrefix(strings.TrimLeft(text, " \t\r\n"), "{")
 }
+
+// Parts is Part for some texts that stand in the file one after another.
+func (f *File) Parts(texts []string) []*Document {
+	documents := make([]*Document, len(texts))
+	offset, line := 0, 1
+	for i, text := range texts {
+		start := offset + strings.Index(f.Text[offset:], text)
+		line += strings.Count(f.Text[offset:start], "\n")
+		documents[i] = &Document{File: f, Offset: start, Text: text, line: line}
+		line += strings.Count(text, "\n")
+		offset = start + len(text)
+	}
+	return documents
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/sandbox"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -60,6 +61,8 @@ type Step interface {
 
 // Run returns an error only if no step could start, or the context ended. Other errors are among the result's failures.
 func Run(ctx context.Context, plan Plan) (result finding.Result, err error) {
+	ctx, closeSandbox := sandbox.Open(ctx)
+	defer closeSandbox()
 	base := &baseline{name: plan.Base}
 	defer func() {
 		if closeErr := base.close(); closeErr != nil {

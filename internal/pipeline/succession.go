@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"reflect"
 
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/cozystack/crdgate/internal/deploy"
@@ -59,10 +58,12 @@ func (t *tree) releaseName(ctx context.Context, chart string, settings Charts) s
 	if err != nil {
 		return ""
 	}
-	if metadata, err := chartutil.LoadChartfile(place.Join("Chart.yaml").Path); err == nil {
-		return metadata.Name
+	if definition := place.Join("Chart.yaml").Path; source.CheckRegular(definition) == nil {
+		if metadata, err := chartutil.LoadChartfile(definition); err == nil {
+			return metadata.Name
+		}
 	}
-	if loaded, err := loader.Load(place.Path); err == nil {
+	if loaded, err := helm.Load(ctx, nil, place, nil); err == nil {
 		return loaded.Name()
 	}
 	return ""
@@ -117,8 +118,8 @@ func (r *run) removal(ctx context.Context, old *configuredRelease, result *findi
 	}
 	place := source.OnDisk(old.chart)
 	metadata := fmt.Appendf(nil, "{apiVersion: v2, name: %q, version: 0.0.0}", cmp.Or(settings.Name, "removed"))
-	settings.Load = func() (*helm.Chart, error) {
-		return helm.LoadFiles(place, []artifact.File{{Path: "Chart.yaml", Data: metadata, Place: place.Join("Chart.yaml")}})
+	settings.Load = func(ctx context.Context) (*helm.Chart, error) {
+		return helm.LoadFiles(ctx, place, []artifact.File{{Path: "Chart.yaml", Data: metadata, Place: place.Join("Chart.yaml")}})
 	}
 	return []scenario{removalScenario{unitScenario{
 		name:        old.chart,

@@ -6,34 +6,34 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
-// Kustomization is what a kustomization file does to the objects that it includes.
+// Kustomization is as much of a kustomization file as it takes to tell which folders are worth building.
 type Kustomization struct {
-	Folder string
-	// SetsSelectors, SetsNames and SetsNamespace say what it writes into every object.
-	SetsSelectors, SetsNames, SetsNamespace bool
-	realFolder                              string
-	isComponent, hasPatches                 bool
-	// patched are the objects that it patches, and targets also those that it changes in other ways.
-	patched, targets []target
+	Folder     string
+	realFolder string
+	// isComponent is set for one that is built only as part of another.
+	isComponent bool
+	editsAll    bool
+	hasPatches  bool
+	patched     []target
 	// includes are the real paths of its resources, and components those of its components.
 	includes, components []string
 	// componentFolders are the components by the way from Folder.
 	componentFolders []string
+
+	// known holds all kustomizations by their real folders, and parts those in this one's build, itself among them.
+	known map[string]*Kustomization
+	parts func() map[*Kustomization]bool
 }
 
 // target selects objects. What is empty selects all.
 type target struct {
 	kind, name string
-}
-
-// Patches reports whether it may change any field of an object.
-func (k *Kustomization) Patches(object *manifest.Object) bool {
-	return slices.ContainsFunc(k.targets, func(t target) bool { return t.selects(object) })
 }
 
 func (t target) selects(object *manifest.Object) bool {
@@ -50,17 +50,13 @@ func (k *Kustomization) Command() string {
 	return "kubectl kustomize " + suggest.Argument(k.Folder) + " | crdgate validate --resources -"
 }
 
+var editingKeys = []string{"commonLabels", "labels", "namePrefix", "nameSuffix", "replacements", "transformers"}
+
 func readKustomization(folder string, data []byte) *Kustomization {
 	k := &Kustomization{Folder: folder, realFolder: RealPath(folder)}
 	for _, written := range objectsIn(data) {
 		k.isComponent = written.Kind() == "Component"
-		k.SetsNames = written.Text("namePrefix")+written.Text("nameSuffix") != ""
-		k.SetsNamespace = written.Text("namespace") != ""
-		k.SetsSelectors = written.Value["commonLabels"] != nil
-		for _, labels := range itemsOf(written.Value, "labels") {
-			fields, _ := labels.(map[string]any)
-			k.SetsSelectors = k.SetsSelectors || fields["includeSelectors"] == true || fields["includeTemplates"] == true
-		}
+		k.editsAll = slices.ContainsFunc(editingKeys, func(key string) bool { return written.Value[key] != nil })
 		k.components = k.realPaths(itemsOf(written.Value, "components"))
 		for _, component := range (manifest.Spot{Object: written}).Key("components").Items() {
 			k.componentFolders = append(k.componentFolders, filepath.Join(folder, component.Text()))
@@ -69,13 +65,6 @@ func readKustomization(folder string, data []byte) *Kustomization {
 		for _, patch := range itemsOf(written.Value, "patches", "patchesStrategicMerge", "patchesJson6902") {
 			k.hasPatches = true
 			k.patched = append(k.patched, k.patchTargets(patch)...)
-		}
-		k.targets = slices.Clone(k.patched)
-		for _, replacement := range itemsOf(written.Value, "replacements") {
-			k.targets = append(k.targets, replacementTargets(replacement)...)
-		}
-		if len(itemsOf(written.Value, "transformers")) > 0 {
-			k.targets = append(k.targets, target{}) // A plugin may do anything.
 		}
 	}
 	return k
@@ -135,24 +124,14 @@ func (k *Kustomization) patchTargets(entry any) (targets []target) {
 	return targets
 }
 
-func replacementTargets(entry any) (targets []target) {
-	fields, _ := entry.(map[string]any)
-	if fields["path"] != nil {
-		return []target{{}}
-	}
-	for _, each := range itemsOf(fields, "targets") {
-		selector, _ := manifest.Keys("select").Get(each)
-		targets = append(targets, targetOf(selector))
-	}
-	return targets
-}
-
 // kustomizationsOver returns those that include a real path, directly or through others, and their components.
 func (p *layout) kustomizationsOver(path string) (over []*Kustomization) {
 	folders := []string{path}
+	isListed := map[string]bool{path: true}
 	for i := 0; i < len(folders); i++ {
 		for _, folder := range p.includers[folders[i]] {
-			if !slices.Contains(folders, folder) {
+			if !isListed[folder] {
+				isListed[folder] = true
 				folders = append(folders, folder)
 			}
 		}
@@ -174,6 +153,8 @@ func (p *layout) kustomizationsOver(path string) (over []*Kustomization) {
 
 func (p *layout) addKustomization(k *Kustomization) {
 	p.kustomizations[k.realFolder] = k
+	k.known = p.kustomizations
+	k.parts = sync.OnceValue(k.findParts)
 	for _, included := range slices.Concat(k.includes, k.components) {
 		p.includers[included] = append(p.includers[included], k.realFolder)
 	}

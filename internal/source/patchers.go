@@ -12,46 +12,62 @@ import (
 // Patchers returns the kustomizations whose build gives an object of the file with patches, the most complete first.
 // Each includes the next. They end beneath overlays that patch it side by side, since no one of those is the object.
 func (s File) Patchers(object *manifest.Object) (chain []*Kustomization) {
-	patchers := slices.DeleteFunc(slices.Clone(s.Kustomizations), func(k *Kustomization) bool {
-		return k.isComponent || !s.hasPatchFor(k, object)
-	})
-	for len(patchers) > 0 {
-		innermost := slices.DeleteFunc(slices.Clone(patchers), func(k *Kustomization) bool {
-			return slices.ContainsFunc(patchers, func(other *Kustomization) bool { return s.includes(k, other) })
-		})
-		if len(innermost) != 1 {
+	patchers := slices.DeleteFunc(s.Builds(), func(k *Kustomization) bool { return !k.Patches(object) })
+	for i, innermost := range patchers {
+		if slices.ContainsFunc(patchers[i+1:], func(k *Kustomization) bool { return !k.parts()[innermost] }) {
 			break
 		}
-		chain = slices.Insert(chain, 0, innermost[0])
-		patchers = slices.DeleteFunc(patchers, func(k *Kustomization) bool { return k == innermost[0] })
+		chain = append(chain, innermost)
 	}
+	slices.Reverse(chain)
 	return chain
 }
 
-func (s File) hasPatchFor(k *Kustomization, object *manifest.Object) bool {
-	return slices.ContainsFunc(s.Kustomizations, func(part *Kustomization) bool {
-		isOwn := part == k || slices.Contains(k.components, part.realFolder)
-		return isOwn && slices.ContainsFunc(part.patched, func(t target) bool { return t.selects(object) })
+// Builds returns the file's kustomizations that can be built, each after those that it includes.
+func (s File) Builds() []*Kustomization {
+	builds := slices.DeleteFunc(slices.Clone(s.Kustomizations), func(k *Kustomization) bool { return k.isComponent })
+	slices.SortStableFunc(builds, func(a, b *Kustomization) int { return len(a.parts()) - len(b.parts()) })
+	return builds
+}
+
+// Patches reports whether it, or one of its components, has a patch for an object.
+func (k *Kustomization) Patches(object *manifest.Object) bool {
+	return slices.ContainsFunc(k.withComponents(), func(part *Kustomization) bool {
+		return slices.ContainsFunc(part.patched, func(t target) bool { return t.selects(object) })
 	})
 }
 
-// includes reports whether one of the file's kustomizations is part of another, at any depth.
-func (s File) includes(outer, inner *Kustomization) bool {
-	return outer != inner && !slices.Contains(s.Outside(outer), inner)
+// EditsAll reports whether it, or one of its components, may change objects in more than their namespaces without a patch.
+func (k *Kustomization) EditsAll() bool {
+	return slices.ContainsFunc(k.withComponents(), func(part *Kustomization) bool { return part.editsAll })
+}
+
+func (k *Kustomization) withComponents() []*Kustomization {
+	all := []*Kustomization{k}
+	for _, folder := range k.components {
+		if component := k.known[folder]; component != nil {
+			all = append(all, component)
+		}
+	}
+	return all
+}
+
+func (k *Kustomization) findParts() map[*Kustomization]bool {
+	parts := map[*Kustomization]bool{k: true}
+	for pending := []*Kustomization{k}; len(pending) > 0; pending = pending[1:] {
+		for _, path := range slices.Concat(pending[0].includes, pending[0].components) {
+			if part := k.known[path]; part != nil && !parts[part] {
+				parts[part] = true
+				pending = append(pending, part)
+			}
+		}
+	}
+	return parts
 }
 
 // Outside returns those of the file's kustomizations that are no part of the build of one.
 func (s File) Outside(k *Kustomization) []*Kustomization {
-	inside := []*Kustomization{k}
-	isInside := func(each *Kustomization) bool { return slices.Contains(inside, each) }
-	for i := 0; i < len(inside); i++ {
-		for _, each := range s.Kustomizations {
-			if !isInside(each) && slices.Contains(slices.Concat(inside[i].includes, inside[i].components), each.realFolder) {
-				inside = append(inside, each)
-			}
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(s.Kustomizations), isInside)
+	return slices.DeleteFunc(slices.Clone(s.Kustomizations), func(other *Kustomization) bool { return k.parts()[other] })
 }
 
 // HasPatches reports whether the kustomization lists a patch, even one that cannot be read.

@@ -67,7 +67,10 @@ func (c *Controller) bootstrapFolder(ctx context.Context, env deploy.Env, entry 
 	repository, root := made[0], made[1]
 
 	// The folder may define them itself.
-	built := kustomize.Build(kustomize.Request{Source: artifact.FromTree(c.settings.Root, nil), Path: path})
+	built := kustomize.Build(ctx, kustomize.Request{Source: artifact.FromTree(c.settings.Root, nil), Path: path})
+	if built.Err != nil {
+		return nil, built.Err
+	}
 	find := func(id cluster.ID, otherwise *manifest.Object) *manifest.Object {
 		index := slices.IndexFunc(built.Objects, func(object *manifest.Object) bool { return start.Identify(object, "") == id })
 		if index < 0 {

@@ -96,15 +96,17 @@ func (k *kustomization) Deploy(ctx context.Context, env deploy.Env) deploy.Outco
 		return deploy.Unchecked(deploy.UnknownInput, "its path")
 	}
 	variables := k.readVariables(c)
-	built := kustomize.Build(kustomize.Request{
+	built := kustomize.Build(ctx, kustomize.Request{
 		Source:    files,
 		Path:      k.spec.Path,
 		Flux:      k.object,
-		Variables: variables.values,
-		Unknown:   variables.fallback,
+		Variables: variables.Variables,
+		Strict:    env.Profile.Flux.StrictSubstitution,
 	})
 	var outcome deploy.Outcome
 	switch {
+	case built.Err != nil:
+		return deploy.Broken(built.Err)
 	case len(built.Remote) > 0:
 		outcome = deploy.Unchecked(deploy.RemoteBase, built.Remote[0])
 	case built.Failed && isIncluded(c.Get(k.source().id), built.Missing...):

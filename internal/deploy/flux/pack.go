@@ -2,6 +2,7 @@ package flux
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -19,6 +20,7 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/sandbox"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 )
@@ -26,12 +28,19 @@ import (
 // maxDependencyDepth stops charts that depend on each other.
 const maxDependencyDepth = 16
 
+// errTooLarge stops charts whose dependencies each bring the same ones again. Helm would not load as many files.
+var errTooLarge = fmt.Errorf("with its dependencies, it has more than the limit of %d files or %d MiB",
+	archive.MaxChartTarEntryCount, sandbox.DefaultLimits.OutputBytes>>20)
+
 // packChart builds a chart of a GitRepository as source-controller does: without what .helmignore names, and
 // with the dependencies that charts/ lacks.
 func (p *packer) packChart(spec sourcev1.HelmChartSpec, at deploy.Placer) (*chart, deploy.Outcome) {
 	folder := path.Clean("./" + spec.Chart)
 	files, err := p.pack(folder, 0)
 	switch {
+	case errors.Is(err, errTooLarge):
+		message := fmt.Sprintf("the build of chart %s was stopped: %v", spec.Chart, err)
+		return nil, deploy.Refused(at(rules.RenderLimit, message, "look for dependencies that bring each other many times over"))
 	case err != nil:
 		message := fmt.Sprintf("the chart %s cannot be built: %v", spec.Chart, err)
 		return nil, deploy.Refused(at(rules.ChartRender, message, "its path starts at the root of the source"))
@@ -54,6 +63,20 @@ type packer struct {
 	lacksRemote bool
 	// missing are the paths that the source lacks.
 	missing []string
+	// files and bytes count what has been packed.
+	files, bytes int
+}
+
+// count takes files that are to be packed, or the error of reading them.
+func (p *packer) count(files []artifact.File, err error) ([]artifact.File, error) {
+	for _, file := range files {
+		p.files++
+		p.bytes += len(file.Data)
+	}
+	if p.files > archive.MaxChartTarEntryCount || p.bytes > sandbox.DefaultLimits.OutputBytes {
+		return nil, errTooLarge
+	}
+	return files, err
 }
 
 func (p *packer) pack(folder string, depth int) ([]artifact.File, error) {
@@ -66,23 +89,25 @@ func (p *packer) pack(folder string, depth int) ([]artifact.File, error) {
 			p.missing = append(p.missing, folder)
 			return nil, fmt.Errorf("the source has nothing at %s", folder)
 		}
-		return unpack(packed.Data, packed.Place)
+		return p.count(unpack(packed.Data, packed.Place))
 	}
 	files, err := p.from.Files(folder)
 	if err != nil {
 		return nil, err
 	}
-	if files, err = withoutIgnored(files); err != nil {
+	if files, err = p.count(withoutIgnored(files)); err != nil {
 		return nil, err
 	}
-	for _, dependency := range metadataOf(files).Dependencies {
-		if hasSubchart(files, dependency.Name) {
+	own, isAdded := files, map[string]bool{}
+	for _, dependency := range metadataOf(own).Dependencies {
+		if isAdded[dependency.Name] || hasSubchart(own, dependency.Name) {
 			continue
 		}
 		added, err := p.dependency(folder, dependency, depth)
 		if err != nil {
 			return nil, err
 		}
+		isAdded[dependency.Name] = len(added) > 0
 		for _, file := range added {
 			file.Path = path.Join("charts", dependency.Name, file.Path)
 			files = append(files, file)
@@ -104,7 +129,7 @@ func (p *packer) dependency(folder string, dependency *helmchart.Dependency, dep
 		p.lacksRemote = true
 		return nil, nil
 	}
-	return readArchive(p.reader, packed)
+	return p.count(readArchive(p.reader, packed))
 }
 
 // metadataOf returns nothing for a Chart.yaml that is missing or broken, which Helm then reports.

@@ -156,12 +156,11 @@ func (r *HelmRelease) install(ctx context.Context, env deploy.Env, chart *chart,
 		Values:           values,
 		ValuesAreAssumed: r.Tentative,
 		Actions:          r.actions(env.Profile.Flux),
-		Load:             func() (*helm.Chart, error) { return helm.LoadFiles(chart.place, chart.files) },
+		Load:             func(ctx context.Context) (*helm.Chart, error) { return helm.LoadFiles(ctx, chart.place, chart.files) },
 	}
 	if len(r.typed.Spec.PostRenderers) > 0 || r.typed.Spec.CommonMetadata != nil {
-		settings.PostRender = func(ctx context.Context, objects []*manifest.Object) ([]*manifest.Object, finding.Result) {
-			patched, findings := kustomize.PostRender(objects, r.object)
-			return patched, finding.Result{Findings: findings}
+		settings.PostRender = func(ctx context.Context, objects []*manifest.Object) ([]*manifest.Object, []finding.Finding) {
+			return kustomize.PostRender(ctx, objects, r.object)
 		}
 	}
 	outcome := release.InPlatform(chart.place, settings).Deploy(ctx, env)

@@ -11,6 +11,7 @@ import (
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/kustomize"
 )
 
 // unknownValue stands for the value of a variable that the tree does not show. An object that gets it is not judged.
@@ -18,24 +19,22 @@ const unknownValue = "crdgate-unknown-value"
 
 // variables are those of a Kustomization's postBuild.
 type variables struct {
-	values map[string]string
-	// fallback is for the variables that are not set, if a source of them is missing.
-	fallback string
-	needs    []deploy.Need
+	kustomize.Variables
+	needs []deploy.Need
 }
 
 func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
 	if k.spec.PostBuild == nil {
 		return v
 	}
-	v.values = map[string]string{}
+	v.Values = map[string]string{}
 	for i, from := range k.spec.PostBuild.SubstituteFrom {
 		id := cluster.ID{GroupKind: schema.GroupKind{Kind: from.Kind}, Namespace: k.id.Namespace, Name: from.Name}
 		if source := c.Get(id); source != nil {
 			if isKnown(source.Written) {
 				c.Disclose(source.Value())
 			}
-			maps.Copy(v.values, dataOf(source))
+			maps.Copy(v.Values, dataOf(source))
 			continue
 		}
 		place := deploy.At(k.object, manifest.Keys("spec", "postBuild", "substituteFrom").Index(i).Key("name"))
@@ -48,10 +47,10 @@ func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
 		}
 		// A missing ConfigMap that is optional gives nothing. A Secret may be made outside the tree.
 		if !from.Optional || from.Kind == "Secret" || !isKnownID(id) {
-			v.fallback = unknownValue
+			v.Unknown = unknownValue
 		}
 	}
-	maps.Copy(v.values, k.spec.PostBuild.Substitute)
+	maps.Copy(v.Values, k.spec.PostBuild.Substitute)
 	return v
 }
 

@@ -136,6 +136,7 @@ func (ch change) check(resource written) (result finding.Result) {
 	}
 	c := ch.start.Fork()
 	write := writeOf(resource.object)
+	judge := func(object *manifest.Object) []finding.Finding { return c.Write(writeOf(object)).Findings }
 	var known []finding.Finding
 	old := ch.previous[resource.object]
 	if old == nil {
@@ -146,9 +147,7 @@ func (ch change) check(resource written) (result finding.Result) {
 		stored.DryRun = false
 		answer := c.Write(stored)
 		known = withAPIMistakes(answer, old, nil, c).Findings
-		// What the server refused was never stored, unless something mended it on the way.
-		unmended := written{object: old, file: resource.file}.dropUnreliable(answer.Findings).Findings
-		write.Alone = !answer.Judged || answer.Refused && finding.HasError(unmended)
+		write.Alone = !answer.Judged || answer.Refused && !resource.wasMended(old, answer.Findings, judge)
 	}
 	ch.newCRDs.putFor(resource.object, c)
 	answer := withAPIMistakes(c.Write(write), resource.object, nil, c)
@@ -158,5 +157,12 @@ func (ch change) check(resource written) (result finding.Result) {
 			return found.About == finding.AboutStored && written{object: old}.isFromPlaceholder(found, old.Placeholders())
 		})
 	}
-	return resource.account(answer)
+	return resource.account(answer, judge)
+}
+
+// wasMended reports whether the old copy of a resource was stored despite its findings. What a build still fixes in the
+// resource, it is taken to have fixed then.
+func (w written) wasMended(old *manifest.Object, findings []finding.Finding, judge func(*manifest.Object) []finding.Finding) bool {
+	fixed := slices.DeleteFunc(judge(w.object), func(found finding.Finding) bool { return w.fixedBy(found, judge) == nil })
+	return !finding.HasError(finding.Without(written{object: old}.dropUnreliable(findings, nil).Findings, fixed))
 }

@@ -25,13 +25,13 @@ type entry struct {
 func (f Files) install(ctx context.Context, env deploy.Env) finding.Result {
 	c := env.Cluster
 	read := func(object *manifest.Object, file *source.File) (entry, bool) {
+		applied, ofBuilds := f.asApplied(ctx, env, object, file)
 		if object.IsCRD() {
-			crd, notes := f.asApplied(ctx, object, file)
-			judged := f.judgeCRD(crd, c)
-			judged.reliable.Notes = notes
+			judged := f.judgeCRD(applied, c)
+			judged.reliable.Add(ofBuilds)
 			return judged, true
 		}
-		return entry{written: written{object: object, file: file}}, f.Resources && isObject(object, file)
+		return entry{written: applied}, f.Resources && isObject(object, file)
 	}
 	entries, result := source.Collect(ctx, f.scan(env), f.Sources, read)
 	var definitions []*cluster.Definition
@@ -63,7 +63,7 @@ func (f Files) install(ctx context.Context, env deploy.Env) finding.Result {
 func (f Files) judgeCRD(crd written, c *cluster.Cluster) entry {
 	definition := c.Write(writeOf(crd.object)).Definition
 	definition.Object = crd.object.Outline()
-	judged := entry{definition: definition, reliable: crd.dropUnreliable(definition.Findings)}
+	judged := entry{definition: definition, reliable: crd.dropUnreliable(definition.Findings, nil)}
 	judged.written = written{object: definition.Object, file: crd.file}
 	// A CRD whose name is wrong has that finding already, and would conflict with its own correct copy.
 	if definition.Kind != nil {

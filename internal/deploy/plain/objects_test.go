@@ -12,6 +12,7 @@ import (
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/plain"
+	"github.com/cozystack/crdgate/internal/deploy/plain/patched"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
@@ -86,6 +87,21 @@ func TestWhatIsUnfinishedExcusesOnlyWhatItCanCause(t *testing.T) {
 			testkit.Files{"a.yaml": noSelector, "kustomization.yaml": "resources: [a.yaml]\ncommonLabels: {app: web}"},
 			"kustomization", nil,
 		},
+		"labels that leave the selector": {
+			testkit.Files{"a.yaml": noSelector, "kustomization.yaml": "resources: [a.yaml]\nlabels: [{pairs: {a: b}}]"},
+			"", []string{"invalid-resource .spec.selector"},
+		},
+		"labels beside a remote base": {
+			testkit.Files{"a.yaml": noImage, "kustomization.yaml": "resources: [a.yaml, https://example.com/a]\ncommonLabels: {a: b}"},
+			"", []string{"invalid-resource .spec.template.spec.containers[0].image"},
+		},
+		"a Namespace that the build names": {
+			testkit.Files{
+				"a.yaml":             "{apiVersion: v1, kind: Namespace, metadata: {name: _}}",
+				"kustomization.yaml": "resources: [a.yaml]\nnamespace: shop",
+			},
+			"kustomization", nil,
+		},
 		"no labels": {
 			testkit.Files{"a.yaml": noSelector, "kustomization.yaml": "resources: [a.yaml]"},
 			"", []string{"invalid-resource .spec.selector"},
@@ -100,7 +116,9 @@ func TestWhatIsUnfinishedExcusesOnlyWhatItCanCause(t *testing.T) {
 		"a removed API": {testkit.Files{"a.yaml": deploymentWith("apps/v1", "apps/v1beta2")}, "", []string{"unknown-api .apiVersion"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result := install(find(t, test.files), kube.Newest)
+			sources := find(t, test.files)
+			unit := plain.Files{Sources: sources, Resources: true, Builder: patched.NewBuilder(sources)}
+			result := unit.Deploy(t.Context(), deploy.Env{Cluster: cluster.New(rules.Options{Version: kube.Newest})}).Result.Sorted()
 			assert.Equal(t, test.want, placesOf(result))
 			if test.skipped == "" {
 				assert.Empty(t, result.Skipped)

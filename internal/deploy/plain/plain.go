@@ -24,7 +24,7 @@ type Files struct {
 	Resources bool
 	// Elsewhere are old files that were not part of the unit. A CRD that is new to it may have moved in from them.
 	Elsewhere []source.File
-	// Builder, if set, gives the CRDs that a kustomization patches.
+	// Builder, if set, gives the objects that a kustomization includes.
 	Builder Builder
 }
 
@@ -44,19 +44,19 @@ func (f Files) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 // Seed takes the files as the old side of a change.
 func (f Files) Seed(ctx context.Context, env deploy.Env) (finding.Result, error) {
 	type assumed struct {
-		object *manifest.Object
-		notes  []finding.Note
+		object   *manifest.Object
+		ofBuilds finding.Result
 	}
 	pick := func(object *manifest.Object, file *source.File) (assumed, bool) {
-		applied, notes := f.asApplied(ctx, object, file)
-		return assumed{object: applied.object, notes: notes}, object.IsCRD() || f.Resources && isObject(object, file)
+		applied, ofBuilds := f.asApplied(ctx, env, object, file)
+		return assumed{object: applied.object, ofBuilds: ofBuilds}, object.IsCRD() || f.Resources && isObject(object, file)
 	}
 	picked, scanned := source.Collect(ctx, f.scan(env), f.Sources, pick)
 	result := finding.Result{Failures: scanned.Failures}
 	objects := make([]*manifest.Object, len(picked))
 	for i, each := range picked {
 		objects[i] = each.object
-		result.Notes = append(result.Notes, each.notes...)
+		result.Add(each.ofBuilds)
 	}
 	env.Cluster.Remember(f.ID(), objects)
 	if len(f.Inputs) > 0 {

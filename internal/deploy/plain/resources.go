@@ -106,7 +106,8 @@ func (o outcomes) check(resource written, known []schema.GroupKind) (result find
 		result.Skip(skip)
 		return result
 	}
-	return resource.account(withAPIMistakes(o.dryRun(resource.object), resource.object, known, o.clusters[0]))
+	judge := func(built *manifest.Object) []finding.Finding { return o.dryRun(built).Findings }
+	return resource.account(withAPIMistakes(o.dryRun(resource.object), resource.object, known, o.clusters[0]), judge)
 }
 
 // withAPIMistakes answers for an object whose apiVersion or kind is wrong. known are the kinds of the CRDs among the files.
@@ -127,8 +128,8 @@ func withAPIMistakes(
 }
 
 // account counts an object, and reports what nothing excuses.
-func (w written) account(answer cluster.Answer) finding.Result {
-	result := w.dropUnreliable(answer.Findings)
+func (w written) account(answer cluster.Answer, judge func(*manifest.Object) []finding.Finding) finding.Result {
+	result := w.dropUnreliable(answer.Findings, judge)
 	group := w.object.GVK().Group
 	_, builtIn := catalog.Namespaced(w.object.GVK().GroupKind())
 	switch {

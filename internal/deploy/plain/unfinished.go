@@ -19,6 +19,8 @@ import (
 type written struct {
 	object *manifest.Object
 	file   *source.File
+	// build is set for a resource that a kustomization includes.
+	build build
 	// patchesCRD is a kustomization that patches the object's CRD, as kubebuilder's does to add a conversion webhook.
 	patchesCRD *source.Kustomization
 }
@@ -66,8 +68,11 @@ func (w written) hasPatchDirective() bool {
 	return slices.ContainsFunc(manifest.Path{}.Descendants(w.object.Value), isDirective)
 }
 
-// dropUnreliable reports the findings that hold whatever is still done to the object before the apply, and skips the others.
-func (w written) dropUnreliable(findings []finding.Finding) (result finding.Result) {
+// dropUnreliable reports the findings that hold whatever is done to the object before the apply, and skips the others.
+// judge gives the findings of the object once a kustomization has built it.
+func (w written) dropUnreliable(
+	findings []finding.Finding, judge func(*manifest.Object) []finding.Finding,
+) (result finding.Result) {
 	if len(findings) == 0 {
 		return result
 	}
@@ -77,13 +82,13 @@ func (w written) dropUnreliable(findings []finding.Finding) (result finding.Resu
 		placeholders = w.object.Placeholders()
 	}
 	for _, found := range findings {
-		completing := slices.IndexFunc(w.file.Kustomizations, func(k *source.Kustomization) bool { return w.kustomizeMayFix(k, found) })
-		switch {
-		case w.isFromPlaceholder(found, placeholders):
+		if w.isFromPlaceholder(found, placeholders) {
 			result.Skip(finding.Skip{File: found.File, Reason: source.PlaceholderReason})
-		case completing >= 0:
-			const reason = "what its kustomization adds or changes"
-			result.Skip(finding.Skip{File: found.File, Reason: reason, Command: w.file.Kustomizations[completing].Command()})
+			continue
+		}
+		switch fixing := w.fixedBy(found, judge); {
+		case fixing != nil:
+			result.Skip(finding.Skip{File: found.File, Reason: "what its kustomization adds or changes", Command: fixing.Command()})
 		case w.patchesCRD != nil && found.About == finding.AboutConversion:
 			const reason = "its conversion to the storage version, since a kustomization patches its CRD"
 			result.Skip(finding.Skip{File: found.File, Reason: reason, Command: w.patchesCRD.Command()})
@@ -95,17 +100,9 @@ func (w written) dropUnreliable(findings []finding.Finding) (result finding.Resu
 }
 
 var (
-	selectorPath = regexp.MustCompile(`^\.spec(\.selector|\.template\.metadata\.labels)\b`)
-	mountPath    = regexp.MustCompile(`\.volumeMounts\[\d+\]\.name$`)
-	volumePath   = regexp.MustCompile(`\.(volumes\[\d+\]|volumeClaimTemplates\[\d+\]\.metadata)\.name$`)
+	mountPath  = regexp.MustCompile(`\.volumeMounts\[\d+\]\.name$`)
+	volumePath = regexp.MustCompile(`\.(volumes\[\d+\]|volumeClaimTemplates\[\d+\]\.metadata)\.name$`)
 )
-
-func (w written) kustomizeMayFix(k *source.Kustomization, found finding.Finding) bool {
-	return isValidation(found) && (k.Patches(w.object) ||
-		k.SetsSelectors && selectorPath.MatchString(found.Path) ||
-		k.SetsNames && found.Path == ".metadata.name" && w.object.Name() != "" ||
-		k.SetsNamespace && strings.HasSuffix(found.Path, ".namespace"))
-}
 
 func (w written) isFromPlaceholder(found finding.Finding, placeholders []manifest.Path) bool {
 	isAboutKey := found.About == finding.AboutKey || found.About == finding.AboutConversion

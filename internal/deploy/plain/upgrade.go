@@ -40,7 +40,7 @@ func (f Files) upgrade(ctx context.Context, env deploy.Env, record cluster.Recor
 	}
 	compare := func(object *manifest.Object, file *source.File) (compared, bool) {
 		each := compared{name: object.Name(), file: file.Name, isCRD: object.IsCRD()}
-		applied, notes := f.asApplied(ctx, object, file)
+		applied, ofBuilds := f.asApplied(ctx, env, object, file)
 		if f.Resources {
 			each.written = applied
 		}
@@ -52,11 +52,11 @@ func (f Files) upgrade(ctx context.Context, env deploy.Env, record cluster.Recor
 			copies = elsewhere()[object.Name()]
 		}
 		// Where this side's patches are not known, the old side's would seem to have been removed.
-		if len(file.Kustomizations) == 0 || len(notes) > 0 && applied.object == object {
+		if len(file.Kustomizations) == 0 || len(ofBuilds.Notes) > 0 && applied.object == object {
 			copies = unbuilt(copies)
 		}
-		each.result = applied.dropUnreliable(compareWithCopies(copies, applied.object, options))
-		each.result.Notes = notes
+		each.result = applied.dropUnreliable(compareWithCopies(copies, applied.object, options), nil)
+		each.result.Add(ofBuilds)
 		return each, true
 	}
 	changes, result := source.Collect(ctx, f.scan(env), f.Sources, compare)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/cozystack/crdgate/internal/analyze"
 	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
@@ -59,6 +60,6 @@ func (alone) conclude(ctx context.Context, d *deployment, err error) {
 	case err != nil:
 		d.outcome.Add(deploy.Refused(chart.Failure(err, d.rendering)))
 	case !d.isUpgrade():
-		d.outcome.Result.Add(chart.HeldBack(d.rendering, d.cluster))
+		d.outcome.Result.Add(analyze.HeldBack(ctx, chart, d.rendering, d.before, d.cluster))
 	}
 }

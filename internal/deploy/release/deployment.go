@@ -12,6 +12,7 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm"
+	"github.com/cozystack/crdgate/internal/sandbox"
 )
 
 // deployment is one helm install or helm upgrade.
@@ -80,21 +81,23 @@ func (d *deployment) check(ctx context.Context) deploy.Outcome {
 		result.Report(chart.CheckSize(d.rendering)...)
 		d.checkNextUpgrade(ctx)
 	}
-	result.Report(chart.CheckIgnoredFiles()...)
+	if !sandbox.IsPastLimit(err) {
+		result.Report(chart.CheckIgnoredFiles()...)
+	}
 	for _, address := range chart.RemoteSchemas {
 		d.note(finding.Unchecked, "the values that its schema checks by "+address+", which is not fetched")
 	}
 	result.Counts = d.applier.Counts()
 	result.Charts = 1
 	result.CRDs = len(d.shippedCRDs())
-	d.outcome.Unusable = helm.IsPastLimit(err)
+	d.outcome.Unusable = sandbox.IsPastLimit(err)
 	return d.outcome
 }
 
 // run returns an error if the templates do not render. The findings of crds/ are there even then.
 func (d *deployment) run(ctx context.Context) (err error) {
 	d.prepare(ctx)
-	if d.rendering, err = d.release.chart.Render(d.request(d.before)); err != nil {
+	if d.rendering, err = d.release.chart.Render(ctx, d.request(d.before)); err != nil {
 		return err
 	}
 	d.postRender(ctx)
@@ -119,6 +122,7 @@ func (d *deployment) request(c *cluster.Cluster) helm.Request {
 		Revision:   d.previous.Revision + 1,
 		Cluster:    c,
 		SkipSchema: !d.action.Schema,
+		Measure:    !d.isUpgrade() && !d.seeded,
 	}
 }
 
@@ -126,8 +130,8 @@ func (d *deployment) postRender(ctx context.Context) {
 	if d.release.settings.PostRender == nil {
 		return
 	}
-	patched, result := d.release.settings.PostRender(ctx, manifestsOf(d.rendering.Objects))
-	d.outcome.Result.Add(result)
+	patched, findings := d.release.settings.PostRender(ctx, manifestsOf(d.rendering.Objects))
+	d.outcome.Result.Report(findings...)
 	var objects []*helm.Object
 	for i, object := range d.rendering.Objects {
 		if patched[i] != nil {

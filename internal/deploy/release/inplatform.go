@@ -3,15 +3,14 @@ package release
 import (
 	"context"
 	"slices"
-	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
+	"github.com/cozystack/crdgate/internal/analyze"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm"
+	"github.com/cozystack/crdgate/internal/sandbox"
 )
 
 // inPlatform is the setting of a release among other units, any of which may provide what it lacks.
@@ -53,9 +52,12 @@ func (inPlatform) conclude(ctx context.Context, d *deployment, err error) {
 		}
 		return
 	}
-	d.outcome.Needs = d.unansweredQuestions(deploy.CannotRender)
+	d.outcome.Needs = nil
+	if !sandbox.IsPastLimit(err) {
+		d.outcome.Needs = d.unansweredQuestions(deploy.CannotRender)
+	}
 	switch chart := d.release.chart; {
-	case chart.MayRenderLater(d.rendering, err):
+	case analyze.MayRenderLater(ctx, chart, d.rendering, d.before, err):
 		last := d.rendering.Missed[len(d.rendering.Missed)-1]
 		d.leaveUnchecked(deploy.NeedsLookup, last.String())
 	case d.release.settings.ValuesAreAssumed && helm.IsRefusal(err):
@@ -80,11 +82,9 @@ func (d *deployment) unansweredQuestions(effect deploy.Effect) (needs []deploy.N
 		id := d.before.IDOf(lookup.Kind.GroupKind(), lookup.Namespace, lookup.Name)
 		needs = append(needs, deploy.Need{Object: id, Effect: effect, Optional: true, Place: d.release.atLookup(lookup)})
 	}
-	for _, api := range chart.TestedAPIs() {
-		group, rest, _ := strings.Cut(api, "/")
-		version, kind, _ := strings.Cut(rest, "/")
-		tested := schema.GroupVersionKind{Group: group, Version: version, Kind: kind}
-		if isServed := d.before.Serves(tested) || kind == "" && d.before.ServesGroup(tested.GroupVersion()); !isServed {
+	for _, api := range analyze.AwaitedAPIs(chart) {
+		tested := cluster.ParseAPI(api)
+		if isServed := d.before.Serves(tested) || tested.Kind == "" && d.before.ServesGroup(tested.GroupVersion()); !isServed {
 			needs = append(needs, deploy.Need{Kind: tested, Effect: effect, Optional: true, Place: chart.Finding})
 		}
 	}
@@ -101,9 +101,10 @@ func (r *Release) atLookup(lookup helm.Lookup) deploy.Placer {
 // comparer returns what tells how the chart renders otherwise in another cluster.
 func (d *deployment) comparer() func(context.Context, *cluster.Cluster) string {
 	chart, first, request := d.release.chart, d.rendering, d.request(nil)
+	request.Measure = false
 	return func(ctx context.Context, other *cluster.Cluster) string {
 		request.Cluster = other
-		second, err := chart.Render(request)
+		second, err := chart.Render(ctx, request)
 		if err != nil {
 			return "" // Then the order that was tried is the better one.
 		}

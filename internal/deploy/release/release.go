@@ -27,7 +27,8 @@ type Release struct {
 	Optional bool
 
 	// These are set on first use, and shared among deployments.
-	chart          *helm.Chart
+	loaded         *helm.Chart
+	chart          *helm.Resolved
 	resolveErr     error
 	crdsFolder     []*helm.Object
 	folderProblems []finding.Finding
@@ -81,35 +82,36 @@ func IDOf(namespace, name string) cluster.UnitID {
 // unitName is for finding keys. It tells apart the charts of one run, which may all have the default release name.
 func (r *Release) unitName() string {
 	chart := filepath.Base(r.place.Name)
-	if r.chart != nil {
-		chart = r.chart.Name()
+	if r.loaded != nil {
+		chart = r.loaded.Name()
 	}
 	return fmt.Sprintf("release %s/%s of chart %s", r.settings.Namespace, r.settings.Name, chart)
 }
 
 // load returns an error only if there is no chart. One that does not resolve has resolveErr set.
-func (r *Release) load(env deploy.Env) (err error) {
-	if r.chart != nil {
+func (r *Release) load(ctx context.Context, env deploy.Env) (err error) {
+	if r.loaded != nil {
 		return nil
 	}
 	if r.settings.Load != nil {
-		r.chart, err = r.settings.Load()
+		r.loaded, err = r.settings.Load(ctx)
 	} else {
-		r.chart, err = helm.Load(r.place, env.Cluster.Options().Secrets)
+		r.loaded, err = helm.Load(ctx, env.Files, r.place, env.Cluster.Options().Secrets)
 	}
 	if err != nil {
 		return err
 	}
-	r.resolveErr = r.chart.Resolve(r.settings.Values, env.Profile.KubeVersion)
-	r.crdsFolder, r.folderProblems = r.chart.CRDsFolder()
+	if r.chart, r.resolveErr = r.loaded.Resolve(ctx, env.Files, r.settings.Values, env.Profile.KubeVersion); r.resolveErr == nil {
+		r.crdsFolder, r.folderProblems = r.chart.CRDsFolder()
+	}
 	return nil
 }
 
 // Deploy installs the release, or upgrades it if the cluster has it.
 func (r *Release) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 	outcome := r.deploy(ctx, env)
-	if r.chart != nil {
-		outcome.Result.Add(r.chart.CheckLinks())
+	if r.loaded != nil {
+		outcome.Result.Add(r.loaded.CheckLinks())
 	}
 	for i := range outcome.Result.Findings {
 		outcome.Result.Findings[i].Unit = r.unitName()
@@ -119,17 +121,17 @@ func (r *Release) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 
 func (r *Release) deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 	var result finding.Result
-	switch err := r.load(env); {
+	switch err := r.load(ctx, env); {
 	case err != nil && r.Optional && !r.place.IsFolder():
 		result.Skip(finding.Skip{File: r.place.Name, Reason: "not a chart: " + err.Error()})
 	case err != nil:
 		result.Charts++
 		result.Report(helm.LoadFailure(r.place, err))
-	case r.chart.IsLibrary():
+	case r.loaded.IsLibrary():
 		result.Skip(finding.Skip{File: r.place.Name, Reason: "a library chart"})
 	case r.resolveErr != nil:
 		result.Charts++
-		result.Report(r.chart.Failure(r.resolveErr, nil))
+		result.Report(r.loaded.Failure(r.resolveErr))
 	default:
 		return r.newDeployment(env).check(ctx)
 	}
@@ -138,10 +140,10 @@ func (r *Release) deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 
 // Seed installs the release, and fails only if Helm could not have made a manifest of it.
 func (r *Release) Seed(ctx context.Context, env deploy.Env) (finding.Result, error) {
-	if err := r.load(env); err != nil {
+	if err := r.load(ctx, env); err != nil {
 		return finding.Result{}, err
 	}
-	if r.resolveErr != nil || r.chart.IsLibrary() {
+	if r.resolveErr != nil || r.loaded.IsLibrary() {
 		return finding.Result{}, r.resolveErr
 	}
 	d := r.newDeployment(env)

@@ -23,9 +23,9 @@ type Settings struct {
 	ValuesAreAssumed bool
 	Actions          profile.Actions
 	// Load, if set, reads the chart in place of helm.Load.
-	Load func() (*helm.Chart, error)
+	Load func(context.Context) (*helm.Chart, error)
 	// PostRender, if set, returns what becomes of each object, or nil for one that is dropped.
-	PostRender func(context.Context, []*manifest.Object) ([]*manifest.Object, finding.Result)
+	PostRender func(context.Context, []*manifest.Object) ([]*manifest.Object, []finding.Finding)
 }
 
 // WithDefaults fills in the name and the namespace.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/render/helm"
+	"github.com/cozystack/crdgate/internal/sandbox"
 )
 
 // checkNextUpgrade upgrades the release to the same chart.
@@ -20,7 +21,7 @@ func (d *deployment) checkNextUpgrade(ctx context.Context) {
 			d.outcome.Result.Report(found)
 		}
 		d.outcome.Result.Notes = append(d.outcome.Result.Notes, next.outcome.Result.Notes...)
-	case next.rendering.LooksUp() && !helm.IsPastLimit(err) || helm.IsRefusal(err):
+	case next.rendering.LooksUp() && !sandbox.IsPastLimit(err) || helm.IsRefusal(err):
 		// A lookup may find more in a real cluster, and "required" or "fail" may ask for other values on an upgrade.
 		d.note(finding.Inconclusive, "its own next upgrade does not render offline: "+helm.OneLine(err))
 	default:

@@ -2,17 +2,19 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
+	"sync"
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/helm/worker"
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
@@ -24,62 +26,56 @@ type Document struct {
 	// Problems say why Helm cannot read it.
 	Problems []finding.Finding
 
-	template, text string
+	// Template is the name of the one that gave it.
+	Template string
+}
+
+// decoded holds what the renders of one chart have given so far, so that each text is decoded once.
+type decoded struct {
+	documents map[documentKey]*Document
+	outputs   map[documentKey][]*Document
+	// verbatim finds a document of the chart's plain files by its text.
+	verbatim func() map[string]*manifest.Document
+}
+
+func newDecoded(parts []part) decoded {
+	return decoded{
+		documents: map[documentKey]*Document{},
+		outputs:   map[documentKey][]*Document{},
+		verbatim:  sync.OnceValue(func() map[string]*manifest.Document { return indexPlainFiles(parts) }),
+	}
 }
 
 // split divides a template's output as Helm does, which is more lenient than kubectl.
-func (c *Chart) split(template, output string) (documents []*Document) {
+func (d decoded) split(template *Template, output string) (documents []*Document) {
 	// Most templates give the same output in every render.
-	if known, found := c.outputs[documentKey{template, output}]; found {
+	if known, found := d.outputs[documentKey{template.Name, output}]; found {
 		return known
 	}
-	place := c.templates[template].file.place
+	place := template.file.place
 	rendered := &manifest.File{Name: place.Name, Revision: place.Revision, Text: output, Rendered: true}
-	offset := 0
-	for _, text := range piecesOf(output) {
-		offset += strings.Index(output[offset:], text)
-		key := documentKey{template, text}
-		if c.documents[key] == nil {
-			source := c.sourceOf(template, text)
-			if source == nil {
-				source = rendered.Part(offset, len(text))
-			}
-			c.documents[key] = readDocument(template, text, source)
+	for _, piece := range rendered.Parts(worker.Pieces(output)) {
+		key := documentKey{template.Name, piece.Text}
+		if d.documents[key] == nil {
+			d.documents[key] = readDocument(template.Name, cmp.Or(d.sourceOf(template, piece.Text), piece))
 		}
-		documents = append(documents, c.documents[key])
-		offset += len(text)
+		documents = append(documents, d.documents[key])
 	}
-	c.outputs[documentKey{template, output}] = documents
+	d.outputs[documentKey{template.Name, output}] = documents
 	return documents
 }
 
-// piecesOf gives what Helm's SplitManifests does, whose regular expression is slow on megabytes of CRDs.
-func piecesOf(output string) (pieces []string) {
-	rest := strings.TrimPrefix(strings.TrimLeftFunc(output, unicode.IsSpace), "---")
-	for rest != "" {
-		piece := rest
-		rest = ""
-		if end := strings.Index(piece, "\n---"); end >= 0 {
-			piece, rest = piece[:end+len("\n")], piece[end+len("\n---"):]
-		}
-		if piece = strings.TrimLeftFunc(piece, unicode.IsSpace); piece != "" {
-			pieces = append(pieces, piece)
-		}
-	}
-	return pieces
-}
-
 // sourceOf finds text that came through unchanged in the file that a person would edit.
-func (c *Chart) sourceOf(template, text string) *manifest.Document {
+func (d decoded) sourceOf(template *Template, text string) *manifest.Document {
 	core := withoutMargins(text)
 	if core == "" {
 		return nil
 	}
-	source := c.templates[template].text
+	source := template.text
 	if offset := indexOfLines(source.Text, core); offset >= 0 {
 		return source.Part(offset, len(core))
 	}
-	return c.verbatim()[core]
+	return d.verbatim()[core]
 }
 
 // indexOfLines finds a part that starts and ends with whole lines of a text.
@@ -97,14 +93,14 @@ func indexOfLines(text, part string) int {
 	}
 }
 
-func (c *Chart) indexPlainFiles() map[string]*manifest.Document {
+func indexPlainFiles(parts []part) map[string]*manifest.Document {
 	verbatim := map[string]*manifest.Document{}
-	for _, p := range c.enabled {
-		for _, file := range p.chart.Files {
-			if !bytes.Contains(file.Data, []byte("apiVersion")) {
+	for _, p := range parts {
+		for _, file := range p.files {
+			if !bytes.Contains(file.data, []byte("apiVersion")) {
 				continue
 			}
-			for _, document := range p.file(file).text().Documents() {
+			for _, document := range file.text().Documents() {
 				if core := withoutMargins(document.Text); verbatim[core] == nil {
 					verbatim[core] = document
 				}
@@ -125,8 +121,8 @@ func withoutMargins(text string) string {
 	return text
 }
 
-func readDocument(template, text string, source *manifest.Document) *Document {
-	d := &Document{template: template, text: text}
+func readDocument(template string, source *manifest.Document) *Document {
+	d := &Document{Template: template}
 	decoded, unreadable := source.DecodeObjects()
 	if unreadable != nil {
 		d.Problems = append(d.Problems, unreadable.Finding())
@@ -149,7 +145,7 @@ func readDocument(template, text string, source *manifest.Document) *Document {
 	}
 	for _, object := range decoded.Objects() {
 		if len(object.Value) > 0 {
-			d.Objects = append(d.Objects, &Object{Object: object, Role: role, Hook: hook, template: template})
+			d.Objects = append(d.Objects, &Object{Object: object, Role: role, Hook: hook, Template: template})
 		}
 	}
 	return d

@@ -5,9 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"github.com/cozystack/crdgate/internal/render/helm/worker"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -57,16 +57,10 @@ func IsChartFolder(path string) bool {
 func Predecessor(chart Location, old []Location) (best Location, found bool) {
 	bestShared := 0
 	for _, candidate := range old {
-		shared := source.SharedTail(source.RealPath(chart.Path), source.RealPath(candidate.Path), chartName)
+		shared := source.SharedTail(source.RealPath(chart.Path), source.RealPath(candidate.Path), worker.NameOf)
 		if shared > bestShared {
 			best, bestShared = candidate, shared
 		}
 	}
 	return best, bestShared > 0
-}
-
-var archiveSuffix = regexp.MustCompile(`(-v?\d+\.\d+.*)?\.tgz$`)
-
-func chartName(path string) string {
-	return archiveSuffix.ReplaceAllString(filepath.Base(path), "")
 }

@@ -16,13 +16,14 @@ import (
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
-func render(t *testing.T, files testkit.Files) (*helm.Chart, *helm.Rendering, error) {
+func render(t *testing.T, files testkit.Files) (*helm.Resolved, *helm.Rendering, error) {
 	t.Helper()
-	chart, err := helm.Load(source.Place{Path: files.Write(t), Name: "app", Revision: "main"}, nil)
+	loaded, err := helm.Load(t.Context(), nil, source.Place{Path: files.Write(t), Name: "app", Revision: "main"}, nil)
 	require.NoError(t, err)
-	require.NoError(t, chart.Resolve(nil, "1.34.0"))
+	chart, err := loaded.Resolve(t.Context(), nil, nil, "1.34.0")
+	require.NoError(t, err)
 	empty := cluster.New(rules.Options{Version: kube.Newest})
-	rendering, err := chart.Render(helm.Request{Release: "r", Namespace: "default", Revision: 1, Cluster: empty})
+	rendering, err := chart.Render(t.Context(), helm.Request{Release: "r", Namespace: "default", Revision: 1, Cluster: empty})
 	return chart, rendering, err
 }
 

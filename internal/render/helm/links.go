@@ -78,12 +78,13 @@ func repositoryOf(folder string) string {
 }
 
 // loadError leaves out a parser's words if they may be about what a link leads to.
-func (all links) loadError(chart source.Place, err error) error {
+func (all links) loadError(chart source.Place, readAt string, err error) error {
 	for _, l := range all {
 		if !l.inRepository && strings.Contains(err.Error(), path.Base(l.name)) {
 			return fmt.Errorf("%s is a symbolic link out of the chart, and Helm cannot read what it leads to", chart.Join(l.name))
 		}
 	}
+	chart.Path = readAt
 	return errors.New(chart.Reword(err.Error()))
 }
 

@@ -3,7 +3,6 @@ package helm
 import (
 	"slices"
 
-	"helm.sh/helm/v4/pkg/chart/common"
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
 	"github.com/cozystack/crdgate/internal/finding"
@@ -29,8 +28,9 @@ type Object struct {
 	*manifest.Object
 	Role Role
 	// Hook is set for the role InHook.
-	Hook     *helmrelease.Hook
-	template string
+	Hook *helmrelease.Hook
+	// Template is the name of the one that gave it, or "" for crds/.
+	Template string
 }
 
 // RunsAt reports whether the object is a hook for an event.
@@ -39,20 +39,14 @@ func (o *Object) RunsAt(event helmrelease.HookEvent) bool {
 }
 
 // CRDsFolder reads the files that Helm installs before it renders, and reports those that it refuses.
-func (c *Chart) CRDsFolder() (objects []*Object, problems []finding.Finding) {
-	installed := map[*common.File]bool{}
-	for _, crd := range c.root.chart.CRDObjects() {
-		installed[crd.File] = true
-	}
-	for _, p := range c.enabled {
-		for _, file := range p.chart.Files {
-			if !installed[file] {
-				continue
+func (r *Resolved) CRDsFolder() (objects []*Object, problems []finding.Finding) {
+	for _, p := range r.enabled {
+		for _, file := range p.files {
+			if file.isCRD {
+				ownObjects, ownProblems := readCRDsFile(file)
+				objects = append(objects, ownObjects...)
+				problems = append(problems, ownProblems...)
 			}
-			delete(installed, file) // Two aliases of a subchart share it.
-			ownObjects, ownProblems := readCRDsFile(p.file(file))
-			objects = append(objects, ownObjects...)
-			problems = append(problems, ownProblems...)
 		}
 	}
 	return objects, problems

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -20,29 +19,29 @@ import (
 )
 
 // PassedOverCRD looks for a kind's CRD where Helm does not, and says how to get it installed.
-func (c *Chart) PassedOverCRD(kind schema.GroupKind) (hint string, found bool) {
+func (r *Resolved) PassedOverCRD(kind schema.GroupKind) (hint string, found bool) {
 	// The text is searched, since a file that Helm passes over need not parse.
 	namesKind := regexp.MustCompile(`(?m)kind"?:\s*["']?` + regexp.QuoteMeta(kind.Kind) + `\b`)
 	defines := func(data []byte) bool {
 		return bytes.Contains(data, []byte(kind.Group)) && manifest.LooksLikeCRD(string(data)) && namesKind.Match(data)
 	}
-	for _, p := range c.disabled {
-		for _, file := range slices.Concat(p.chart.Files, p.chart.Templates) {
-			if defines(file.Data) {
+	for _, p := range r.disabled {
+		for _, file := range slices.Concat(p.files, p.templates) {
+			if defines(file.data) {
 				const hint = "%s is in the disabled subchart %s; enable that, or install the CRD another way"
-				return fmt.Sprintf(hint, p.file(file).place, p.chart.Name()), true
+				return fmt.Sprintf(hint, file.place, p.name), true
 			}
 		}
 	}
-	for _, p := range c.enabled {
-		for _, file := range p.chart.Files {
-			if strings.HasPrefix(file.Name, "crds/") && !source.IsManifestName(file.Name) && defines(file.Data) {
+	for _, p := range r.enabled {
+		for _, file := range p.files {
+			if strings.HasPrefix(file.name, "crds/") && !source.IsManifestName(file.name) && defines(file.data) {
 				const hint = "Helm reads only .yaml, .yml and .json in crds/, and never as templates; rename %s"
-				return fmt.Sprintf(hint, p.file(file).place), true
+				return fmt.Sprintf(hint, file.place), true
 			}
 		}
 	}
-	for _, file := range c.ignored() {
+	for _, file := range r.ignored() {
 		if defines(file.data) {
 			return fmt.Sprintf(".helmignore leaves out %s; narrow its patterns", file.place), true
 		}
@@ -51,22 +50,22 @@ func (c *Chart) PassedOverCRD(kind schema.GroupKind) (hint string, found bool) {
 }
 
 // readIgnored returns the manifests in a chart's folder that .helmignore kept Helm from loading.
-func (c *Chart) readIgnored() (ignored []chartFile) {
-	if _, err := os.Stat(c.Place.Join(".helmignore").Path); err != nil {
+func (r *Resolved) readIgnored() (ignored []chartFile) {
+	if _, err := os.Stat(r.Place.Join(".helmignore").Path); err != nil {
 		return nil
 	}
 	isLoaded := map[string]bool{}
-	for _, file := range c.root.chart.Raw {
-		isLoaded[c.Place.Join(file.Name).Path] = true
+	for _, file := range r.loaded.Files {
+		isLoaded[r.Place.Join(file.Name).Path] = true
 	}
 	// Helm would not read these files either, so one that is unreadable is no error.
-	source.Finder{}.Walk([]string{c.Place.Path}, func(name string, info fs.FileInfo, _ bool) bool {
+	source.Finder{}.Walk([]string{r.Place.Path}, func(name string, info fs.FileInfo, _ bool) bool {
 		if !info.Mode().IsRegular() || info.Size() > manifest.MaxFileBytes || !source.IsManifestName(name) || isLoaded[name] {
 			return true
 		}
-		relative, _ := filepath.Rel(c.Place.Path, name) // The walk starts there.
-		if data, err := os.ReadFile(name); err == nil {
-			ignored = append(ignored, chartFile{place: c.Place.Join(relative), data: data})
+		relative, _ := filepath.Rel(r.Place.Path, name) // The walk starts there.
+		if data, err := r.reader.ReadFile(name); err == nil {
+			ignored = append(ignored, chartFile{place: r.Place.Join(relative), data: data})
 		}
 		return true
 	})
@@ -74,27 +73,27 @@ func (c *Chart) readIgnored() (ignored []chartFile) {
 }
 
 // CheckIgnoredFiles finds a CRD that a template reads, and gets as empty text.
-func (c *Chart) CheckIgnoredFiles() (findings []finding.Finding) {
-	for _, p := range c.enabled {
-		for _, file := range p.chart.Templates {
-			template := c.templates[path.Join(p.chart.ChartFullPath(), file.Name)]
-			for _, read := range template.syntax.FileReads() {
-				for _, ignored := range c.ignoredMatching(p.folder.Join(read.Pattern).Name) {
-					if !manifest.LooksLikeCRD(string(ignored.data)) && !manifest.LooksLikeCRD(string(file.Data)) {
-						continue
-					}
-					message := fmt.Sprintf(".helmignore leaves out %s, so this template reads it as empty", ignored.place)
-					found := template.file.findingAt(read.Line, rules.CRDNotInstalled, message, "narrow the patterns in .helmignore")
-					findings = append(findings, found.Because(read.Pattern))
+func (r *Resolved) CheckIgnoredFiles() (findings []finding.Finding) {
+	if len(r.ignored()) == 0 {
+		return nil
+	}
+	for _, template := range r.Templates() {
+		for _, read := range template.Syntax.FileReads() {
+			for _, ignored := range r.ignoredMatching(template.folder.Join(read.Pattern).Name) {
+				if !manifest.LooksLikeCRD(string(ignored.data)) && !manifest.LooksLikeCRD(template.text.Text) {
+					continue
 				}
+				message := fmt.Sprintf(".helmignore leaves out %s, so this template reads it as empty", ignored.place)
+				found := template.file.findingAt(read.Line, rules.CRDNotInstalled, message, "narrow the patterns in .helmignore")
+				findings = append(findings, found.Because(read.Pattern))
 			}
 		}
 	}
 	return findings
 }
 
-func (c *Chart) ignoredMatching(pattern string) []chartFile {
-	return slices.DeleteFunc(slices.Clone(c.ignored()), func(file chartFile) bool {
+func (r *Resolved) ignoredMatching(pattern string) []chartFile {
+	return slices.DeleteFunc(slices.Clone(r.ignored()), func(file chartFile) bool {
 		matches, _ := filepath.Match(pattern, file.place.Name)
 		return !matches
 	})

@@ -2,20 +2,22 @@ package helm
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
-	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	corev1 "k8s.io/api/core/v1"
 
-	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/render/helm/sandbox"
+	"github.com/cozystack/crdgate/internal/render/helm/worker"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/sandbox"
 )
 
 // Request is what a render sees.
@@ -23,20 +25,28 @@ type Request struct {
 	Release, Namespace string
 	// Revision is 1 for an install, and higher for an upgrade.
 	Revision int
-	Cluster  *cluster.Cluster
+	Cluster  Cluster
 	// SkipSchema leaves out the check of the values against their schema.
 	SkipSchema bool
+	// Measure works out the size of the stored release, for CheckSize.
+	Measure bool
+	// Probe, if set, answers in the place of the cluster, which then also seems to have MoreAPIs.
+	Probe    Probe
+	MoreAPIs []string
 }
 
 // Rendering is the output of a chart's templates.
 type Rendering struct {
+	Request   Request
 	Documents []*Document
 	Objects   []*Object
-	// Found and Missed are the lookups that were made.
+	// Found and Missed are the lookups that were made, each once. The last one to miss is last.
 	Found, Missed []Lookup
 
-	request Request
-	notes   string
+	// LastTemplate is the last that a probe entered.
+	LastTemplate string
+
+	size worker.Size
 }
 
 // Manifest returns the objects that Helm tracks, in the order in which it applies them.
@@ -81,91 +91,95 @@ func (r *Rendering) LooksUp() bool {
 	return len(r.Found)+len(r.Missed) > 0
 }
 
-// Render runs the templates of a resolved chart. With an error, the rendering holds only the lookups.
-func (c *Chart) Render(request Request) (*Rendering, error) {
-	return c.render(request, nil)
-}
-
-// render takes a probe to make lookups and Capabilities tests succeed, or nil.
-func (c *Chart) render(request Request, p *probe) (*Rendering, error) {
-	r := &Rendering{request: request}
-	if err := cmp.Or(c.pastLimit, c.checkValues(request)); err != nil {
-		return r, err
-	}
-	output, err := sandbox.Render(c.job(r, p))
-	if p != nil {
-		p.current = output.LastEntered
-	}
-	if IsPastLimit(err) {
-		c.pastLimit = err
-	}
+// Render runs the templates. With an error, the rendering holds only the lookups.
+func (r *Resolved) Render(ctx context.Context, request Request) (*Rendering, error) {
+	rendering := &Rendering{Request: request}
+	result, err := r.run(ctx, rendering)
 	if err != nil {
-		return r, err
+		return rendering, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(output.Texts)) {
+	rendering.LastTemplate = result.LastTemplate
+	rendering.size = result.Size
+	if result.Error != "" {
+		return rendering, errors.New(result.Error)
+	}
+	r.valuesChecked = r.valuesChecked || !request.SkipSchema
+	for _, name := range slices.Sorted(maps.Keys(result.Texts)) {
 		if strings.HasSuffix(name, "NOTES.txt") {
-			r.notes += output.Texts[name]
 			continue
 		}
-		for _, document := range c.split(name, output.Texts[name]) {
-			r.Documents = append(r.Documents, document)
-			r.Objects = append(r.Objects, document.Objects...)
+		for _, document := range r.decoded.split(r.templates[name], result.Texts[name]) {
+			rendering.Documents = append(rendering.Documents, document)
+			rendering.Objects = append(rendering.Objects, document.Objects...)
 		}
 	}
-	return r, nil
-}
-
-// checkValues is needed only in the first render, since the values are the same in each.
-func (c *Chart) checkValues(request Request) error {
-	hasSchema := slices.ContainsFunc(c.enabled, func(p part) bool { return p.chart.Schema != nil })
-	if c.valuesChecked || request.SkipSchema || !hasSchema {
-		return nil
+	if len(rendering.Objects) > sandbox.LimitsOf(ctx).Objects {
+		return &Rendering{Request: request}, sandbox.Past(ctx, sandbox.Objects)
 	}
-	_, err := commonutil.ToRenderValues(c.root.chart, c.values, common.ReleaseOptions{}, nil)
-	c.valuesChecked = err == nil
-	return err
+	return rendering, nil
 }
 
-func (c *Chart) job(r *Rendering, p *probe) sandbox.Job {
-	job := sandbox.Job{
-		Chart:       c.root.chart,
-		Values:      c.values,
-		KubeVersion: c.kubeVersion,
-		APIVersions: r.request.Cluster.APIVersions(),
+// run has the worker render, and notes in the rendering what the templates ask.
+func (r *Resolved) run(ctx context.Context, rendering *Rendering) (worker.Result, error) {
+	request := rendering.Request
+	job := worker.Request{
+		Input: r.input,
 		Release: common.ReleaseOptions{
-			Name:      r.request.Release,
-			Namespace: r.request.Namespace,
-			Revision:  r.request.Revision,
-			IsInstall: r.request.Revision == 1,
-			IsUpgrade: r.request.Revision > 1,
+			Name:      request.Release,
+			Namespace: request.Namespace,
+			Revision:  request.Revision,
+			IsInstall: request.Revision == 1,
+			IsUpgrade: request.Revision > 1,
 		},
-		Lookup: func(call sandbox.Lookup) (map[string]any, error) { return r.lookUp(call, p) },
+		APIVersions: slices.Concat(request.Cluster.APIVersions(), request.MoreAPIs),
+		// The values are the same in each render.
+		CheckSchema: !request.SkipSchema && !r.valuesChecked,
+		Measure:     request.Measure,
+		Probe:       request.Probe != nil,
 	}
-	if p != nil {
-		job.APIVersions = append(job.APIVersions, p.testedOtherwise...)
-		job.Has = p.has
+	has := func(test worker.APITest) (bool, error) {
+		return request.Probe.Has(test.Template, test.API, test.Served), nil
 	}
-	return job
+	result, err := worker.Render.Run(ctx, r.input.Key, job,
+		r.answerFiles(), r.answerSchema(), worker.AskLookup.AnsweredBy(rendering.lookUp), worker.AskHas.AnsweredBy(has))
+	for _, api := range slices.Concat(result.Tested, r.TestedAPIs()) {
+		request.Cluster.Tested(api)
+	}
+	if result.Missed != nil {
+		last := lookupOf(*result.Missed)
+		rendering.Missed = append(slices.DeleteFunc(rendering.Missed, func(l Lookup) bool { return l == last }), last)
+	}
+	return result, err
 }
 
-func (r *Rendering) lookUp(call sandbox.Lookup, p *probe) (map[string]any, error) {
-	l := Lookup{schema.FromAPIVersionAndKind(call.APIVersion, call.Kind), call.Namespace, call.Name}
-	c := r.request.Cluster
-	found := l.in(c)
-	for _, object := range found {
-		c.Disclose(object.(map[string]any))
-	}
+func (r *Rendering) lookUp(call worker.Lookup) (reply worker.Found, err error) {
+	l := lookupOf(call)
+	found, err := r.Request.Cluster.Lookup(l.Kind, l.Namespace, l.Name)
 	if len(found) > 0 {
 		r.Found = append(r.Found, l)
 	} else {
 		r.Missed = append(r.Missed, l)
 	}
-	if p != nil {
-		p.current = call.Template
-		return l.answer(p.lookUp(l, found)), nil
+	if probe := r.Request.Probe; probe != nil {
+		found, reply.StandIn = probe.Lookup(call.Template, l, found)
+		err = nil
 	}
-	if api := l.Kind.GroupVersion(); c.IsComplete() && len(found) == 0 && !c.ServesGroup(api) {
-		return nil, fmt.Errorf("the cluster does not serve %s", api)
+	for _, object := range found {
+		reply.Objects = append(reply.Objects, object.Value)
 	}
-	return l.answer(found), nil
+	return reply, err
+}
+
+// CheckSize reports a release that Helm cannot store in its Secret, if the render was to measure it.
+func (r *Resolved) CheckSize(rendering *Rendering) []finding.Finding {
+	switch size := rendering.size; {
+	case size.Error != "":
+		found := r.Finding(rules.ChartRender, "Helm cannot store the release: "+size.Error, "correct the value that the message names")
+		return []finding.Finding{found.Because("store")}
+	case size.Bytes > corev1.MaxSecretSize:
+		const format = "the release takes about %d KiB in its Secret, and the limit is %d KiB"
+		return []finding.Finding{r.Finding(rules.ReleaseTooLarge, fmt.Sprintf(format, size.Bytes>>10, corev1.MaxSecretSize>>10),
+			"list in .helmignore what the templates do not read, move large CRDs to a subchart's crds/, or split the chart")}
+	}
+	return nil
 }

@@ -75,7 +75,7 @@ func TestFailuresAreWhereAPersonEdits(t *testing.T) {
 		{withBase("helmCharts: [{name: b}]"), "base/kustomization.yaml:1", "does not inflate"},
 		{withBase("transformers: [a.yaml]"), "base/kustomization.yaml:1", "plugin"},
 	} {
-		output := Build(requestFor(t, test.files, ""))
+		output := Build(t.Context(), requestFor(t, test.files, ""))
 		assert.True(t, output.Failed, test.message)
 		if !assert.Len(t, output.Findings, 1, test.message) {
 			continue
@@ -110,7 +110,7 @@ func TestNothingIsFetched(t *testing.T) {
 		for name := range files {
 			files[name] = strings.ReplaceAll(files[name], "URL", strings.Replace(address, "://", "://user:hunter2@", 1))
 		}
-		assert.Equal(t, Output{Failed: true, Remote: []string{address}}, Build(requestFor(t, files, "")), text)
+		assert.Equal(t, Output{Failed: true, Remote: []string{address}}, Build(t.Context(), requestFor(t, files, "")), text)
 	}
 	assert.Zero(t, requests.Load())
 }
@@ -120,12 +120,12 @@ func TestGitAddressesAreRemote(t *testing.T) {
 		"git@example.com:a/b": true, "ssh://example.com/a/b": true, "git::https://example.com/a/b": true,
 		"github.com/a/b//c?ref=v1": true, "file:///a/b": true, "../a/b": false, "a@v1.yaml": false, "": false,
 	} {
-		assert.Equal(t, want, newSurvey(nil).noteRemoteBase(name), name)
+		assert.Equal(t, want, isRemoteBase(name), name)
 	}
 }
 
 func TestFolderWithoutKustomization(t *testing.T) {
-	output := Build(requestFor(t, testkit.Files{
+	output := Build(t.Context(), requestFor(t, testkit.Files{
 		"app/deep/a.yml": configMap, "app/notes.txt": "text",
 		"app/own/kustomization.yaml": "configMapGenerator: [{name: b, options: {disableNameSuffixHash: true}}]",
 		"app/own/values.yaml":        "size: 1",
@@ -135,7 +135,7 @@ func TestFolderWithoutKustomization(t *testing.T) {
 	require.Len(t, output.Objects, 2)
 	assert.Equal(t, map[string]any{"name": "a-x", "namespace": "shop"}, output.Objects[0].Value["metadata"])
 	assert.Equal(t, map[string]any{"name": "b-x", "namespace": "shop"}, output.Objects[1].Value["metadata"])
-	assert.Equal(t, Output{}, Build(requestFor(t, testkit.Files{"app/notes.txt": ""}, "")))
+	assert.Equal(t, Output{}, Build(t.Context(), requestFor(t, testkit.Files{"app/notes.txt": ""}, "")))
 }
 
 func TestWarningsStayOffStandardError(t *testing.T) {
@@ -145,14 +145,14 @@ func TestWarningsStayOffStandardError(t *testing.T) {
 	stderr := os.Stderr
 	defer func() { os.Stderr = stderr }()
 	os.Stderr = captured
-	assert.Len(t, Build(request).Objects, 1)
+	assert.Len(t, Build(t.Context(), request).Objects, 1)
 	require.NoError(t, captured.Close())
 	assert.Empty(t, testkit.Read(t, captured.Name()))
 }
 
 func TestEncryptedInputs(t *testing.T) {
 	const encrypted = "ENC[AES256_GCM,data:YQ==,type:str]"
-	output := Build(requestFor(t, testkit.Files{
+	output := Build(t.Context(), requestFor(t, testkit.Files{
 		top:          "resources: [a.yaml]\nsecretGenerator: [{name: b, envs: [b.env, c.env]}]",
 		"app/a.yaml": configMap + "sops: {mac: '" + encrypted + "'}",
 		"app/b.env":  "B=" + encrypted + "\nsops_mac=" + encrypted,

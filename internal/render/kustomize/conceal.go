@@ -10,6 +10,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 )
 
 // Amend names each variable in place of its value, which may come from a Secret.
@@ -45,7 +46,7 @@ const distinctLength = 8
 
 // boundary returns the pattern that keeps a value which ends in a character from matching within a longer word.
 func boundary(end byte) string {
-	if variableName.MatchString("_" + string(rune(end))) {
+	if worker.VariableName.MatchString("_" + string(rune(end))) {
 		return `\b`
 	}
 	return ""

@@ -1,7 +1,7 @@
 package kustomize
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -13,18 +13,19 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/sandbox"
 )
-
-var errNoObject = errors.New("it is not a Kubernetes object")
 
 const buildHint = "correct it; until then nothing of this build is applied"
 
 // explain turns a failure into findings. kustomize's errors have no types and no lines, so the survey looks for the cause.
-func (s *survey) explain(err error) []finding.Finding {
+func (s *survey) explain(ctx context.Context, err error) []finding.Finding {
+	ctx = sandbox.SharingTime(ctx)
 	findings := slices.Clone(s.suspects)
 	for _, file := range s.resources {
-		findings = append(findings, explainResource(file)...)
+		findings = append(findings, explainResource(ctx, file)...)
 	}
 	if len(findings) > 0 {
 		return findings
@@ -44,11 +45,11 @@ func (s *survey) explain(err error) []finding.Finding {
 	return []finding.Finding{s.atPath(summary, buildHint)}
 }
 
-func explainResource(f *file) (findings []finding.Finding) {
+func explainResource(ctx context.Context, f *file) (findings []finding.Finding) {
 	if repeated := repeatedKeys(f.objects); len(repeated) > 0 {
 		return repeated
 	}
-	_, err := parseResources(f.data)
+	_, err := worker.Parse.Run(ctx, "", f.data)
 	if err == nil {
 		return nil
 	}
@@ -208,7 +209,7 @@ func (s *survey) innermost(message string) *file {
 	if len(matches) == 0 {
 		return nil
 	}
-	folder, _ := unmounted(matches[len(matches)-1][1])
+	folder, _ := worker.Unmounted(matches[len(matches)-1][1])
 	name, _ := s.kustomizationIn(folder)
 	return s.cache[path.Join(folder, name)]
 }
@@ -226,6 +227,6 @@ func summarize(message string) string {
 	message = quotations.ReplaceAllString(wrappers.ReplaceAllString(message, ""), "")
 	message = userInfo.ReplaceAllString(message, "://")
 	message = literals.ReplaceAllString(message, "a literal is not KEY=VALUE")
-	message = strings.NewReplacer(mount+string(filepath.Separator), "", mount, ".").Replace(message)
+	message = strings.NewReplacer(worker.Mount+string(filepath.Separator), "", worker.Mount, ".").Replace(message)
 	return strings.Join(strings.Fields(message), " ")
 }

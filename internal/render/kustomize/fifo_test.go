@@ -18,5 +18,5 @@ func TestPipeIsNoFile(t *testing.T) {
 	for _, name := range []string{"kustomization.yaml", ".sourceignore"} {
 		require.NoError(t, syscall.Mkfifo(filepath.Join(request.Source.PlaceOf(".").Path, "app", name), 0o600))
 	}
-	assert.Len(t, Build(request).Objects, 1)
+	assert.Len(t, Build(t.Context(), request).Objects, 1)
 }

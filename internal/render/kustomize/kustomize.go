@@ -1,18 +1,18 @@
 // Package kustomize builds a folder as Flux's kustomize-controller does, and post-renders as its helm-controller does.
 // Each object that comes out knows which file and line set each of its values.
 //
-// A survey reads the kustomizations first. It keeps kustomize from the network, and later explains a failure or traces
-// a value. kustomize itself sees only the artifact, and runs no plugin.
+// kustomize itself runs in the sandbox, in package worker. A survey reads the kustomizations first, and later
+// explains a failure or traces a value.
 package kustomize
 
 import (
+	"context"
 	"fmt"
 	"path"
 
-	"sigs.k8s.io/kustomize/api/resource"
-
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 )
@@ -22,23 +22,26 @@ type Request struct {
 	Source *artifact.Artifact
 	Path   string
 	// Flux is the Flux Kustomization whose patches and other settings apply. It is nil for a plain build.
-	Flux *manifest.Object
-	// Variables are all that there are. With none, and no Unknown, nothing is substituted, as in Flux.
-	Variables map[string]string
-	// Unknown, if it is not "", is the value of a variable that is not set and has no default.
-	Unknown string
+	Flux      *manifest.Object
+	Variables Variables
+	// Strict makes a variable without a value a finding.
+	Strict bool
+	// WithoutRemote leaves out the remote bases, and builds the rest.
+	WithoutRemote bool
 }
 
 // Output is what a build gives.
 type Output struct {
 	Objects  []*manifest.Object
 	Findings []finding.Finding
-	// Failed is set when there are no objects because of an error among the findings, or of Remote.
+	// Failed is set when there are no objects because of an error among the findings, of Remote, or of Err.
 	Failed bool
 	// Remote are the remote bases and files, without credentials. They are never fetched.
 	Remote []string
 	// Missing are the paths that a build which failed did not find in the source.
 	Missing []string
+	// Err is set if the build could not be tried, through no fault of the files.
+	Err error
 }
 
 func failure(findings ...finding.Finding) Output {
@@ -46,50 +49,48 @@ func failure(findings ...finding.Finding) Output {
 }
 
 // Build builds a folder. It is safe for concurrent use.
-func Build(request Request) Output {
-	folder := path.Join(".", path.Clean("/"+request.Path))
-	s := newSurvey(request.Source)
+func Build(ctx context.Context, request Request) Output {
+	s := newSurvey(ctx, request.Source)
 	s.flux = manifest.Spot{Object: request.Flux, Path: manifest.Keys("spec")}
-	s.folder = folder
-	if !request.Source.IsDir(folder) {
+	s.folder = path.Join(".", path.Clean("/"+request.Path))
+	s.withoutRemote = request.WithoutRemote
+	if !request.Source.IsDir(s.folder) {
 		message := fmt.Sprintf("the source has no folder %q", request.Path)
-		return Output{Findings: []finding.Finding{s.atPath(message, missingHint).Because("path")}, Failed: true, Missing: []string{folder}}
+		output := failure(s.atPath(message, missingHint).Because("path"))
+		output.Missing = []string{s.folder}
+		return output
 	}
-	s.readRoot()
-	switch {
+	switch err := s.readRoot(ctx); {
+	case err != nil:
+		return Output{Failed: true, Err: err}
 	case len(s.refusals) > 0:
 		return failure(s.refusals...)
 	case len(s.remote) > 0:
 		return Output{Failed: true, Remote: s.remote}
 	}
-	resources, err := s.run(folder)
-	if err != nil {
-		output := failure(s.explain(err)...)
-		output.Missing = s.missing
-		return output
+	variables := newVariables(request)
+	built, failed := s.run(ctx, variables.substitution())
+	if failed != nil {
+		return *failed
 	}
-	return s.finish(resources, request)
+	return s.finish(built, variables)
 }
 
 // finish does what kustomize-controller does between the build and the apply.
-func (s *survey) finish(resources []*resource.Resource, request Request) Output {
-	variables := newVariables(request)
+func (s *survey) finish(built []worker.Built, variables variables) Output {
 	output := Output{Findings: variables.checkNames()}
 	if len(output.Findings) > 0 {
 		return failure(output.Findings...)
 	}
 	common := s.flux.Key("commonMetadata")
 	s.addMetadata(0, common.Key("labels"), common.Key("annotations"))
-	for _, built := range resources {
-		object, origin, err := s.objectOf(built)
-		if err != nil {
-			return failure(s.explain(err)...)
-		}
+	for i, origin := range s.originsOf(built) {
+		object := origin.object()
 		if object.APIVersion() == "" {
 			missing := object.Finding(rules.KustomizeBuild, nil, "the object has no apiVersion", "add it")
 			output.Findings = append(output.Findings, missing.Because("apiVersion"))
 		}
-		output.Findings = append(output.Findings, variables.substitute(built, object, origin)...)
+		output.Findings = append(output.Findings, variables.substitute(built[i], object, origin)...)
 		object.Value = withCommonMetadata(object.Value, common)
 		if origin.input.isEncrypted && s.flux.Key("decryption").Value() != nil {
 			object.Value["sops"] = map[string]any{}

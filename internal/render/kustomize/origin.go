@@ -19,6 +19,12 @@ type origin struct {
 	variables map[string]string
 }
 
+// object returns what was built, with the place of its input.
+func (o *origin) object() *manifest.Object {
+	from := o.input.Object
+	return &manifest.Object{Value: o.built, Document: from.Document, Root: slices.Concat(from.Root, o.input.Path), Origin: o}
+}
+
 // claim says how much of a path one document has.
 type claim struct {
 	at manifest.Spot

@@ -39,7 +39,7 @@ func assertPlaces(t *testing.T, object *manifest.Object, places map[string]strin
 }
 
 func TestValuesAreTracedToWhatSetThem(t *testing.T) {
-	output := Build(requestFor(t, testkit.Files{
+	output := Build(t.Context(), requestFor(t, testkit.Files{
 		"base/web.yaml":           deployment,
 		"base/kustomization.yaml": "resources: [web.yaml]\nnamePrefix: my-\nsecretGenerator:\n- {name: key, literals: [a=hunter2]}",
 		"app/patch.yaml": `apiVersion: apps/v1
@@ -109,7 +109,7 @@ func TestBaseThatIsIncludedTwice(t *testing.T) {
 	overlay := func(prefix string) string {
 		return "resources: [../base]\nnamePrefix: " + prefix + "\nreplicas: [{name: web, count: 2}]"
 	}
-	output := Build(requestFor(t, testkit.Files{
+	output := Build(t.Context(), requestFor(t, testkit.Files{
 		"base/web.yaml": deployment, "base/kustomization.yaml": "resources: [web.yaml]",
 		"a/kustomization.yaml": overlay("a-"), "b/kustomization.yaml": overlay("b-"), top: "resources: [../a, ../b]",
 	}, ""))
@@ -135,9 +135,9 @@ func TestFluxObjectThatIsItselfBuilt(t *testing.T) {
               path: /spec/replicas
               value: 5
 `)
-	parent := Build(request)
+	parent := Build(t.Context(), request)
 	require.Len(t, parent.Objects, 1)
-	child := Build(Request{Source: request.Source, Path: "child", Flux: parent.Objects[0]})
+	child := Build(t.Context(), Request{Source: request.Source, Path: "child", Flux: parent.Objects[0]})
 	require.Len(t, child.Objects, 1)
 	assertPlaces(t, child.Objects[0], map[string]string{"spec.replicas": "test.yaml:16"})
 	text, isUnquoted := child.Objects[0].Unquoted(manifest.Keys("spec", "replicas"))
@@ -156,19 +156,19 @@ func TestPostRender(t *testing.T) {
   - kustomize:
       images: [{name: second, newTag: v2}]
 `
-	rendered, findings := PostRender(objects, testkit.Object(t, renderers))
+	rendered, findings := PostRender(t.Context(), objects, testkit.Object(t, renderers))
 	require.Empty(t, findings)
 	assert.Nil(t, rendered[0])
 	assert.Same(t, objects[1], rendered[1])
 	assertPlaces(t, rendered[2], map[string]string{"spec.template.spec.containers[1].image": "test.yaml:7", "spec": "test.yaml:4"})
 
-	rendered, findings = PostRender(objects, testkit.Object(t, renderers+"  commonMetadata: {labels: {team: a}}"))
+	rendered, findings = PostRender(t.Context(), objects, testkit.Object(t, renderers+"  commonMetadata: {labels: {team: a}}"))
 	require.Empty(t, findings)
 	assert.Equal(t, "a", rendered[1].Text("metadata", "labels", "team"))
 	assert.Empty(t, objects[1].Text("metadata", "labels", "team"))
 	assertPlaces(t, rendered[2], map[string]string{"metadata.labels.team": "test.yaml:8"})
 
-	_, findings = PostRender(objects[1:], testkit.Object(t, renderers))
+	_, findings = PostRender(t.Context(), objects[1:], testkit.Object(t, renderers))
 	require.Len(t, findings, 1)
 	assert.Equal(t, "test.yaml:5", placeOf(findings[0]))
 }

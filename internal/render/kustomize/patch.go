@@ -45,7 +45,7 @@ func (s *survey) addPatches(folder string, first int, lists ...manifest.Spot) {
 			name := cmp.Or(entry.Text(), entry.Key("path").Text())
 			if isInline(name) {
 				p.text = entry
-			} else if location := path.Join(folder, name); name != "" && s.files.source != nil && s.files.isFile(mounted(location)) {
+			} else if location := path.Join(folder, name); name != "" && s.files.source != nil && s.files.isFile(location) {
 				p.file = s.read(location)
 			}
 			s.checkLimits(p.text)

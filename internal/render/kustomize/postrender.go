@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"context"
 	"reflect"
 	"slices"
 	"strconv"
@@ -15,12 +16,14 @@ import (
 // PostRender applies the postRenderers and the commonMetadata of a HelmRelease. Each object that it returns is what became
 // of the given one at that index: the same pointer if it is unchanged, and nil if a patch deleted it.
 // If a post-renderer fails, there are findings, and the objects are returned as they were.
-func PostRender(objects []*manifest.Object, release *manifest.Object) ([]*manifest.Object, []finding.Finding) {
+func PostRender(
+	ctx context.Context, objects []*manifest.Object, release *manifest.Object,
+) ([]*manifest.Object, []finding.Finding) {
 	spec := manifest.Spot{Object: release}.Key("spec")
 	rendered := slices.Clone(objects)
 	for _, renderer := range spec.Key("postRenderers").Items() {
 		var findings []finding.Finding
-		rendered, findings = postRender(rendered, renderer.Key("kustomize"))
+		rendered, findings = postRender(ctx, rendered, renderer.Key("kustomize"))
 		if len(findings) > 0 {
 			return objects, findings
 		}
@@ -29,7 +32,7 @@ func PostRender(objects []*manifest.Object, release *manifest.Object) ([]*manife
 	if common.Value() == nil {
 		return rendered, nil
 	}
-	s := surveyOf(rendered, common)
+	s := surveyOf(ctx, rendered, common)
 	s.addMetadata(0, common.Key("labels"), common.Key("annotations"))
 	for i, in := range s.inputs {
 		if in.Object != nil {
@@ -40,14 +43,14 @@ func PostRender(objects []*manifest.Object, release *manifest.Object) ([]*manife
 	return rendered, nil
 }
 
-// surveyOf has an input for each object, a deleted one too, in a file that is named by its index.
-func surveyOf(objects []*manifest.Object, settings manifest.Spot) *survey {
-	s := newSurvey(nil)
+// surveyOf has an input for each object, a deleted one too.
+func surveyOf(ctx context.Context, objects []*manifest.Object, settings manifest.Spot) *survey {
+	s := newSurvey(ctx, nil)
 	s.flux = settings
-	for i, object := range objects {
+	for _, object := range objects {
 		in := &input{}
 		if object != nil {
-			in = inputOf(object, strconv.Itoa(i)+".yaml")
+			in = inputOf(object)
 		}
 		s.inputs = append(s.inputs, in)
 	}
@@ -61,29 +64,27 @@ func changed(object *manifest.Object, from *origin) *manifest.Object {
 	return &manifest.Object{Value: from.built, Document: object.Document, Root: object.Root, Origin: from}
 }
 
-func postRender(objects []*manifest.Object, settings manifest.Spot) ([]*manifest.Object, []finding.Finding) {
+func postRender(
+	ctx context.Context, objects []*manifest.Object, settings manifest.Spot,
+) ([]*manifest.Object, []finding.Finding) {
 	if len(settings.Key("patches").Items())+len(settings.Key("images").Items()) == 0 {
 		return objects, nil
 	}
-	s := surveyOf(objects, settings)
+	s := surveyOf(ctx, objects, settings)
 	s.addPatches("", 0, settings.Key("patches"))
 	s.addImages(0, settings.Key("images"))
 	if len(s.refusals) > 0 {
 		return nil, s.refusals
 	}
 	if err := s.writeInputs(); err != nil {
-		return nil, s.explain(err)
+		return nil, s.explain(ctx, err)
 	}
-	resources, err := s.run("")
-	if err != nil {
-		return nil, s.explain(err)
+	built, failed := s.run(ctx, nil)
+	if failed != nil {
+		return objects, failed.Findings
 	}
 	rendered := make([]*manifest.Object, len(objects))
-	for _, built := range resources {
-		_, from, err := s.objectOf(built)
-		if err != nil {
-			return nil, s.explain(err)
-		}
+	for _, from := range s.originsOf(built) {
 		if from.index >= 0 {
 			rendered[from.index] = changed(objects[from.index], from)
 		}
@@ -102,18 +103,19 @@ func (s *survey) writeInputs() error {
 		return err
 	}
 	for i := range kustomization.Patches {
-		kustomization.Patches[i].Path = "" // A HelmRelease has no such field, and kustomize would download an address in it.
+		kustomization.Patches[i].Path = "" // A HelmRelease has no such field.
 	}
-	for _, in := range s.inputs {
+	for i, in := range s.inputs {
 		if in.Object == nil {
 			continue
 		}
-		kustomization.Resources = append(kustomization.Resources, in.location)
-		s.files.overlay[in.location], err = yaml.Marshal(in.Object.Value)
+		name := strconv.Itoa(i) + ".yaml"
+		kustomization.Resources = append(kustomization.Resources, name)
+		s.files.overlay[name], err = yaml.Marshal(in.Object.Value)
 		if err != nil {
 			return err
 		}
 	}
-	s.files.overlay["kustomization.yaml"], err = withOrigins(kustomization)
+	s.files.overlay["kustomization.yaml"], err = yaml.Marshal(kustomization)
 	return err
 }

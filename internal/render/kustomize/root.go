@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,14 +13,15 @@ import (
 	fluxkustomize "github.com/fluxcd/pkg/kustomize"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/yaml"
 
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
+	"github.com/cozystack/crdgate/internal/scratch"
 )
 
 // readRoot surveys the folder to build, and lays the kustomization that Flux makes for it over the source.
-func (s *survey) readRoot() {
+// An error is no fault of the files.
+func (s *survey) readRoot(ctx context.Context) error {
 	name, isWritten := s.kustomizationIn(s.folder)
 	root := layer{folder: s.folder, flux: s.flux}
 	var data []byte
@@ -32,65 +34,68 @@ func (s *survey) readRoot() {
 		name = konfig.DefaultKustomizationFileName()
 	}
 	if len(s.refusals) > 0 {
-		return
+		return nil
 	}
 	var err error
 	if s.flux.Object != nil || !isWritten {
 		data, err = s.generate(data, isWritten)
 	}
+	if _, isScratch := errors.AsType[scratchError](err); isScratch {
+		return err
+	}
 	if err == nil {
 		err = root.parsed.Unmarshal(data)
 	}
-	if err == nil {
-		s.files.overlay[path.Join(s.folder, name)], err = withOrigins(root.parsed)
-	}
 	if err != nil {
-		s.refusals = s.explain(err)
-		return
+		s.refusals = s.explain(ctx, err)
+		return nil
 	}
+	s.files.overlay[path.Join(s.folder, name)] = data
+	s.leaveOutRemote(&root, path.Join(s.folder, name))
 	s.readLayer(root, 0)
+	return nil
 }
 
-func withOrigins(kustomization types.Kustomization) ([]byte, error) {
-	kustomization.BuildMetadata = append(slices.Clone(kustomization.BuildMetadata), types.OriginAnnotations)
-	return yaml.Marshal(kustomization)
-}
+// scratchError is a failure of the temporary folder.
+type scratchError struct{ error }
 
 // generate runs Flux's generator. That reads only from disk, so it gets a temporary folder with as much as it looks at.
 func (s *survey) generate(written []byte, isWritten bool) (generated []byte, err error) {
-	temporary, err := os.MkdirTemp("", "crdgate-")
-	if err != nil {
-		return nil, err
+	contents := map[string][]byte{konfig.DefaultKustomizationFileName(): written}
+	if !isWritten {
+		if contents, err = s.emptyManifests(); err != nil {
+			return nil, err
+		}
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(temporary)) }()
-	if isWritten {
-		err = os.WriteFile(filepath.Join(temporary, konfig.DefaultKustomizationFileName()), written, 0o600)
-	} else {
-		err = s.writeNames(temporary)
-	}
+	temporary, err := scratch.Make()
 	if err != nil {
-		return nil, err
+		return nil, scratchError{err}
+	}
+	defer func() {
+		if removeErr := scratch.Remove(temporary); removeErr != nil {
+			err = scratchError{removeErr}
+		}
+	}()
+	for name, data := range contents {
+		target := filepath.Join(temporary, filepath.FromSlash(name))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o700), os.WriteFile(target, data, 0o600)); err != nil {
+			return nil, scratchError{fmt.Errorf("cannot write to a temporary folder: %w", err)}
+		}
 	}
 	generated, _, _, err = fluxkustomize.NewGenerator("", s.settings()).GenerateManifest(temporary)
 	return generated, err
 }
 
-// writeNames makes an empty file for each that the generator would list. The build then finds those that do not parse.
-func (s *survey) writeNames(temporary string) error {
+// emptyManifests has an empty file for each that the generator would list. The build then finds those that do not parse.
+func (s *survey) emptyManifests() (map[string][]byte, error) {
 	names, err := s.files.source.Paths(s.folder)
-	if err != nil {
-		return err
-	}
+	contents := map[string][]byte{}
 	for _, name := range names {
-		if !strings.HasSuffix(name, ".yaml") && !strings.HasSuffix(name, ".yml") && path.Base(name) != "Kustomization" {
-			continue
-		}
-		target := filepath.Join(temporary, filepath.FromSlash(name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o700), os.WriteFile(target, nil, 0o600)); err != nil {
-			return fmt.Errorf("cannot list %s in a temporary folder: %w", name, err)
+		if strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml") || path.Base(name) == "Kustomization" {
+			contents[name] = nil
 		}
 	}
-	return nil
+	return contents, err
 }
 
 // settings returns the Flux object as the generator reads it from the API server: without nulls and empty strings.
@@ -105,7 +110,7 @@ func (s *survey) settings() unstructured.Unstructured {
 	mayBeMissing := s.flux.Key("ignoreMissingComponents").Value() == true
 	spec["components"] = valuesOf(slices.DeleteFunc(s.flux.Key("components").Items(), func(component manifest.Spot) bool {
 		isLocal := fluxkustomize.IsLocalRelativePath(component.Text())
-		return mayBeMissing && isLocal && !s.files.Exists(mounted(path.Join(s.folder, component.Text())))
+		return mayBeMissing && isLocal && s.files.kindOf(path.Join(s.folder, component.Text())) == worker.Absent
 	}))
 	return unstructured.Unstructured{Object: map[string]any{"spec": spec}}
 }

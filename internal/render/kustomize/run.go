@@ -1,47 +1,66 @@
 package kustomize
 
 import (
-	"io"
-	"log"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
 	"maps"
-	"os"
-	"sync"
 
-	"k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/kustomize/api/resource"
-
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
+	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/sandbox"
 )
 
-// running guards the process's streams, and the schema that kustomize keeps in a global.
-var running sync.Mutex
-
-func (s *survey) run(folder string) ([]*resource.Resource, error) {
-	running.Lock()
-	defer running.Unlock()
-	defer log.SetOutput(log.Writer())
-	log.SetOutput(io.Discard)
-	if s.usesDeprecated {
-		// kustomize writes about such fields straight to os.Stderr. A nil file refuses the write.
-		stderr := os.Stderr
-		defer func() { os.Stderr = stderr }()
-		os.Stderr = nil
+// run has the worker build the surveyed folder. If that gives no objects, it returns the output that says why.
+func (s *survey) run(ctx context.Context, substitution *worker.Substitution) ([]worker.Built, *Output) {
+	request := worker.Request{Folder: s.folder, Substitution: substitution}
+	result, err := worker.Build.Run(ctx, s.keyOf(request), request, s.files.answers()...)
+	if err == nil && result.Error != "" {
+		err = errors.New(result.Error)
 	}
-	built, err := buildKeepingSchema(s.files, mounted(folder))
-	if err != nil {
-		return nil, err
+	var output Output
+	switch stopped, isLimit := errors.AsType[*sandbox.LimitError](err); {
+	case err == nil:
+		return result.Objects, nil
+	case ctx.Err() != nil:
+		output = Output{Failed: true, Err: context.Cause(ctx)}
+	case isLimit:
+		output = failure(s.reportLimit(stopped))
+	case result.Address != "":
+		s.addRemote(result.Address)
+		output = Output{Failed: true, Remote: s.remote}
+	default:
+		output = failure(s.explain(ctx, err)...)
+		output.Missing = s.missing
 	}
-	return built.Resources(), nil
+	return nil, &output
 }
 
-func valueOf(built *resource.Resource) (map[string]any, error) {
-	text, err := built.MarshalJSON()
-	if err != nil {
-		return nil, err
+// keyOf is the same for the builds that read the same files with the same settings.
+func (s *survey) keyOf(request worker.Request) string {
+	var root string
+	if s.files.source != nil {
+		root = s.files.source.PlaceOf(s.folder).Path
 	}
-	var value map[string]any
-	err = json.Unmarshal(text, &value)
-	return value, err
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode([]any{root, request, s.files.overlay}) // They are all text.
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+func (s *survey) reportLimit(stopped *sandbox.LimitError) finding.Finding {
+	hint := "look for an anchor that holds its own alias, patches or replacements that copy without end, or a huge variable"
+	for _, file := range s.resources {
+		if len(file.unreadable) > 0 {
+			hint = "correct " + file.unreadable[0].Error()
+		}
+	}
+	found := s.atPath("the build was stopped: "+stopped.Error(), hint)
+	found.Rule = rules.RenderLimit.Name
+	return found.Because(string(stopped.Limit))
 }
 
 // withCommonMetadata returns an object's value with the labels and annotations of a commonMetadata, which win over its own.

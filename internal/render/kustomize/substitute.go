@@ -1,48 +1,52 @@
 package kustomize
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/fluxcd/pkg/envsubst"
-	fluxkustomize "github.com/fluxcd/pkg/kustomize"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/kustomize/api/resource"
-
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
-const (
-	substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
-	escapeHint    = "if it is not meant for Flux, write $${...}, or annotate the object with " + substituteKey + ": disabled"
-)
+const escapeHint = "if it is not meant for Flux, write $${...}, or annotate the object with " + worker.SubstituteKey + ": disabled"
 
-var (
-	variableName = regexp.MustCompile(`^[_[:alpha:]][_[:alpha:][:digit:]]*$`)
-	variableUse  = regexp.MustCompile(`\$\{([_[:alpha:]]\w*)`)
-)
+var variableUse = regexp.MustCompile(`\$\{([_[:alpha:]]\w*)`)
 
 // variables substitutes as a Flux Kustomization's postBuild does.
 type variables struct {
+	Variables
 	postBuild manifest.Spot
-	values    map[string]string
-	unknown   string
+	strict    bool
+}
+
+// Variables are all that a postBuild has. With none, and no Unknown, nothing is substituted, as in Flux.
+type Variables struct {
+	Values map[string]string
+	// Unknown, if it is not "", is the value of a variable that is not set and has no default.
+	Unknown string
 }
 
 func newVariables(request Request) variables {
 	postBuild := manifest.Spot{Object: request.Flux}.Key("spec", "postBuild")
-	return variables{postBuild: postBuild, values: request.Variables, unknown: request.Unknown}
+	return variables{Variables: request.Variables, postBuild: postBuild, strict: request.Strict}
+}
+
+// substitution returns nil if Flux substitutes nothing.
+func (v variables) substitution() *worker.Substitution {
+	if len(v.Values) == 0 && v.Unknown == "" {
+		return nil
+	}
+	return &worker.Substitution{Variables: worker.Variables{Values: v.Values, Unset: v.Unknown}, Strict: v.strict}
 }
 
 func (v variables) checkNames() (findings []finding.Finding) {
-	for _, name := range slices.Sorted(maps.Keys(v.values)) {
-		if variableName.MatchString(name) {
+	for _, name := range slices.Sorted(maps.Keys(v.Values)) {
+		if worker.VariableName.MatchString(name) {
 			continue
 		}
 		message := fmt.Sprintf("%q is not a valid name for a variable", name)
@@ -60,109 +64,34 @@ func (v variables) checkNames() (findings []finding.Finding) {
 	return findings
 }
 
-// substitute replaces the value of an object, which is that of the resource.
-func (v variables) substitute(built *resource.Resource, object *manifest.Object, from *origin) []finding.Finding {
-	isActive := len(v.values) > 0 || v.unknown != ""
-	isDisabled := built.GetLabels()[substituteKey] == fluxkustomize.DisabledValue ||
-		built.GetAnnotations()[substituteKey] == fluxkustomize.DisabledValue
-	if isDisabled || !isActive && v.postBuild.Value() == nil {
-		return nil
-	}
-	if !isActive {
+// substitute gives an object the value that the worker has filled in, or reports why there is none.
+func (v variables) substitute(built worker.Built, object *manifest.Object, from *origin) (findings []finding.Finding) {
+	isActive := len(v.Values) > 0 || v.Unknown != ""
+	if !isActive && !built.SkipsSubstitution && v.postBuild.Value() != nil {
 		return reportSkipped(object)
 	}
-	used, findings := v.resolve(object)
-	if len(findings) > 0 {
-		return findings
+	for _, problem := range built.Problems {
+		findings = append(findings, reportProblem(object, problem))
 	}
-	inline := map[string]any{}
-	for name, value := range used {
-		inline[name] = value
+	if len(built.Filled) > 0 {
+		object.Value = built.Filled
+		from.variables = v.Values
 	}
-	settings := unstructured.Unstructured{Object: map[string]any{
-		"spec": map[string]any{"postBuild": map[string]any{"substitute": inline}},
-	}}
-	// A dry run reads no ConfigMap or Secret, and so needs no client.
-	_, err := fluxkustomize.SubstituteVariables(context.Background(), nil, settings, built,
-		fluxkustomize.SubstituteWithDryRun(true), fluxkustomize.SubstituteWithStrict(true), fluxkustomize.SubstituteWithAlways(true))
-	var value map[string]any
-	if err == nil {
-		value, err = valueOf(built)
-	}
-	if err != nil {
-		return []finding.Finding{reportBroken(object, used)}
-	}
-	object.Value = value
-	from.variables = used
-	return nil
+	return findings
 }
 
-// use is a key or a string that may hold a variable.
-type use struct {
-	path manifest.Path
-	text string
-}
-
-func usesIn(value map[string]any) (uses []use) {
-	for _, at := range (manifest.Path{}).Descendants(value) {
-		child, _ := at.Get(value)
-		text, _ := child.(string)
-		for _, each := range []string{at[len(at)-1].Key, text} {
-			if strings.Contains(each, "${") {
-				uses = append(uses, use{path: at, text: each})
-			}
-		}
+func reportProblem(object *manifest.Object, problem worker.Problem) finding.Finding {
+	at, name := problem.Path, problem.Unset
+	switch {
+	case problem.Syntax != "":
+		return object.Finding(rules.Substitution, at, "Flux cannot read a ${...} here: "+problem.Syntax, escapeHint).Because("syntax")
+	case name != "":
+		message := fmt.Sprintf("the variable %q is not set, so Flux applies nothing of this Kustomization", name)
+		hint := fmt.Sprintf("set it in postBuild, or give a default, as in ${%s:=value}; %s", name, escapeHint)
+		return atLineOf("${"+name, object, at, object.Finding(rules.Substitution, at, message, hint)).Because(name)
 	}
-	return uses
-}
-
-// resolve returns the variables that an object uses, and a finding for each use that fails. Flux stops at the first.
-func (v variables) resolve(object *manifest.Object) (used map[string]string, findings []finding.Finding) {
-	used = map[string]string{}
-	for _, each := range usesIn(object.Value) {
-		unset, err := v.evaluate(each.text, used)
-		if err != nil {
-			message := "Flux cannot read a ${...} here: " + err.Error()
-			findings = append(findings, object.Finding(rules.Substitution, each.path, message, escapeHint).Because("syntax"))
-		}
-		for _, name := range unset {
-			if v.unknown != "" && variableName.MatchString(name) {
-				used[name] = v.unknown
-				continue
-			}
-			message := fmt.Sprintf("the variable %q is not set, so Flux applies nothing of this Kustomization", name)
-			hint := fmt.Sprintf("set it in postBuild, or give a default, as in ${%s:=value}; %s", name, escapeHint)
-			found := object.Finding(rules.Substitution, each.path, message, hint)
-			findings = append(findings, atLineOf("${"+name, object, each.path, found).Because(name))
-		}
-	}
-	return used, findings
-}
-
-// evaluate adds the variables of a text to used, and returns those that have neither a value nor a default.
-func (v variables) evaluate(text string, used map[string]string) (unset []string, err error) {
-	template, err := envsubst.Parse(text)
-	if err != nil {
-		return nil, err
-	}
-	for {
-		var missing []string
-		_, err := template.Execute(func(name string) (string, bool) {
-			value, isSet := v.values[name]
-			if isSet {
-				used[name] = strings.ReplaceAll(value, "\n", "")
-			} else if !slices.Contains(unset, name) {
-				missing = append(missing, name)
-				return "", false
-			}
-			return value, true
-		})
-		if err == nil || len(missing) == 0 {
-			return unset, err
-		}
-		// It has stopped at the last one that it asked for.
-		unset = append(unset, missing[len(missing)-1])
-	}
+	const message = "the object is no longer valid YAML once its variables are filled in"
+	return object.Finding(rules.Substitution, at, message, quoteHint).Because("yaml")
 }
 
 // atLineOf moves a finding about a block of text to the line in it that has a word.
@@ -178,31 +107,15 @@ func atLineOf(word string, object *manifest.Object, at manifest.Path, found find
 }
 
 func reportSkipped(object *manifest.Object) (findings []finding.Finding) {
-	for _, each := range usesIn(object.Value) {
-		if match := variableUse.FindStringSubmatch(strings.ReplaceAll(each.text, "$$", "")); match != nil {
+	for _, each := range worker.UsesIn(object.Value) {
+		if match := variableUse.FindStringSubmatch(strings.ReplaceAll(each.Text, "$$", "")); match != nil {
 			message := fmt.Sprintf("postBuild gives no variables, so Flux substitutes nothing, and ${%s} stays as it is written", match[1])
 			const hint = "set any variable in postBuild.substitute; defaults then apply"
-			found := object.Finding(rules.Substitution, each.path, message, hint)
+			found := object.Finding(rules.Substitution, each.Path, message, hint)
 			findings = append(findings, found.AsWarning().Because(match[1]))
 		}
 	}
 	return findings
-}
-
-// reportBroken leaves out the parser's error, which may quote a value.
-func reportBroken(object *manifest.Object, used map[string]string) finding.Finding {
-	uses := usesIn(object.Value)
-	breaks := func(each use) bool {
-		text, _ := envsubst.Eval(each.text, func(name string) (string, bool) { return used[name], true }) // It has parsed before.
-		_, unreadable := decodeText("key: " + text)
-		return len(unreadable) > 0 && !strings.Contains(each.text, "\n")
-	}
-	var at manifest.Path
-	if len(uses) > 0 {
-		at = uses[max(slices.IndexFunc(uses, breaks), 0)].path
-	}
-	message := "the object is no longer valid YAML once its variables are filled in"
-	return object.Finding(rules.Substitution, at, message, quoteHint).Because("yaml")
 }
 
 const quoteHint = `Flux drops the quotes around a variable before it substitutes; put them into the value, ` +

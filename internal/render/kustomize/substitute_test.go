@@ -9,6 +9,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
@@ -16,9 +17,9 @@ import (
 func substituted(t *testing.T, data string, values map[string]string, unknown string) Output {
 	t.Helper()
 	request := requestFor(t, testkit.Files{"app/a.yaml": configMap + "data:\n" + data}, "  postBuild: {substitute: {a-b: hunter2}}")
-	request.Variables = values
-	request.Unknown = unknown
-	return Build(request)
+	request.Variables = Variables{Values: values, Unknown: unknown}
+	request.Strict = true
+	return Build(t.Context(), request)
 }
 
 func TestSubstitution(t *testing.T) {
@@ -54,10 +55,10 @@ func TestSubstitutionFindings(t *testing.T) {
 
 func TestSubstitutionCanBeDisabled(t *testing.T) {
 	for _, key := range []string{"labels", "annotations"} {
-		text := fmt.Sprintf("apiVersion: v1\nkind: A\nmetadata: {name: a, %s: {%s: disabled}}\nspec: ${x}", key, substituteKey)
+		text := fmt.Sprintf("apiVersion: v1\nkind: A\nmetadata: {name: a, %s: {%s: disabled}}\nspec: ${x}", key, worker.SubstituteKey)
 		request := requestFor(t, testkit.Files{"app/a.yaml": text}, "")
-		request.Variables = map[string]string{"a": "b"}
-		output := Build(request)
+		request.Variables.Values = map[string]string{"a": "b"}
+		output := Build(t.Context(), request)
 		require.Empty(t, output.Findings)
 		assert.Equal(t, "${x}", output.Objects[0].Text("spec"))
 	}

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/sandbox"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 )
 
@@ -25,6 +27,11 @@ type survey struct {
 	// flux is the spec of the Flux object. Its Object is nil for a plain build.
 	flux manifest.Spot
 
+	withoutRemote bool
+	// tooMany is the error for more inputs than mostInputs.
+	mostInputs int
+	tooMany    *sandbox.LimitError
+
 	cache map[string]*file
 	// entered are the folders on the way from the root to the one that is being read.
 	entered                   []string
@@ -33,15 +40,19 @@ type survey struct {
 	inputs                    []*input
 	edits                     []edit
 	patches                   []*patch
-	usesDeprecated            bool
 
 	remote, missing []string
 	// refusals keep kustomize from being run. suspects are reported only if it fails.
 	refusals, suspects []finding.Finding
 }
 
-func newSurvey(source *artifact.Artifact) *survey {
-	return &survey{files: files{source: source, overlay: map[string][]byte{}}, cache: map[string]*file{}}
+func newSurvey(ctx context.Context, source *artifact.Artifact) *survey {
+	return &survey{
+		files:      files{source: source, overlay: map[string][]byte{}},
+		cache:      map[string]*file{},
+		mostInputs: sandbox.LimitsOf(ctx).Objects,
+		tooMany:    sandbox.Past(ctx, sandbox.Objects),
+	}
 }
 
 // layer is one kustomization.
@@ -75,7 +86,7 @@ func (l layer) mention(name string) (manifest.Spot, bool) {
 
 func (s *survey) kustomizationIn(folder string) (name string, found bool) {
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if s.files.isFile(mounted(path.Join(folder, name))) {
+		if s.files.isFile(path.Join(folder, name)) {
 			return name, true
 		}
 	}
@@ -86,14 +97,15 @@ func (s *survey) kustomizationIn(folder string) (name string, found bool) {
 func (s *survey) readLayer(l layer, first int) {
 	s.entered = append(s.entered, l.folder)
 	defer func() { s.entered = s.entered[:len(s.entered)-1] }()
-	s.usesDeprecated = s.usesDeprecated || len(*l.parsed.CheckDeprecatedFields()) > 0
 	l.parsed.FixKustomization()
 	for _, name := range l.parsed.Resources {
 		s.readResource(l, name)
 	}
 	s.readGenerators(l)
 	for _, name := range l.parsed.Components {
-		if !s.noteRemoteBase(name) {
+		if isRemoteBase(name) {
+			s.addRemote(name)
+		} else {
 			s.readFolder(l, name, first)
 		}
 	}
@@ -111,20 +123,25 @@ func (s *survey) readLayer(l layer, first int) {
 }
 
 func (s *survey) readResource(l layer, name string) {
-	if s.noteRemoteBase(name) {
+	if isRemoteBase(name) {
+		s.addRemote(name)
 		return
 	}
 	location := s.locate(l, name)
-	if !s.files.isFile(mounted(location)) {
+	if !s.files.isFile(location) {
 		s.readFolder(l, name, len(s.inputs))
 		return
 	}
 	file := s.read(location)
 	file.isListed = file.isListed || l.written.Object != nil
 	s.resources = append(s.resources, file)
+	if len(s.inputs)+len(file.objects) > s.mostInputs {
+		s.refusals = []finding.Finding{s.reportLimit(s.tooMany)}
+		s.resources = nil
+		return
+	}
 	for _, object := range file.objects {
-		s.noteRemoteInPlugin(object.Value)
-		s.inputs = append(s.inputs, inputOf(object, location))
+		s.inputs = append(s.inputs, inputOf(object))
 	}
 }
 
@@ -144,7 +161,7 @@ func (s *survey) readFolder(parent layer, name string, first int) {
 	case s.layers > maxLayers:
 		message := fmt.Sprintf("the build includes more than the limit of %d kustomizations", maxLayers)
 		s.refusals = []finding.Finding{s.atPath(message, "split it").Because("limit")}
-	case !s.files.IsDir(mounted(l.folder)):
+	case !s.files.isFolder(l.folder):
 		s.suspectMissing(parent, name)
 	case !found:
 		message := fmt.Sprintf("the folder %q has no kustomization.yaml", name)
@@ -158,6 +175,7 @@ func (s *survey) readFolder(parent layer, name string, first int) {
 		l.written = file.top()
 		// kustomize stops at one that does not parse, and follows nothing in it.
 		if len(s.refusals) == 0 && l.parsed.Unmarshal(file.data) == nil {
+			s.leaveOutRemote(&l, file.path)
 			s.readLayer(l, first)
 		}
 	}
@@ -165,10 +183,11 @@ func (s *survey) readFolder(parent layer, name string, first int) {
 
 // readLoaded checks a file that kustomize loads for another purpose than as a resource.
 func (s *survey) readLoaded(l layer, name string) {
-	if name == "" || s.noteRemoteFile(name) {
-		return
-	}
-	if !s.files.isFile(mounted(s.locate(l, name))) {
+	switch {
+	case name == "":
+	case isURL(name):
+		s.addRemote(name)
+	case !s.files.isFile(s.locate(l, name)):
 		s.suspectMissing(l, name)
 	}
 }

@@ -47,8 +47,21 @@ func stage(selections []*selection) (map[string]*entry, error) {
 				return nil, fmt.Errorf("cannot copy %s to %s: %w", selected.copy.From, selected.copy.To, err)
 			}
 		}
+		if s.size() > maxGeneratedEntries {
+			return nil, fmt.Errorf("the artifact has more than the limit of %d files and folders", maxGeneratedEntries)
+		}
 	}
 	return s["."], nil
+}
+
+// maxGeneratedEntries stops generators that each copy the last one's artifact twice.
+const maxGeneratedEntries = 100_000
+
+func (s staging) size() (entries int) {
+	for _, children := range s {
+		entries += len(children)
+	}
+	return entries
 }
 
 func (s staging) copy(selected *selection, match string) error {

@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"fmt"
+	"sync"
 
 	"sigs.k8s.io/yaml"
 
@@ -10,7 +11,7 @@ import (
 
 // merged returns a YAML file with another merged over it. It has the place of the latter, but the lines of neither.
 func merged(base, overlay *entry) *entry {
-	return &entry{place: overlay.place, read: func() ([]byte, error) {
+	return &entry{place: overlay.place, read: sync.OnceValues(func() ([]byte, error) {
 		values := map[string]any{}
 		for _, file := range []*entry{base, overlay} {
 			if err := mergeFile(values, file); err != nil {
@@ -18,7 +19,7 @@ func merged(base, overlay *entry) *entry {
 			}
 		}
 		return yaml.Marshal(values)
-	}}
+	})}
 }
 
 func mergeFile(values map[string]any, file *entry) error {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/cozystack/crdgate/internal/scratch"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -56,7 +57,7 @@ func Open(ctx context.Context, revision, inside string) (*Tree, error) {
 	if err := errors.Join(t.list(".", t.commit), t.listSparse()); err != nil {
 		return nil, err
 	}
-	if t.folder, err = os.MkdirTemp("", "crdgate-base"); err != nil {
+	if t.folder, err = scratch.Make(); err != nil {
 		return nil, err
 	}
 	// It marks the root, above which the search for charts and kustomizations stops.
@@ -76,7 +77,7 @@ func nearestFolder(path string) string {
 
 // Close removes the temporary folder.
 func (t *Tree) Close() error {
-	return os.RemoveAll(t.folder)
+	return scratch.Remove(t.folder)
 }
 
 // Covers reports whether a path lies in the repository.

@@ -1,4 +1,4 @@
-// Package patched gives a CRD as its kustomization builds it. kubebuilder's adds the conversion webhook that way.
+// Package patched gives an object as a kustomization builds it. kubebuilder's adds the conversion webhook of a CRD that way.
 // It is apart from plain so that the public packages, which take bytes, do not link kustomize.
 package patched
 
@@ -12,39 +12,37 @@ import (
 	"sync"
 
 	"github.com/cozystack/crdgate/internal/deploy/plain"
-	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 )
 
-// builder runs each kustomization once, when the first CRD needs it.
+// builder runs each kustomization once, when the first object needs it.
 type builder struct {
-	builds map[*source.Kustomization]func() build
+	// names maps real paths to what findings call them.
+	names  func() map[string]string
+	builds sync.Map
+}
+
+type buildKey struct {
+	kustomization *source.Kustomization
+	withoutRemote bool
 }
 
 type build struct {
 	// folder is what messages call the kustomization.
 	folder source.Place
 	output kustomize.Output
+	// byInput has the objects under the text of the document that each comes from.
+	byInput map[string][]*manifest.Object
 }
 
-// NewBuilder returns the builder for the CRDs in some files.
+// NewBuilder returns the builder for the objects in some files.
 func NewBuilder(files []source.File) plain.Builder {
-	b := builder{builds: map[*source.Kustomization]func() build{}}
-	names := sync.OnceValue(func() map[string]string { return namesOf(files) })
-	for _, file := range files {
-		for _, k := range file.Kustomizations {
-			if b.builds[k] == nil {
-				b.builds[k] = sync.OnceValue(func() build { return run(k, file, names()) })
-			}
-		}
-	}
-	return b
+	return &builder{names: sync.OnceValue(func() map[string]string { return namesOf(files) })}
 }
 
-// namesOf maps real paths to what findings call them.
 func namesOf(files []source.File) map[string]string {
 	names := map[string]string{}
 	for _, file := range files {
@@ -55,50 +53,51 @@ func namesOf(files []source.File) map[string]string {
 	return names
 }
 
-// run takes a file that the kustomization includes, from which it names those that are no inputs.
-func run(k *source.Kustomization, included source.File, names map[string]string) build {
+// Build implements plain.Builder.
+func (b *builder) Build(ctx context.Context, request plain.BuildRequest) plain.Built {
+	key := buildKey{request.Kustomization, request.WithoutRemote}
+	once, _ := b.builds.LoadOrStore(key, sync.OnceValue(func() build { return b.run(ctx, request) }))
+	result := once.(func() build)()
+	switch {
+	case result.output.Err != nil:
+		return plain.Built{Err: result.output.Err}
+	case result.output.Failed:
+		return plain.Built{Failure: result.failure()}
+	}
+	written := request.Object
+	for _, object := range result.byInput[written.Document.Text] {
+		if slices.Equal(object.Root, written.Root) {
+			return plain.Built{Object: object}
+		}
+	}
+	return plain.Built{}
+}
+
+// run names the files that are no inputs by the way there from the request's.
+func (b *builder) run(ctx context.Context, request plain.BuildRequest) build {
 	placeOf := func(path string) source.Place {
-		place := included.Neighbour(path)
-		place.Name = cmp.Or(names[path], place.Name)
+		place := request.File.Neighbour(path)
+		place.Name = cmp.Or(b.names()[path], place.Name)
 		return place
 	}
-	root := source.RepositoryRoot(k.RealFolder())
-	folder := filepath.ToSlash(strings.TrimPrefix(k.RealFolder(), root))
-	request := kustomize.Request{Source: artifact.FromFolder(root, placeOf), Path: folder}
-	return build{folder: placeOf(k.RealFolder()), output: kustomize.Build(request)}
-}
-
-// Build implements plain.Builder.
-func (b builder) Build(_ context.Context, crd *manifest.Object, file *source.File) (built plain.Built) {
-	for _, k := range file.Patchers(crd) {
-		result := b.builds[k]()
-		if result.output.Failed {
-			built.Notes = append(built.Notes, result.note())
-			continue
-		}
-		// A patch may have deleted it.
-		i := slices.IndexFunc(result.output.Objects, func(object *manifest.Object) bool { return isBuiltFrom(object, crd) })
-		if i >= 0 {
-			built.CRD = result.output.Objects[i]
-			built.By = k
-			break
-		}
+	folder := request.Kustomization.RealFolder()
+	root := source.RepositoryRoot(folder)
+	result := build{folder: placeOf(folder), byInput: map[string][]*manifest.Object{}}
+	result.output = kustomize.Build(ctx, kustomize.Request{
+		Source:        artifact.FromFolder(root, placeOf).Through(request.Reader),
+		Path:          filepath.ToSlash(strings.TrimPrefix(folder, root)),
+		WithoutRemote: request.WithoutRemote,
+	})
+	for _, object := range result.output.Objects {
+		result.byInput[object.Document.Text] = append(result.byInput[object.Document.Text], object)
 	}
-	return built
+	return result
 }
 
-func isBuiltFrom(built, crd *manifest.Object) bool {
-	return built.IsCRD() && built.Document.Text == crd.Document.Text && slices.Equal(built.Root, crd.Root)
-}
-
-func (b build) note() finding.Note {
-	var reason string
+func (b build) failure() *plain.BuildFailure {
 	if len(b.output.Remote) > 0 {
-		reason = b.output.Remote[0] + " is remote, and is not fetched"
-	} else {
-		first := b.output.Findings[0]
-		reason = fmt.Sprintf("%s:%d: %s", first.File, first.Line, first.Message)
+		return &plain.BuildFailure{Folder: b.folder, Reason: b.output.Remote[0] + " is remote, and is not fetched"}
 	}
-	message := fmt.Sprintf("the kustomization in %s does not build, so CRDs are checked without its patches: %s", b.folder, reason)
-	return finding.Note{Kind: finding.Unchecked, Message: message}
+	first := b.output.Findings[0]
+	return &plain.BuildFailure{Folder: b.folder, Reason: fmt.Sprintf("%s:%d: %s", first.File, first.Line, first.Message)}
 }

@@ -4,15 +4,14 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 	"text/template/parse"
 )
 
 var apiName = regexp.MustCompile(`[a-z0-9.-]+/v\d\w*(/\w+)?`)
 
-// APIsTestedOtherwise returns the APIs that are named in tests such as: has "example.com/v1" .Capabilities.APIVersions
-// Those given to the method Has are among them, for text that WithHasCalls is not applied to, such as a value that tpl runs.
-func (t *Template) APIsTestedOtherwise() []string {
+// TestedAPIs returns those that are given to the method Has, or named in tests such as:
+// has "example.com/v1" .Capabilities.APIVersions
+func (t *Template) TestedAPIs() []string {
 	if !t.Uses("APIVersions") {
 		return nil
 	}
@@ -33,49 +32,4 @@ func (t *Template) APIsTestedOtherwise() []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(apis))
-}
-
-// WithHasCalls returns the text with each method call X.Has ARG turned into: function X ARG
-// A function can be replaced in a render, and a method cannot. Every line keeps its number.
-// A template that does not use APIVersions is returned as it is.
-func (t *Template) WithHasCalls(function string) string {
-	if !t.Contains(".Has") || !t.Uses("APIVersions") {
-		return t.text
-	}
-	type edit struct {
-		remove int
-		insert string
-	}
-	edits := map[int]edit{}
-	for _, call := range t.Calls() {
-		if call.method() != "Has" {
-			continue
-		}
-		start := int(call.Position)
-		method := calleeEnd(call) - len(".Has")
-		if method == start {
-			edits[start] = edit{remove: len(".Has"), insert: function + " ."}
-			continue
-		}
-		edits[start] = edit{insert: function + " "}
-		edits[method] = edit{remove: len(".Has")}
-	}
-	var text strings.Builder
-	copied := 0
-	for _, offset := range slices.Sorted(maps.Keys(edits)) {
-		text.WriteString(t.text[copied:offset])
-		text.WriteString(edits[offset].insert)
-		copied = offset + edits[offset].remove
-	}
-	text.WriteString(t.text[copied:])
-	return text.String()
-}
-
-// calleeEnd returns the offset after the last field of a method call.
-func calleeEnd(call Call) int {
-	if chain, isChain := call.Callee.(*parse.ChainNode); isChain {
-		// A chain's position is that of its first field.
-		return int(chain.Pos) + len("."+strings.Join(chain.Field, "."))
-	}
-	return int(call.Position) + len(call.Callee.String())
 }

@@ -70,25 +70,11 @@ func TestLookupLine(t *testing.T) {
 	assert.False(t, found)
 }
 
-func TestAPIsTestedOtherwise(t *testing.T) {
+func TestTestedAPIs(t *testing.T) {
 	template := parse(`{{ has "a.io/v1" .Capabilities.APIVersions }}{{ print "b.io/v1" }}
 		{{ .Capabilities.APIVersions | mustHas "c.io/v1beta1/C" }}{{ .Capabilities.APIVersions.Has "d.io/v2" }}`)
-	assert.Equal(t, []string{"a.io/v1", "c.io/v1beta1/C", "d.io/v2"}, template.APIsTestedOtherwise())
-	assert.Empty(t, parse(`{{ has "a.io/v1" .Values.apis }}`).APIsTestedOtherwise())
-}
-
-func TestWithHasCalls(t *testing.T) {
-	for text, want := range map[string]string{
-		`{{ if .Capabilities.APIVersions.Has "a" }}{{ end }}`: `{{ if f .Capabilities.APIVersions "a" }}{{ end }}`,
-		`{{ with .APIVersions }}{{.Has "a"}}{{ end }}`:        `{{ with .APIVersions }}{{f . "a"}}{{ end }}`,
-		`{{ $a := .APIVersions }}{{ "a" | $a.Has }}`:          `{{ $a := .APIVersions }}{{ "a" | f $a }}`,
-		"{{ not (( $.a\n).APIVersions.Has\n`a`) }}":           "{{ not (f ( $.a\n).APIVersions\n`a`) }}",
-		`{{ define "a" }}{{ $.APIVersions.Has . }}{{ end }}`:  `{{ define "a" }}{{ f $.APIVersions . }}{{ end }}`,
-		`{{ .APIVersions }} .Has "a" {{ .Values.Has }}`:       `{{ .APIVersions }} .Has "a" {{ .Values.Has }}`,
-		`APIVersions {{ .Other.Has "a" }}`:                    `APIVersions {{ .Other.Has "a" }}`,
-	} {
-		assert.Equal(t, want, parse(text).WithHasCalls("f"))
-	}
+	assert.Equal(t, []string{"a.io/v1", "c.io/v1beta1/C", "d.io/v2"}, template.TestedAPIs())
+	assert.Empty(t, parse(`{{ has "a.io/v1" .Values.apis }}`).TestedAPIs())
 }
 
 func TestDefines(t *testing.T) {

@@ -26,8 +26,48 @@ const (
 // Styles is the number of styles.
 const Styles = 3
 
-// maxDepth ends the nesting where a name is, by some path, its own child.
-const maxDepth = 4
+const (
+	// maxDepth ends the nesting where a name is, by some path, its own child.
+	maxDepth = 4
+	// maxValues makes a stand-in shallower, where names have so many children that each level multiplies its size.
+	maxValues = 100_000
+)
+
+// depth returns the most levels that a stand-in can have within maxValues.
+func (v *Vocabulary) depth() int {
+	// sizes has, for each name, how many values are at and beneath it with the levels so far.
+	sizes := map[string]int{}
+	for name := range v.names {
+		sizes[name] = 1
+	}
+	for depth := range maxDepth {
+		deeper := map[string]int{}
+		total := 0
+		for name := range v.names {
+			deeper[name] = v.size(name, sizes)
+			total += deeper[name]
+		}
+		if total > maxValues {
+			return depth
+		}
+		sizes = deeper
+	}
+	return maxDepth
+}
+
+// size counts what value gives for a name, from the sizes of its children.
+func (v *Vocabulary) size(name string, ofChildren map[string]int) int {
+	size := 1
+	switch {
+	case v.lists[name]:
+		size += len(v.names)
+	case v.expected[name] == nil:
+		for _, child := range v.children[name] {
+			size += ofChildren[child]
+		}
+	}
+	return size
+}
 
 // Object returns a new stand-in. An empty namespace or name becomes Text.
 func (v *Vocabulary) Object(kind schema.GroupVersionKind, namespace, name string, style Style) map[string]any {
@@ -54,12 +94,13 @@ func (v *Vocabulary) Object(kind schema.GroupVersionKind, namespace, name string
 		object["status"] = v.texts(style)
 		return object
 	}
-	object["spec"] = v.everything(maxDepth)
-	object["status"] = v.everything(maxDepth)
+	depth := v.depth()
+	object["spec"] = v.everything(depth)
+	object["status"] = v.everything(depth)
 	// Some kinds, such as Endpoints and StorageClass, keep their fields at the top. With items it would pass for a list.
 	for field := range v.names {
 		if object[field] == nil && field != "items" {
-			object[field] = v.value(field, maxDepth)
+			object[field] = v.value(field, depth)
 		}
 	}
 	return object

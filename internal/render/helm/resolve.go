@@ -1,0 +1,169 @@
+package helm
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/helm/gotemplate"
+	"github.com/cozystack/crdgate/internal/render/helm/worker"
+	"github.com/cozystack/crdgate/internal/sandbox"
+	"github.com/cozystack/crdgate/internal/source"
+)
+
+// Resolved is a chart with one set of values, and the subcharts that those enable. It is for one goroutine.
+type Resolved struct {
+	*Chart
+	// RemoteSchemas are the URLs that its values schemas refer to, which are not fetched.
+	RemoteSchemas []string
+
+	input  worker.Input
+	reader *source.Reader
+	// enabled and disabled are the chart and its subcharts.
+	enabled, disabled []part
+	// templates are by the names that Helm gives them. syntax has them all in order, and then the values that tpl could run.
+	templates map[string]*Template
+	syntax    []*gotemplate.Template
+
+	// These spare later renders what the first has worked out.
+	decoded       decoded
+	ignored       func() []chartFile
+	unrepeatable  func() bool
+	testedAPIs    func() []string
+	valuesChecked bool
+}
+
+// part is the chart or one of its subcharts.
+type part struct {
+	name             string
+	folder           source.Place
+	templates, files []chartFile
+}
+
+// Template is one file of templates/.
+type Template struct {
+	Name   string
+	Syntax *gotemplate.Template
+	file   chartFile
+	// folder is that of its chart or subchart.
+	folder source.Place
+	text   *manifest.File
+}
+
+// FileName returns what findings call the template.
+func (t *Template) FileName() string {
+	return t.file.place.Name
+}
+
+// Resolve does what helm install does before it renders. kubeVersion is as a server reports it, such as 1.34.2.
+func (c *Chart) Resolve(
+	ctx context.Context, reader *source.Reader, values map[string]any, kubeVersion string,
+) (*Resolved, error) {
+	r := &Resolved{Chart: c, reader: reader, templates: map[string]*Template{}}
+	r.input = inputOf(c.loaded.Digest, values, kubeVersion)
+	outline, err := worker.Resolve.Run(ctx, r.input.Key, r.input, c.answerFiles(), r.answerSchema())
+	if err != nil {
+		return nil, err
+	}
+	r.RemoteSchemas = outline.RemoteSchemas
+	r.addParts(outline.Parts)
+	for _, template := range r.Templates() {
+		r.syntax = append(r.syntax, template.Syntax)
+	}
+	for _, text := range outline.InValues {
+		r.syntax = append(r.syntax, gotemplate.New("values.yaml", text))
+	}
+	r.decoded = newDecoded(r.enabled)
+	r.testedAPIs = sync.OnceValue(r.findTestedAPIs)
+	r.ignored = sync.OnceValue(r.readIgnored)
+	r.unrepeatable = sync.OnceValue(func() bool { return slices.ContainsFunc(r.syntax, (*gotemplate.Template).IsUnrepeatable) })
+	return r, nil
+}
+
+func inputOf(digest string, values map[string]any, kubeVersion string) worker.Input {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode([]any{digest, kubeVersion, values}) // The values were decoded from JSON or YAML.
+	return worker.Input{Digest: digest, Values: values, KubeVersion: kubeVersion, Key: hex.EncodeToString(hash.Sum(nil))}
+}
+
+// answerSchema reads the file that a $ref names.
+func (r *Resolved) answerSchema() sandbox.Answer {
+	return worker.AskSchema.AnsweredBy(r.reader.ReadFile)
+}
+
+func (r *Resolved) addParts(parts []worker.Part) {
+	contents := map[string][]byte{}
+	for _, file := range r.loaded.Files {
+		contents[file.Name] = file.Data
+	}
+	// The aliases of a subchart share its texts.
+	texts := map[source.Place]*manifest.File{}
+	for _, outlined := range parts {
+		filesOf := func(listed []worker.PartFile) (files []chartFile) {
+			for _, each := range listed {
+				name := path.Join(outlined.Folder, each.Name)
+				file := chartFile{name: each.Name, place: r.placeOf(name), data: each.Packed, isCRD: each.IsCRD}
+				if len(file.data) == 0 {
+					file.data = contents[name]
+				}
+				files = append(files, file)
+			}
+			return files
+		}
+		p := part{name: outlined.Name, folder: r.folder.Join(outlined.Folder)}
+		p.templates = filesOf(outlined.Templates)
+		p.files = filesOf(outlined.Files)
+		if outlined.Disabled {
+			r.disabled = append(r.disabled, p)
+			continue
+		}
+		r.enabled = append(r.enabled, p)
+		for _, file := range p.templates {
+			if texts[file.place] == nil {
+				texts[file.place] = file.text()
+			}
+			name, text := path.Join(outlined.FullPath, file.name), texts[file.place]
+			r.templates[name] = &Template{Name: name, Syntax: gotemplate.New(name, text.Text), file: file, folder: p.folder, text: text}
+		}
+	}
+}
+
+// Template returns the one with a name, or nil.
+func (r *Resolved) Template(name string) *Template {
+	return r.templates[name]
+}
+
+// Templates returns those of the chart and of its enabled subcharts, by name.
+func (r *Resolved) Templates() []*Template {
+	return slices.SortedFunc(maps.Values(r.templates), func(a, b *Template) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// TestedAPIs returns those that the templates ask .Capabilities about by name, as GROUP/VERSION or GROUP/VERSION/KIND.
+func (r *Resolved) TestedAPIs() []string {
+	return slices.Clone(r.testedAPIs())
+}
+
+func (r *Resolved) findTestedAPIs() (apis []string) {
+	for _, syntax := range r.syntax {
+		apis = append(apis, syntax.TestedAPIs()...)
+	}
+	slices.Sort(apis)
+	return slices.Compact(apis)
+}
+
+// Uses reports whether a template names one of these fields or functions. Values count too, since tpl may run them.
+func (r *Resolved) Uses(names ...string) bool {
+	return slices.ContainsFunc(r.syntax, func(template *gotemplate.Template) bool { return template.Uses(names...) })
+}
+
+// IsUnrepeatable reports whether some template may give other text each time that it is rendered.
+func (r *Resolved) IsUnrepeatable() bool {
+	return r.unrepeatable()
+}
