@@ -164,6 +164,7 @@ func (c *checking) finish(format report.Format, result finding.Result) error {
 	gotypes.Locate(&result, c.goTypes)
 	result = words.Result(result)
 	c.app.secrets.HideIn(&result)
+	hideOutsideFiles(&result)
 	if result.Count(finding.Error) > 0 || c.strict && len(result.Findings) > 0 {
 		c.app.status = statusFailed
 	}

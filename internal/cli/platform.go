@@ -69,7 +69,7 @@ the network. It takes its credentials from Helm: see helm repo add and helm regi
 		announce := func(chart remote.Chart) {
 			if !fetched[chart.String()] {
 				fetched[chart.String()] = true
-				fmt.Fprintln(a.stdout, report.Printable("fetched "+chart.String()))
+				fmt.Fprintln(a.stdout, report.Printable(a.secrets.Hide("fetched "+chart.String())))
 			}
 		}
 		err := pipeline.FetchOn(command.Context(), c.plan, c.releases, c.namedPlatformStep(*given, entries[0]), announce)

@@ -54,11 +54,11 @@ func (c *Cluster) EnsureNode() {
 		"kubernetes.io/os":                      "linux",
 		"node-role.kubernetes.io/control-plane": "",
 	}
-	c.Put(Write{Origin: Origin{Guessed: true}, Object: &manifest.Object{Value: map[string]any{
+	c.Put(Write{Object: Assumed(&manifest.Object{Value: map[string]any{
 		"apiVersion": "v1",
 		"kind":       "Node",
 		"metadata":   map[string]any{"name": "node", "labels": labels, "annotations": map[string]any{}},
 		"spec":       map[string]any{},
 		"status":     map[string]any{"addresses": []any{map[string]any{"type": "InternalIP", "address": "192.0.2.1"}}},
-	}}})
+	}})})
 }

@@ -12,9 +12,7 @@ import (
 // It fails for an API that is known not to be served.
 func (c *Cluster) Lookup(kind schema.GroupVersionKind, namespace, name string) (found []*manifest.Object, err error) {
 	for _, object := range c.find(kind.GroupKind(), namespace, name) {
-		value := object.Value()
-		c.Disclose(value)
-		found = append(found, &manifest.Object{Value: value})
+		found = append(found, c.Read(object))
 	}
 	if api := kind.GroupVersion(); len(found) == 0 && c.IsComplete() && !c.ServesGroup(api) {
 		return nil, fmt.Errorf("the cluster does not serve %s", api)

@@ -34,8 +34,18 @@ type Origin struct {
 	Unit UnitID
 	// Tracked is set if the unit deletes the object once it no longer has it.
 	Tracked bool
-	// Guessed is set if the object's name and namespace come from default values, so that the real ones may differ.
-	Guessed bool
+}
+
+var namePath = manifest.Keys("metadata", "name")
+
+// Assumed returns an object whose name comes from default values, so that a real cluster may have it under another.
+func Assumed(object *manifest.Object) *manifest.Object {
+	return object.WithMark(manifest.Assumed, namePath)
+}
+
+// IsAssumed reports whether it is such an object.
+func (o *Object) IsAssumed() bool {
+	return o.Written.IsMarked(manifest.Assumed, namePath)
 }
 
 // content is the best that is known of what the server holds. It must not be changed.

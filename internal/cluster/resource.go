@@ -35,7 +35,7 @@ func (c *Cluster) merge(w Write, kind apiserver.Kind, old *Object) rules.Verdict
 	if !w.Alone {
 		request.Others = func(yield func(map[string]any) bool) {
 			for _, other := range c.List(id.GroupKind, "") {
-				if other.ID != id && !other.Origin.Guessed && !yield(other.content()) {
+				if other.ID != id && !other.IsAssumed() && !yield(other.content()) {
 					return
 				}
 			}
@@ -44,6 +44,7 @@ func (c *Cluster) merge(w Write, kind apiserver.Kind, old *Object) rules.Verdict
 	if old == nil {
 		return rules.Resource(w.Object, kind, request, options)
 	}
+	options.Previous = old.Written
 	request.Stored = old.Value()
 	request.Force = w.Force || old.ownersUnknown
 	if !old.ownersUnknown {

@@ -52,7 +52,7 @@ func (c *Cluster) Write(w Write) Answer {
 	object := c.objectOf(w)
 	answer := Answer{ID: object.ID, Previous: c.Get(object.ID)}
 	old := answer.Previous
-	if w.Alone || old != nil && old.Origin.Guessed {
+	if w.Alone || old != nil && old.IsAssumed() {
 		old = nil
 	}
 	if w.Object.IsCRD() {
@@ -69,6 +69,7 @@ func (c *Cluster) Write(w Write) Answer {
 	if answer.Judged || !answer.Refused {
 		c.admit(object, &answer)
 	}
+	conceal(&answer)
 	if !w.DryRun {
 		c.Store(object)
 	}
@@ -116,12 +117,10 @@ func (c *Cluster) Store(object *Object) {
 	if object.Definition != nil {
 		c.crds[object.Definition.Defines()] = object
 	}
-	if object.ID.GroupKind == NamespaceKind {
-		c.options.Secrets.Exempt(object.ID.Name)
-	}
+	c.noteNames(object)
 	kind := object.Written.GVK()
 	mayBeOff := !catalog.IsBuiltInGroup(kind.Group) || catalog.IsOptional(kind, c.options.Version)
-	if object.Origin == (Origin{}) && kind.Kind != "" && mayBeOff {
+	if object.Origin == (Origin{}) && !object.IsAssumed() && kind.Kind != "" && mayBeOff {
 		c.seen[kind] = true
 	}
 }

@@ -78,7 +78,11 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, source.Unreadable(path, err)
 	}
-	return decode(path, data)
+	c, err := decode(path, data)
+	if err != nil && source.LeadsOutside(path) {
+		return nil, fmt.Errorf("%s is a symbolic link out of the repository, and what it leads to is no valid configuration", path)
+	}
+	return c, err
 }
 
 func decode(path string, data []byte) (*Config, error) {

@@ -55,6 +55,9 @@ type Finding struct {
 	// GoFile, relative to the working folder, and GoLine name the Go field or marker that a CRD was generated from.
 	GoFile string `json:"goFile,omitempty"`
 	GoLine int    `json:"goLine,omitempty"`
+	// ShownUnit is Unit as reports print it.
+	ShownUnit string `json:"unit,omitempty"`
+
 	// These are facts, for the code that decides what to do with the finding. Nothing reads its words for that.
 	Consequence   Consequence   `json:"-"`
 	About         About         `json:"-"`
@@ -64,8 +67,13 @@ type Finding struct {
 	// InCRD is set for a finding in the spec of a CRD.
 	InCRD *CRDPlace `json:"-"`
 
+	// Secrets are the texts that must not show in Object, Path and the examples, which ignore entries still have to match.
+	Secrets []string `json:"-"`
+	// SelfContained is set if it quotes only its object, the stored one and their schema, whose marks say what is secret.
+	SelfContained bool `json:"-"`
+
 	// Unit, Subject, Field and Cause make the finding's Key, with Rule.
-	Unit    string `json:"unit,omitempty"`
+	Unit    string `json:"-"`
 	Subject string `json:"-"`
 	Field   string `json:"-"`
 	Cause   string `json:"-"`

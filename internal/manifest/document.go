@@ -22,8 +22,10 @@ type Document struct {
 	// Offset is where Text starts in the file's text.
 	Offset int
 	Text   string
-	line   int
-	isJSON bool
+	// SecretLines are those of a template's output that derive from a secret. They count from 0.
+	SecretLines []int
+	line        int
+	isJSON      bool
 }
 
 // Decoded is a document's value, as kubectl reads it.
@@ -72,7 +74,7 @@ func (d *Document) undecoded() *Decoded {
 		Tree:          sync.OnceValues(d.parseTree),
 		lines:         sync.OnceValue(func() []lineStart { return d.lineStarts(math.MaxInt) }),
 		beforeSpec:    sync.OnceValue(d.decodeBeforeSpec),
-		mayHoldSecret: sync.OnceValue(func() bool { return MayHoldSecret(d.Text) }),
+		mayHoldSecret: sync.OnceValue(func() bool { return MayHoldSecret(d.Text) || secretSetting.MatchString(d.Text) }),
 		runes:         sync.OnceValue(func() runeIndex { return indexRunes(d.Text) }),
 	}
 }

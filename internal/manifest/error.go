@@ -71,7 +71,7 @@ func (e *Error) Finding() finding.Finding {
 	offset := start.offset + len(line) - len(content)
 	d.place(&found, start, offset, len(strings.TrimSpace(content)))
 	found.Column = 1 + utf8.RuneCountInString(d.Text[start.fileLineOffset:offset])
-	if d.mayBeInSecret() {
+	if d.mayShowSecret() {
 		found.Excerpt = finding.Excerpt{}
 	}
 	return found.Because(e.facts(strings.TrimSpace(content))...)
@@ -127,7 +127,7 @@ func (e *Error) hint() string {
 var templateAction = regexp.MustCompile(`(?m)(^|: |- )\s*\{\{`)
 
 func (d *Document) syntaxError(line int, problem string) *Error {
-	if !plainProblem.MatchString(problem) && d.mayBeInSecret() {
+	if !plainProblem.MatchString(problem) && d.mayShowSecret() {
 		problem = "a value here needs quotes or is cut off; the parser's words are left out, since they may quote a Secret"
 	}
 	return &Error{Document: d, line: line, problem: problem}

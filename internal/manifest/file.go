@@ -39,6 +39,8 @@ type File struct {
 	Rendered bool
 	// Revision is the git revision that the text comes from, if it is not the working tree.
 	Revision string
+	// Outside is set if a link brings it into a repository from elsewhere, so that its values are secret.
+	Outside bool
 	// lostBytes is set when decoding replaced bytes that were not text.
 	lostBytes bool
 }

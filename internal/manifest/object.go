@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ type Object struct {
 	Root Path
 	// Origin is set if a tool has built the object. Document and Root are then those of what it started from.
 	Origin Origin
+	Marks  []Mark
 }
 
 // Objects returns the document's object, or the items if it is a List. Other YAML has none.
@@ -32,6 +34,13 @@ func (d *Decoded) objectsAt(root Path, value any) []*Object {
 		return nil
 	}
 	object := &Object{Value: entries, Document: d, Root: root}
+	if d.File.Outside {
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			if key != "apiVersion" && key != "kind" {
+				object.Marks = append(object.Marks, Mark{Path: Keys(key), Kind: Secret})
+			}
+		}
+	}
 	items, hasItems := entries["items"].([]any)
 	itemKind, namedList := strings.CutSuffix(object.Kind(), "List")
 	if !namedList || !hasItems && itemKind != "" {
@@ -167,7 +176,7 @@ func (o *Object) head(path Path) (*Object, bool) {
 		return nil, false
 	}
 	_, found := path.Get(head.Value)
-	return &Object{Value: o.Value, Document: head}, found
+	return &Object{Value: o.Value, Document: head, Marks: o.Marks}, found
 }
 
 // decodeBeforeSpec returns nil if the document has no spec, or what precedes that does not parse alone.
@@ -189,7 +198,7 @@ func (o *Object) findingAt(node *yaml.Node, rule finding.Rule, path Path, messag
 	found := rule.InFile(o.FileName(), strings.Clone(message), hint)
 	o.identify(&found, path)
 	o.Document.placeAt(&found, node)
-	found.Excerpt = o.withoutSecrets(found.Excerpt, path)
+	o.conceal(&found, path)
 	return found
 }
 

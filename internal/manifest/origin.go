@@ -97,9 +97,10 @@ func (o *Object) tracedFinding(rule finding.Rule, path Path, message, hint strin
 	spot := o.Origin.Trace(path)
 	found := spot.Object.Finding(rule, spot.Path, message, hint)
 	o.identify(&found, path)
-	if o.Kind() == "Secret" && spot.Object.Kind() != "Secret" {
+	if o.Kind() == "Secret" && (spot.Object.Kind() != "Secret" || o.hasSecretKey(path)) {
 		found.Excerpt = finding.Excerpt{}
 	}
+	o.Conceal(&found, path)
 	return o.Origin.Amend(found, path)
 }
 

@@ -1,11 +1,12 @@
 package manifest
 
 import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/cozystack/crdgate/internal/finding"
 )
 
 // InSecretData reports whether the path leads into the data of a Secret. root is the object that it starts from.
@@ -16,7 +17,9 @@ func (p Path) InSecretData(root any) bool {
 
 var (
 	secretKind = regexp.MustCompile(`(?m)(?:^[- \t\x{a0}]{0,4}|[{,]\s*|^\s+")["']?kind["']?\s*:?[\s\x{a0}]*["']?Secret(?:List)?\b`)
-	dataKey    = regexp.MustCompile(`(?m)(?:^|[{,])\s*"?(?:data|stringData)"?\s*:`)
+	// secretSetting matches where a kustomization, or a patch, may give a Secret its data.
+	secretSetting = regexp.MustCompile(`secretGenerator|stringData|["' ]/data\b|kind\\?["']?: *\\?["']?Secret\b`)
+	dataKey       = regexp.MustCompile(`(?m)(?:^|[{,])\s*"?(?:data|stringData)"?\s*:`)
 )
 
 // MayHoldSecret goes by the text, so that it can tell of a List, a template, and a document that does not parse.
@@ -37,23 +40,98 @@ func (d *Document) mayBeInSecret() bool {
 	return dataKey.MatchString(d.Text) || MayHoldSecret(d.File.Text[max(end-reach, 0):end])
 }
 
+// mayShowSecret reports whether any line of a document that cannot be read may hold a secret.
+func (d *Document) mayShowSecret() bool {
+	return d.File.Outside || len(d.SecretLines) > 0 || d.mayBeInSecret() || strings.Contains(d.Text, "secretGenerator") ||
+		strings.Contains(d.Text, "patch") && secretSetting.MatchString(d.Text) || secretOperation.MatchString(d.Text)
+}
+
+var secretOperation = regexp.MustCompile(`path"?: *["']?/(?:data|stringData)\b`)
+
 // plainProblem matches a parser's message that quotes nothing of the text.
 var plainProblem = regexp.MustCompile(`^(?:[a-zA-Z ,;-]|'[-:,\]}]'|<document start>)*$`)
 
-// keyOnly blanks out all of an excerpt but the marked key.
-func keyOnly(excerpt finding.Excerpt) finding.Excerpt {
-	indent := strings.Repeat(" ", utf8.RuneCountInString(excerpt.Before))
-	return finding.Excerpt{Before: indent, Marked: excerpt.Marked, After: ": ..."}
+// secretPlace returns the part of an object that holds a path, and is secret by what it is: the data of a Secret, also of
+// one within another object, a secretGenerator, or a patch that may be for a Secret.
+func (o *Object) secretPlace(path Path) (Path, bool) {
+	if o.Kind() != "Secret" && (o.Document == nil || !o.Document.mayHoldSecret()) {
+		return nil, false
+	}
+	var holder any = o.Value
+	for i, step := range path {
+		entries, _ := holder.(map[string]any)
+		value, _ := Path{step}.Get(holder)
+		isPatch := step.IsIndex && strings.HasPrefix(path[:i].LastKey(), "patches")
+		switch {
+		case entries["kind"] == "Secret" && !slices.Contains(publicSecretKeys, step.Key),
+			entries["kind"] == "Secret" && path.LastKey() == lastApplied,
+			entries["op"] != nil && step.Key == "value" && secretSetting.MatchString(fmt.Sprint(" ", entries["path"])),
+			path[:i].LastKey() == "secretGenerator" && !slices.Contains(publicGeneratorKeys, step.Key),
+			isPatch && mayPatchSecret(value):
+			return path[:i+1], true
+		}
+		holder = value
+	}
+	return nil, false
 }
 
-// withoutSecrets returns as much of the excerpt of a finding at a path as cannot show a Secret's data.
-func (o *Object) withoutSecrets(excerpt finding.Excerpt, path Path) finding.Excerpt {
-	sharesLine := len(o.Root) > 0 && strings.Contains(excerpt.Before+excerpt.After, "{") && o.Document.mayHoldSecret()
-	if o.Kind() != "Secret" && !sharesLine {
-		return excerpt
+const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+
+var (
+	// publicSecretKeys are those of a Secret, and of a reference to one, that hold no data. Any other may, by a slip.
+	publicSecretKeys = []string{
+		"apiVersion", "apiGroup", "group", "kind", "metadata", "type", "immutable",
+		"name", "namespace", "optional", "valuesKey", "targetPath", "fieldPath",
 	}
-	if entry, _ := o.Find(path); entry.Key == nil {
-		return finding.Excerpt{}
+	// publicGeneratorKeys has "" for an item of the list.
+	publicGeneratorKeys = []string{"", "name", "namespace", "type", "behavior", "options"}
+)
+
+func mayPatchSecret(patch any) bool {
+	text, _ := json.Marshal(patch) // A decoded value always encodes.
+	return secretSetting.Match(text)
+}
+
+// IsSecret reports whether the value at a path is secret, or holds a marked one.
+func (o *Object) IsSecret(path Path) bool {
+	_, isInPlace := o.secretPlace(path)
+	return isInPlace || o.IsMarked(Secret, path)
+}
+
+// secretKeys returns the keys on a path that are likely to be pieces of a Secret's value. YAML makes keys of those
+// after a comma, around a colon, and within braces.
+func (o *Object) secretKeys(path Path) (keys []string) {
+	if len(path) == 0 || o.Kind() != "Secret" || o.Document == nil || path[0].Key == "metadata" {
+		return nil
 	}
-	return keyOnly(excerpt)
+	const depthOfData = 2
+	for i, step := range path {
+		entry, isWritten := o.Find(path[:i+1])
+		isBare := isWritten && InFlow(entry) && entry.Value.Tag == "!!null" && entry.Value.Value == ""
+		if !step.IsIndex && (i >= depthOfData || isBare || strings.ContainsAny(step.Key, ":=")) {
+			keys = append(keys, step.Key)
+		}
+	}
+	return keys
+}
+
+func (o *Object) hasSecretKey(path Path) bool {
+	isMarkedKey := func(mark Mark) bool { return mark.Kind == Secret && mark.InKey && path.Within(mark.Path) }
+	return slices.ContainsFunc(o.Marks, isMarkedKey) || len(o.secretKeys(path)) > 0
+}
+
+// DataOf returns the texts of a ConfigMap or a Secret, written or stored.
+func DataOf(object map[string]any) map[string]string {
+	texts := map[string]string{}
+	for _, field := range []string{"data", "stringData"} {
+		entries, _ := object[field].(map[string]any)
+		for key, value := range entries {
+			texts[key] = strings.Join(Scalars(value), "")
+			// One that does not decode has a finding of its own.
+			if decoded, err := base64.StdEncoding.DecodeString(texts[key]); err == nil && object["kind"] == "Secret" && field == "data" {
+				texts[key] = string(decoded)
+			}
+		}
+	}
+	return texts
 }

@@ -130,11 +130,11 @@ func (s Charts) startsLike(other Charts) bool {
 }
 
 // mergedValues remembers what each set of flags gave, since stdin or a pipe can be read only once.
-type mergedValues map[string]map[string]any
+type mergedValues map[string]helm.Values
 
-func (m mergedValues) of(flags helm.ValueFlags) (values map[string]any, err error) {
+func (m mergedValues) of(flags helm.ValueFlags) (values helm.Values, err error) {
 	key := fmt.Sprintf("%q", flags)
-	if m[key] == nil {
+	if m[key].Given == nil {
 		m[key], err = helm.MergeValues(flags)
 	}
 	return m[key], err

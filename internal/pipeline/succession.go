@@ -63,7 +63,7 @@ func (t *tree) releaseName(ctx context.Context, chart string, settings Charts) s
 			return metadata.Name
 		}
 	}
-	if loaded, err := helm.Load(ctx, nil, place, nil); err == nil {
+	if loaded, err := helm.Load(ctx, nil, place); err == nil {
 		return loaded.Name()
 	}
 	return ""

@@ -73,9 +73,10 @@ func (r *run) installWithDefaults(ctx context.Context, chart helm.Location) (obj
 	_, err = release.Alone(source.OnDisk(chart.Path), settings).Seed(ctx, r.env(own))
 	for _, object := range own.All() {
 		if object.Origin.Unit != (cluster.UnitID{}) {
-			guessed := *object
-			guessed.Origin = cluster.Origin{Unit: object.Origin.Unit, Guessed: true}
-			objects = append(objects, &guessed)
+			assumed := *object
+			assumed.Written = cluster.Assumed(object.Written)
+			assumed.Origin.Tracked = false
+			objects = append(objects, &assumed)
 		}
 	}
 	return objects, err

@@ -48,7 +48,7 @@ func (s Store) Fetch(ctx context.Context, c Chart) (string, error) {
 	return path, nil
 }
 
-// downloadUntilDone stops waiting when the context ends. Helm's clients take none, and run on until their own timeout.
+// downloadUntilDone stops waiting when the context ends. Helm's registry client takes none, and runs on until its own timeout.
 func downloadUntilDone(ctx context.Context, c Chart) (download, error) {
 	if err := ctx.Err(); err != nil {
 		return download{}, err
@@ -78,7 +78,7 @@ func downloadChart(ctx context.Context, c Chart) (got download, err error) {
 	if address.Scheme == ociScheme {
 		got, err = fromRegistry(ctx, c, address)
 	} else {
-		got, err = fromRepository(c, address)
+		got, err = fromRepository(ctx, c, address)
 	}
 	if err != nil {
 		return download{}, err

@@ -80,7 +80,7 @@ func registryAuthorizer() (auth.Client, error) {
 		}
 		return credential, nil
 	}
-	client := &http.Client{Transport: registry.NewTransport(false), Timeout: requestTimeout}
+	client := newHTTPClient(registry.NewTransport(false))
 	return auth.Client{Client: client, Credential: lookUp, Cache: auth.NewCache()}, nil
 }
 

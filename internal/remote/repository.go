@@ -2,17 +2,19 @@ package remote
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
-	"helm.sh/helm/v4/pkg/getter"
 	"helm.sh/helm/v4/pkg/helmpath"
 	repo "helm.sh/helm/v4/pkg/repo/v1"
 	"sigs.k8s.io/yaml"
@@ -27,18 +29,18 @@ type indexEntry struct {
 }
 
 // fromRepository downloads a chart that a repository's index.yaml lists.
-func fromRepository(c Chart, address *url.URL) (download, error) {
-	client, err := repositoryClient(address)
+func fromRepository(ctx context.Context, c Chart, address *url.URL) (download, error) {
+	client, err := newRepositoryClient(address)
 	if err != nil {
 		return download{}, err
 	}
 	base := *address
 	base.User = nil
-	index, err := client.Get(base.JoinPath("index.yaml").String(), getter.WithMaxResponseBodySize(maxIndexBytes))
+	index, err := client.get(ctx, base.JoinPath("index.yaml").String(), maxIndexBytes)
 	if err != nil {
 		return download{}, err
 	}
-	entry, err := c.pickEntry(index.Bytes())
+	entry, err := c.pickEntry(index)
 	if err != nil {
 		return download{}, err
 	}
@@ -49,16 +51,16 @@ func fromRepository(c Chart, address *url.URL) (download, error) {
 	if err != nil {
 		return download{}, fmt.Errorf("index.yaml has a malformed URL for version %q", entry.Version)
 	}
-	body, err := client.Get(location, getter.WithMaxResponseBodySize(maxChartBytes))
+	body, err := client.get(ctx, location, maxChartBytes)
 	if err != nil {
 		return download{}, err
 	}
 	promised := strings.TrimPrefix(entry.Digest, "sha256:")
-	actual := fmt.Sprintf("%x", sha256.Sum256(body.Bytes()))
+	actual := fmt.Sprintf("%x", sha256.Sum256(body))
 	if promised != "" && !strings.EqualFold(promised, actual) {
 		return download{}, fmt.Errorf("the archive's digest is %s, but index.yaml gives %q", actual, promised)
 	}
-	return download{version: entry.Version, data: body.Bytes()}, nil
+	return download{version: entry.Version, data: body}, nil
 }
 
 func (c Chart) pickEntry(text []byte) (indexEntry, error) {
@@ -85,8 +87,14 @@ func (c Chart) pickEntry(text []byte) (indexEntry, error) {
 	return entries[slices.Index(versions, version)], nil
 }
 
-// repositoryClient sends credentials to the repository's own host alone, unless its entry says to pass them on.
-func repositoryClient(address *url.URL) (getter.Getter, error) {
+// repositoryClient reads from a Helm repository. Helm's own getter follows a redirect with the password, even to plain HTTP.
+type repositoryClient struct {
+	http  *http.Client
+	home  *url.URL
+	entry repo.Entry
+}
+
+func newRepositoryClient(address *url.URL) (*repositoryClient, error) {
 	entry, err := addedRepository(address)
 	if err != nil {
 		return nil, err
@@ -95,14 +103,36 @@ func repositoryClient(address *url.URL) (getter.Getter, error) {
 		entry.Username = address.User.Username()
 		entry.Password = password
 	}
-	return getter.NewHTTPGetter(
-		getter.WithURL(publicURL(address.String())),
-		getter.WithTimeout(requestTimeout),
-		getter.WithBasicAuth(entry.Username, entry.Password),
-		getter.WithPassCredentialsAll(entry.PassCredentialsAll),
-		getter.WithTLSClientConfig(entry.CertFile, entry.KeyFile, entry.CAFile),
-		getter.WithInsecureSkipVerifyTLS(entry.InsecureSkipTLSVerify),
-	)
+	transport, err := transportFor(entry)
+	if err != nil {
+		return nil, err
+	}
+	return &repositoryClient{http: newHTTPClient(transport), home: address, entry: entry}, nil
+}
+
+// get sends credentials to the repository's own host alone, unless its entry says to pass them on.
+func (c *repositoryClient) get(ctx context.Context, location string, maxBytes int64) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, location, nil)
+	if err != nil {
+		return nil, errors.New("the URL is malformed")
+	}
+	hasLogin := c.entry.Username != "" && c.entry.Password != ""
+	if hasLogin && (isSameOrigin(request.URL, c.home) || c.entry.PassCredentialsAll) {
+		request.SetBasicAuth(c.entry.Username, c.entry.Password)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }() // It is only read.
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("failed to fetch %s: %s", publicURL(location), response.Status)
+	}
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxBytes+1))
+	if int64(len(data)) > maxBytes {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", publicURL(location), maxBytes>>20)
+	}
+	return data, err
 }
 
 // addedRepository returns what "helm repo add" noted for a URL, or an empty entry.

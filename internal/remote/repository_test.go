@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,18 +82,18 @@ func TestRepositoryFailures(t *testing.T) {
 	server.List("gone", "1.0.0", server.URL()+"/gone.tgz?token=s3cret", nil)
 	server.List("local", "1.0.0", "file:///app.tgz", nil)
 	for want, chart := range map[string]remote.Chart{
-		"but index.yaml gives":           {URL: server.URL(), Name: "app"},
-		`no version matches "2.x"`:       {URL: server.URL(), Name: "app", Version: "2.x"},
-		"neither a version nor a range":  {URL: server.URL(), Name: "app", Version: "newest"},
-		"no chart of that name":          {URL: server.URL(), Name: "other"},
-		"not a Helm chart":               {URL: server.URL(), Name: "page"},
-		"exceeds maximum allowed size":   {URL: server.URL(), Name: "huge"},
-		"gone.tgz : 404":                 {URL: server.URL(), Name: "gone"},
-		"unsupported protocol":           {URL: server.URL(), Name: "local"},
-		"index.yaml : 404":               {URL: server.URL() + "/other?token=s3cret", Name: "app"},
-		"the URL is malformed":           {URL: "http://me:s3cret/@" + server.Host(), Name: "app"},
-		"OCIRepository must start with":  {URL: server.URL()},
-		"HelmRepository must start with": {URL: "ftp://" + server.Host(), Name: "app"},
+		"but index.yaml gives":            {URL: server.URL(), Name: "app"},
+		`no version matches "2.x"`:        {URL: server.URL(), Name: "app", Version: "2.x"},
+		"neither a version nor a range":   {URL: server.URL(), Name: "app", Version: "newest"},
+		"no chart of that name":           {URL: server.URL(), Name: "other"},
+		"not a Helm chart":                {URL: server.URL(), Name: "page"},
+		"larger than the limit of 32 MiB": {URL: server.URL(), Name: "huge"},
+		"gone.tgz: 404":                   {URL: server.URL(), Name: "gone"},
+		"unsupported protocol":            {URL: server.URL(), Name: "local"},
+		"index.yaml: 404":                 {URL: server.URL() + "/other?token=s3cret", Name: "app"},
+		"the URL is malformed":            {URL: "http://me:s3cret/@" + server.Host(), Name: "app"},
+		"OCIRepository must start with":   {URL: server.URL()},
+		"HelmRepository must start with":  {URL: "ftp://" + server.Host(), Name: "app"},
 	} {
 		assert.ErrorContains(t, failure(t, chart), want)
 	}
@@ -134,4 +135,23 @@ func TestFetchEndsWithItsContext(t *testing.T) {
 	defer close(release)
 	_, err := remote.Store{Dir: t.TempDir()}.Fetch(ctx, remote.Chart{URL: server.URL, Name: "app"})
 	assert.ErrorIs(t, err, context.Canceled)
+}
+
+func TestRedirectToAnotherOriginCarriesNoLogin(t *testing.T) {
+	chartserver.NoLogins(t)
+	other := chartserver.NewRepository(t)
+	archive := app(t, "1.0.0")
+	other.Add("app", "1.0.0", archive)
+	var logins atomic.Int32
+	redirecting := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
+		if _, _, hasLogin := request.BasicAuth(); hasLogin {
+			logins.Add(1)
+		}
+		http.Redirect(response, request, "http://"+other.Host()+request.URL.Path, http.StatusFound)
+	}))
+	defer redirecting.Close()
+
+	assertFetches(t, remote.Chart{URL: "http://user:s3cret@" + redirecting.Listener.Addr().String() + "/charts", Name: "app"}, archive)
+	assert.EqualValues(t, 2, logins.Load())
+	assert.Zero(t, other.Logins())
 }

@@ -70,8 +70,8 @@ func (r Report) writeFinding(out *strings.Builder, f finding.Finding) {
 }
 
 func message(f finding.Finding) string {
-	if f.InPlatform && !strings.Contains(f.Message, f.Unit) {
-		f.Message += ", in " + f.Unit
+	if f.InPlatform && !strings.Contains(f.Message, f.ShownUnit) {
+		f.Message += ", in " + f.ShownUnit
 	}
 	if f.GoFile != "" {
 		f.Message += fmt.Sprintf(" (from %s:%d)", f.GoFile, f.GoLine)

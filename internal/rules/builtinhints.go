@@ -38,13 +38,15 @@ func (p *pass) resourceHint(err serverError) string {
 	text := p.text(err.path)
 	limit := lengthLimit.FindStringSubmatch(err.Detail)
 	switch {
+	case limit != nil && p.isSecret(err.path):
+		return "shorten it to " + limit[1]
 	case limit != nil && text != "" && text == err.BadValue:
 		return p.lengthHint(err.path, limit[1])
 	case isSelectorMismatch(err):
 		return p.selectorHint()
-	case err.Type == field.ErrorTypeNotFound && isMount(err.path):
+	case err.Type == field.ErrorTypeNotFound && isMount(err.path) && !p.isSecret(err.path):
 		return mountHint(text, p.volumeNames(err.path))
-	case err.path.LastKey() == "schedule" && len(strings.Fields(text)) == 6:
+	case err.path.LastKey() == "schedule" && !p.isSecret(err.path) && len(strings.Fields(text)) == 6:
 		return fmt.Sprintf("a schedule has five fields and no seconds: %q", strings.Join(strings.Fields(text)[1:], " "))
 	case err.Type == field.ErrorTypeRequired && p.has(err.path) && len(err.path.Children(p.value)) > 0:
 		return "add what the message asks for"

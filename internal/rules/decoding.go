@@ -55,7 +55,7 @@ func (p *pass) reportBadValue(bad decode.Undecodable) {
 		hint = `write it as "2025-01-31T12:00:00Z"`
 	case takes("1Gi"):
 		expected = "a quantity"
-		hint = quantityHint(p.text(bad.Path))
+		hint = p.quantityHint(bad.Path)
 	case !takes(int64(0)):
 		expected = "another type of value"
 		hint = "see kubectl explain for what it takes"
@@ -70,9 +70,9 @@ func (p *pass) reportBadValue(bad decode.Undecodable) {
 
 var byteSize = regexp.MustCompile(`(?i)^([\d.]+) *([kmgtp])(i?)b?$`)
 
-func quantityHint(written string) string {
-	match := byteSize.FindStringSubmatch(written)
-	if match == nil {
+func (p *pass) quantityHint(path manifest.Path) string {
+	match := byteSize.FindStringSubmatch(p.text(path))
+	if match == nil || p.isSecret(path) {
 		return "write a number with no suffix, or with one of m, k, M, G, T, Ki, Mi, Gi and Ti"
 	}
 	binary := match[1] + strings.ToUpper(match[2]) + "i"

@@ -131,6 +131,8 @@ func (p *pass) valueHint(err serverError) string {
 	switch {
 	case value == nil && p.has(err.path):
 		return "give it a value or leave the key out; it is null here"
+	case unquoted && !isString && wantsString && p.isSecret(err.path):
+		return "quote it"
 	case unquoted && !isString && wantsString:
 		return quoteHint(written, value)
 	case err.Type == field.ErrorTypeTypeInvalid:

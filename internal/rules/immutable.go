@@ -81,7 +81,8 @@ type change struct {
 }
 
 func (p *pass) describeChange(c change) string {
-	if c.written.InSecretData(p.value) {
+	previous := p.options.Previous
+	if p.isSecret(c.written) || previous != nil && previous.IsSecret(c.written.Counterpart(p.value, previous.Value)) {
 		return dotted(c.written) + " cannot change"
 	}
 	if c.written.LastKey() == "clusterIP" && isMadeUp(c.before) {

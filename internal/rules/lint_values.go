@@ -36,7 +36,7 @@ func checkEnum(l linter, node schemaNode) {
 			l.flag(enum.Index(i), message, quoteHint(written, value))
 		default:
 			typeName := crdschema.TypeName(node.typed)
-			message := fmt.Sprintf("enum value %s is not of type %s, so it never matches", manifest.Describe(value), typeName)
+			message := fmt.Sprintf("enum value %s is not of type %s, so it never matches", l.pass.describe(enum.Index(i)), typeName)
 			l.flag(enum.Index(i), message, "correct the value or the type")
 		}
 	}

@@ -32,6 +32,9 @@ func (p *pass) checkOverflow(path manifest.Path, value any, stored map[string]an
 		}
 		if kept, _ := path.Get(stored); kept == int64(int32(value)) {
 			message := fmt.Sprintf("%d does not fit %q, so the API server stores %d", value, path.LastKey(), kept)
+			if p.isSecret(path) {
+				message = fmt.Sprintf("the number does not fit %q, so the API server stores another", path.LastKey())
+			}
 			p.report(overflowRule, path, message, fmt.Sprintf("write a number up to %d", math.MaxInt32))
 		}
 	}

@@ -24,6 +24,8 @@ type Options struct {
 	AllowAlpha bool
 	// Sender is that of the object that is being checked.
 	Sender Sender
+	// Previous is what was last written under the name of the object that is being checked, or nil.
+	Previous *manifest.Object
 	// Secrets, if set, gathers the values that must stay out of the run's report.
 	Secrets *secret.Set
 }
@@ -167,12 +169,17 @@ func (p *pass) sendable() map[string]any {
 	return sent
 }
 
-// describe quotes the value at a path for a message, or names its type if it is a Secret's.
+// describe quotes the value at a path for a message, or names its type if it is secret.
 func (p *pass) describe(path manifest.Path) string {
-	if value := p.get(path); value != nil && path.InSecretData(p.value) {
+	if value := p.get(path); value != nil && p.isSecret(path) {
 		return string(typedpatch.ShapeOf(value))
 	}
 	return manifest.Describe(p.get(path))
+}
+
+// isSecret is what each message and hint asks before it shows the value at a path, or anything made of it.
+func (p *pass) isSecret(path manifest.Path) bool {
+	return p.object.IsSecret(p.written(path))
 }
 
 func (p *pass) move(from, to manifest.Path) {

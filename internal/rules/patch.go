@@ -144,8 +144,11 @@ func (p *pass) reportWrongType(fault typedpatch.Fault) {
 	if meant == nil && p.builtIn {
 		hint = shapeHint(fault, hint)
 	}
-	if meant != nil && fault.Path.InSecretData(p.value) {
-		hint = "quote it"
+	if meant != nil && p.isSecret(fault.Path) {
+		hint = "remove the quotes"
+		if fault.Expected == typedpatch.String {
+			hint = "quote it"
+		}
 	}
 	p.refuse(wrongTypeRule, fault.Path, p.wrongTypeMessage(fault.Path, string(fault.Expected)), hint)
 	if meant == nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/secret"
 )
 
 // These errors name their field only in their text: a failed allOf, anyOf, oneOf or not, and a number outside its format.
@@ -115,19 +116,23 @@ func (p *pass) isEmptiedByMending(path manifest.Path) bool {
 
 // complaint is the server's error with its place, and with no struct and no secret.
 func (p *pass) complaint(err serverError) string {
-	if !p.builtIn {
-		return dotted(err.path) + ": " + errorBody(err.Error)
-	}
 	shown := *err.Error
-	shown.Detail = withoutStructs(err.Detail)
-	if p.noun == "Secret" && (len(err.path) == 0 || err.path.InSecretData(p.value)) && err.BadValue != err.path.LastKey() {
+	if p.builtIn {
+		shown.Detail = withoutStructs(err.Detail)
+	}
+	isAboutKey := err.BadValue == err.path.LastKey()
+	switch {
+	case isAboutKey:
+	case p.builtIn && p.noun == "Secret" && (len(err.path) == 0 || err.path.InSecretData(p.value)):
 		shown.BadValue = field.OmitValueType{}
 		// The text of a parser's error quotes what it met.
 		if err.Type == field.ErrorTypeInvalid {
 			shown.Detail = "it is not in the form that this type of Secret needs"
 		}
+	case p.isSecret(err.path) && len(err.path.Children(p.value)) == 0 && err.Type != field.ErrorTypeTypeInvalid:
+		shown.BadValue = secret.Mask
 	}
-	if len(err.path) == 0 {
+	if len(err.path) == 0 && p.builtIn {
 		return errorBody(&shown)
 	}
 	return dotted(err.path) + ": " + errorBody(&shown)

@@ -1,113 +1,139 @@
 package secret
 
 import (
+	"bytes"
+	"strconv"
 	"strings"
-
-	"github.com/cozystack/crdgate/internal/finding"
+	"unicode"
 )
 
 // Mask stands in a report where a value would.
 const Mask = "[secret]"
 
-// HideIn takes the values out of all that a report prints of a result. Call it once nothing adds to the set any more.
-func (s *Set) HideIn(result *finding.Result) {
-	for i := range result.Findings {
-		f := &result.Findings[i]
-		for _, text := range []*string{&f.Message, &f.Hint, &f.Object, &f.Path, &f.Example, &f.ExampleUpdate} {
-			*text = s.Hide(*text)
+const (
+	// wordLength is that below which a value is in most messages by chance, and distinctLength that from which it is in none.
+	wordLength     = 4
+	distinctLength = 8
+)
+
+// Texts are secret values, ready to be looked for. The zero value has none.
+type Texts struct {
+	// byStart holds each way of writing them, in lower case, under its first bytes.
+	byStart map[string][]string
+}
+
+// TextsOf prepares some values.
+func TextsOf(values ...string) (t Texts) {
+	t.byStart = map[string][]string{}
+	forms := map[string]bool{}
+	for _, value := range values {
+		quoted := strconv.Quote(value)
+		forms[value] = true
+		forms[quoted[1:len(quoted)-1]] = true
+		forms[strings.Join(strings.Fields(value), " ")] = true
+		// These last through any escaping of what stands between them.
+		for _, word := range Words(value) {
+			forms[word] = forms[word] || isDistinctive(word, wordLength)
 		}
-		// A parser may quote any part of the file that it is about.
-		if s.files[f.File] {
-			f.Message = s.hidePieces(f.Message)
-		}
-		// Only a template's output can hold what was brought in.
-		if s.files[f.File] || f.Rendered && s.showsIn(f.Excerpt.Before+f.Excerpt.Marked+f.Excerpt.After) {
-			f.Excerpt = finding.Excerpt{}
+	}
+	for form, counts := range forms {
+		if counts && strings.TrimSpace(form) != "" {
+			start := lower(form[:min(len(form), wordLength)])
+			t.byStart[start] = append(t.byStart[start], lower(form))
 		}
 	}
-	for i := range result.Notes {
-		result.Notes[i].Message = s.Hide(result.Notes[i].Message)
+	return t
+}
+
+// isDistinctive reports whether a text is unlikely to be a word or a name that is also public.
+func isDistinctive(text string, minLength int) bool {
+	classes := 0
+	for _, isInClass := range []func(rune) bool{unicode.IsLower, unicode.IsUpper, unicode.IsDigit} {
+		// A first capital says nothing.
+		if len(text) >= minLength && strings.ContainsFunc(text[1:], isInClass) {
+			classes++
+		}
 	}
-	for i := range result.Skipped {
-		result.Skipped[i].Reason = s.Hide(result.Skipped[i].Reason)
-	}
-	for i := range result.Failures {
-		result.Failures[i] = s.Hide(result.Failures[i])
-	}
+	return classes > 1
 }
 
 // Hide returns a text with each value in it masked, whatever its case.
-func (s *Set) Hide(text string) string {
-	s.settle()
-	if len(s.forms) == 0 {
+func (t Texts) Hide(text string) string {
+	if len(t.byStart) == 0 {
 		return text
 	}
+	// A password may start or end with these, and a sentence does not set them next to a word.
+	const symbols = "!#$%&*+^~?="
 	lowered := lower(text)
-	var out strings.Builder
+	var out []byte
 	for at := 0; at < len(text); {
-		if length := s.matchAt(lowered, at); length > 0 {
-			out.WriteString(Mask)
-			at += length
-		} else {
-			out.WriteByte(text[at])
-			at++
+		length := t.matchAt(lowered, at)
+		if strings.HasPrefix(text[at:], Mask) {
+			length = len(Mask)
 		}
+		if length == 0 {
+			out = append(out, text[at])
+			at++
+			continue
+		}
+		if out = bytes.TrimRight(out, symbols[:len(symbols)-1]); !bytes.HasSuffix(out, []byte(Mask)) {
+			out = append(out, Mask...)
+		}
+		at = len(text) - len(strings.TrimLeft(text[at+length:], symbols))
 	}
-	return out.String()
+	return string(out)
+}
+
+// AreIn reports whether a text shows one of the values.
+func (t Texts) AreIn(text string) bool {
+	return t.Hide(text) != text
 }
 
 // matchAt returns the length of the longest value that starts at an offset, or 0.
-func (s *Set) matchAt(text string, at int) (longest int) {
+func (t Texts) matchAt(text string, at int) (longest int) {
 	rest := text[at:]
-	if len(rest) < minLength {
-		return 0
-	}
-	for _, form := range s.forms[rest[:minLength]] {
-		length := 0
-		for length < min(len(form), len(rest)) && form[length] == rest[length] {
-			length++
-		}
-		after := rest[length:]
-		isWord := (at == 0 || !isWordByte(text[at-1])) && (after == "" || !isWordByte(after[0]))
-		// A message or a template may have cut it short.
-		isCut := after == "" || after[0] == '"' || after[0] == '\'' || strings.HasPrefix(after, "...")
-		if length == len(form) && (isWord || length >= pieceLength) || length >= pieceLength && isCut {
-			longest = max(longest, length)
+	for start := 1; start <= min(wordLength, len(rest)); start++ {
+		for _, form := range t.byStart[rest[:start]] {
+			length := 0
+			for length < min(len(form), len(rest)) && form[length] == rest[length] {
+				length++
+			}
+			if length == len(form) && isMeant(text, at, at+length) || length >= distinctLength && isCutOff(rest[length:]) {
+				longest = max(longest, length)
+			}
 		}
 	}
 	return longest
 }
 
-func isWordByte(b byte) bool {
-	return 'a' <= b && b <= 'z' || '0' <= b && b <= '9'
+// isMeant reports whether a stretch of a text that equals a value is that value, and no accident.
+func isMeant(text string, start, end int) bool {
+	switch {
+	case end-start >= distinctLength:
+		return true
+	case !isApart(text, start, end):
+		return false
+	case end-start >= wordLength || end-start == len(text):
+		return true
+	}
+	// It is quoted, or a part of a name or a path.
+	before, after := text[max(start-1, 0):start], text[end:min(end+1, len(text))]
+	isNumber := unicode.IsDigit(rune(text[start]))
+	return strings.ContainsAny(before+after, `"'/`) || before == "-" || !isNumber && strings.ContainsAny(before, ".[")
 }
 
-// showsIn is true even of a piece of a value, since an excerpt may be cut anywhere.
-func (s *Set) showsIn(excerpt string) bool {
-	lowered := lower(excerpt)
-	for start := 0; start+pieceLength <= len(lowered); start++ {
-		if s.pieces[lowered[start:start+pieceLength]] {
-			return true
-		}
-	}
-	return s.Hide(excerpt) != excerpt
+// isCutOff reports whether what follows a piece of a value shows that a message or a template has shortened it.
+func isCutOff(after string) bool {
+	return after == "" || after[0] == '"' || after[0] == '\'' || strings.HasPrefix(after, "...")
 }
 
-// hidePieces masks each stretch of a text that is also in a value.
-func (s *Set) hidePieces(text string) string {
-	lowered := lower(text)
-	var out strings.Builder
-	hiddenTo := -1
-	for at := range len(text) {
-		if at+pieceLength <= len(text) && s.pieces[lowered[at:at+pieceLength]] {
-			if at > hiddenTo {
-				out.WriteString(Mask)
-			}
-			hiddenTo = at + pieceLength
-		}
-		if at >= hiddenTo {
-			out.WriteByte(text[at])
+// lower changes only ASCII, so that offsets in its result hold for its input.
+func lower(text string) string {
+	lowered := []byte(text)
+	for i, b := range lowered {
+		if 'A' <= b && b <= 'Z' {
+			lowered[i] = b + 'a' - 'A'
 		}
 	}
-	return out.String()
+	return string(lowered)
 }

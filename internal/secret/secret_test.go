@@ -5,22 +5,53 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/secret"
 )
 
 func TestHide(t *testing.T) {
-	secrets := secret.NewSet()
-	secrets.Add("namespace: tenant-root\npassword: Tr0ub4dor&3\nenabled: true\npin: abc\n")
-	secrets.Exempt("tenant-root")
-
+	texts := secret.TextsOf("Tr0ub4dor&3", "admin", "ab", "7")
 	for text, want := range map[string]string{
-		`Invalid value: "Tr0ub4dor&3"`: `Invalid value: "[secret]"`,
-		"in lower case, tr0ub4dor&3":   "in lower case, [secret]",
-		"as base64, VHIwdWI0ZG9yJjM=":  "as base64, [secret]",
-		`cut short, "Tr0ub4dor..."`:    `cut short, "[secret]..."`,
-		"Secret tenant-root/login":     "Secret tenant-root/login",
-		"true, and abc":                "true, and abc",
+		`Invalid value: "Tr0ub4dor&3"`:    `Invalid value: "[secret]"`,
+		"in lower case, tr0ub4dor&3":      "in lower case, [secret]",
+		"escaped, Tr0ub4dor%263":          "escaped, [secret]263",
+		"joined, -pTr0ub4dor&3":           "joined, -p[secret]",
+		`cut short, "Tr0ub4dor..."`:       `cut short, "[secret]..."`,
+		"admin, and no administrator":     "[secret], and no administrator",
+		`"ab" of Service/ab, and not ab.`: `"[secret]" of Service/[secret], and not ab.`,
+		`ports[7] has "7", of 1.7`:        `ports[7] has "[secret]", of 1.7`,
 	} {
-		assert.Equal(t, want, secrets.Hide(text))
+		assert.Equal(t, want, texts.Hide(text))
 	}
+}
+
+func TestScrambleChangesEveryWordAndKeepsTheForm(t *testing.T) {
+	assert.Equal(t, "Aa1-b.21 x", secret.Scramble("Zz9-a.10 é"))
+	assert.NotEqual(t, "!?", secret.Scramble("!?"))
+}
+
+func TestSpans(t *testing.T) {
+	spans := secret.Spans("postgres://app:Zq9%2Fx@db other", secret.WordsIn("postgres app db"))
+	assert.Equal(t, []string{"Zq9%2Fx", "other"}, spans)
+	assert.Equal(t, "got [secret] and [secret], 7a", secret.HideAll("got 7 and !a+b!, 7a", []string{"7", "a+b"}))
+}
+
+func TestLastSearchSparesPublicText(t *testing.T) {
+	set := secret.NewSet()
+	set.AddValues("Tr0ub4dor&3", "administrator")
+	set.AddName("acme", "acme")
+	set.AddName("tenant-root", "root")
+	set.AddName("in", "in")
+	set.AddPublic("in")
+	set.AddPublic("tenant-root")
+	const message = "administrator of acme in tenant-root: VHIwdWI0ZG9yJjM="
+	result := finding.Result{
+		Findings: []finding.Finding{{Message: message, SelfContained: true, Unit: "Kustomization/x/acme"}, {Message: message}},
+		Graph:    []finding.Node{{Name: "a/acme"}, {Name: "b/acme", Parent: "a/acme"}},
+	}
+	set.HideIn(&result)
+	assert.Equal(t, "administrator of acme in tenant-root: [secret]", result.Findings[0].Message)
+	assert.Equal(t, "Kustomization/x/[secret]", result.Findings[0].ShownUnit)
+	assert.Equal(t, "administrator of [secret] in tenant-root: [secret]", result.Findings[1].Message)
+	assert.Equal(t, finding.Node{Name: "b/[secret] 2", Parent: "a/[secret] 1"}, result.Graph[1])
 }

@@ -1,167 +1,163 @@
-// Package secret keeps values out of a report once they have left their Secret.
-//
-// A finding about a Secret itself never quotes its data. But a lookup or a valuesFrom can take a value anywhere,
-// so those are gathered during a run, and looked for in its result.
 package secret
 
 import (
 	"encoding/base64"
 	"fmt"
-	"strconv"
-	"strings"
+	"maps"
+	"regexp"
+	"slices"
 	"sync"
 
-	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/finding"
 )
 
-// Set is safe for concurrent use. A nil Set takes nothing.
+// Set is the last search of a report, for what marks cannot cover: text that is about no one object, and any route that
+// nobody has thought of. It is safe for concurrent use, and a nil Set takes nothing.
 type Set struct {
 	mutex sync.Mutex
-	// values are those that are not yet turned into forms.
-	values map[string]bool
-	// public are the texts that stay visible, and known the forms so far.
-	public, known map[string]bool
-	// forms holds each way of writing a value, in lower case, under its first minLength bytes.
-	forms map[string][]string
-	// pieces holds every run of pieceLength bytes of them.
-	pieces map[string]bool
-	// files are those whose lines are not shown.
-	files map[string]bool
+	// values are those that left a Secret, and parts those that went into an address or a path.
+	values, parts map[string]bool
+	// names says of each name whether it is secret. One that is also written in the open is not.
+	names map[string]bool
 }
-
-const (
-	// minLength is that below which a value is in most messages by chance.
-	minLength = 4
-	// pieceLength is that from which a part of a value is unlikely to be.
-	pieceLength = 8
-)
 
 // NewSet returns an empty one.
 func NewSet() *Set {
-	return &Set{
-		values: map[string]bool{},
-		public: map[string]bool{"true": true, "false": true, "null": true},
-		known:  map[string]bool{},
-		forms:  map[string][]string{},
-		pieces: map[string]bool{},
-		files:  map[string]bool{},
-	}
+	return &Set{values: map[string]bool{}, parts: map[string]bool{}, names: map[string]bool{}}
 }
 
-// Add takes a value with its parts: the scalars in it if it is YAML or JSON, and else its lines.
-func (s *Set) Add(value string) {
+// AddValues takes values that have left their Secret. It passes over those that public text may well share.
+func (s *Set) AddValues(values ...string) {
+	s.locked(func() {
+		for _, value := range values {
+			if isDistinctive(value, distinctLength) {
+				s.values[value] = true
+				s.values[base64.StdEncoding.EncodeToString([]byte(value))] = true
+			}
+		}
+	})
+}
+
+// nameForm matches a name of an object or a version, in whole.
+var nameForm = regexp.MustCompile(`\w(?:[\w.-]*\w)?`)
+
+// AddName takes something by which reports speak of a unit, an object or a chart, and those parts of it that are secret.
+func (s *Set) AddName(name string, parts ...string) {
+	s.AddValues(parts...)
+	s.locked(func() {
+		if nameForm.FindString(name) != name {
+			for _, part := range parts {
+				s.parts[part] = true
+			}
+		} else if _, isKnown := s.names[name]; !isKnown {
+			s.names[name] = true
+		}
+	})
+}
+
+// AddPublic takes a name that is written in the open, and so stays whole even if a Secret has it too.
+func (s *Set) AddPublic(name string) {
+	s.locked(func() { s.names[name] = false })
+}
+
+func (s *Set) locked(work func()) {
 	if s == nil {
 		return
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.values[value] = true
+	work()
 }
 
-// Exempt keeps a name visible even if a value has it, because findings could not say where anything is without it.
-func (s *Set) Exempt(name string) {
-	if s == nil {
-		return
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.public[name] = true
+// search is the set at one moment.
+type search struct {
+	values, all Texts
+	names       map[string]bool
 }
 
-// settle turns the values into forms. That waits for the end, when all exempt names are known.
-func (s *Set) settle() {
-	for value := range s.values {
-		s.addForms(value)
-	}
-	clear(s.values)
-}
-
-func (s *Set) addForms(value string) {
-	s.addForm(base64.StdEncoding.EncodeToString([]byte(value)))
-	for _, part := range partsOf(value) {
-		if s.public[part] {
-			continue
+func (s *Set) search() (found search) {
+	s.locked(func() {
+		isPublic := func(text string) bool {
+			isSecret, isName := s.names[text]
+			return isName && !isSecret
 		}
-		quoted := strconv.Quote(part)
-		s.addForm(part)
-		s.addForm(quoted[1 : len(quoted)-1])
-		s.addForm(strings.Join(strings.Fields(part), " "))
-		if len(part) >= minLength {
-			s.addForm(base64.StdEncoding.EncodeToString([]byte(part)))
+		values := slices.DeleteFunc(slices.Collect(maps.Keys(s.values)), isPublic)
+		parts := slices.DeleteFunc(slices.Collect(maps.Keys(s.parts)), isPublic)
+		found = search{values: TextsOf(values...), all: TextsOf(append(values, parts...)...), names: maps.Clone(s.names)}
+		maps.DeleteFunc(found.names, func(_ string, isSecret bool) bool { return !isSecret })
+	})
+	return found
+}
+
+// Hide masks values and names.
+func (s search) Hide(text string) string {
+	if len(s.names) > 0 {
+		text = nameForm.ReplaceAllStringFunc(text, func(name string) string {
+			if s.names[name] {
+				return Mask
+			}
+			return name
+		})
+	}
+	return s.all.Hide(text)
+}
+
+// Hide masks a text that is printed outside a report.
+func (s *Set) Hide(text string) string {
+	return s.search().Hide(text)
+}
+
+// HideIn masks all that a report prints of a result. Call it once nothing adds to the set any more.
+func (s *Set) HideIn(result *finding.Result) {
+	all := s.search()
+	for i := range result.Findings {
+		f := &result.Findings[i]
+		hide := all.Hide
+		if f.SelfContained {
+			hide = all.values.Hide
 		}
-	}
-}
-
-// AddFile keeps the lines of a file out of excerpts. The name is the one that findings have for it.
-func (s *Set) AddFile(name string) {
-	if s == nil {
-		return
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.files[name] = true
-}
-
-func (s *Set) addForm(form string) {
-	form = lower(form)
-	if len(form) < minLength || s.known[form] {
-		return
-	}
-	s.known[form] = true
-	s.forms[form[:minLength]] = append(s.forms[form[:minLength]], form)
-	// An excerpt is short, and nearly always from near the start of a line.
-	const reach = 1 << 10
-	for start := 0; start+pieceLength <= min(len(form), reach); start++ {
-		s.pieces[form[start:start+pieceLength]] = true
-	}
-}
-
-// lower changes only ASCII, so that offsets in its result hold for its input.
-func lower(text string) string {
-	lowered := []byte(text)
-	for i, b := range lowered {
-		if 'A' <= b && b <= 'Z' {
-			lowered[i] = b + 'a' - 'A'
+		for _, text := range []*string{&f.Message, &f.Hint, &f.Object, &f.Path, &f.Example, &f.ExampleUpdate} {
+			*text = hide(*text)
+		}
+		f.ShownUnit = all.Hide(f.Unit)
+		if all.values.AreIn(f.Excerpt.Before + f.Excerpt.Marked + f.Excerpt.After) {
+			f.Excerpt = finding.Excerpt{}
 		}
 	}
-	return string(lowered)
+	for i, note := range result.Notes {
+		result.Notes[i].Message = all.Hide(note.Message)
+	}
+	for i, skip := range result.Skipped {
+		result.Skipped[i].Reason = all.Hide(skip.Reason)
+	}
+	for i, failure := range result.Failures {
+		result.Failures[i] = all.Hide(failure)
+	}
+	hideInGraph(result.Graph, all)
 }
 
-func partsOf(value string) (parts []string) {
-	trimmed := strings.TrimSpace(value)
-	parts = append(parts, trimmed)
-	if decoded, err := (&manifest.File{Text: value}).Part(0, len(value)).Decode(); err == nil {
-		switch decoded.Value.(type) {
-		case map[string]any, []any, int64, float64:
-			return append(parts, scalarsOf(decoded.Value)...)
+// hideInGraph numbers the names that it masks, so that they stay apart.
+func hideInGraph(graph []finding.Node, secrets search) {
+	numbers := map[string]int{}
+	shown := func(name string) string {
+		hidden := secrets.Hide(name)
+		if hidden == name {
+			return name
+		}
+		if numbers[name] == 0 {
+			numbers[name] = len(numbers) + 1
+		}
+		return fmt.Sprintf("%s %d", hidden, numbers[name])
+	}
+	allShown := func(names []string) (shownNames []string) {
+		for _, name := range names {
+			shownNames = append(shownNames, shown(name))
+		}
+		return shownNames
+	}
+	for i, node := range graph {
+		graph[i] = finding.Node{
+			Name: shown(node.Name), Parent: shown(node.Parent), Waits: allShown(node.Waits), Missing: allShown(node.Missing),
 		}
 	}
-	for line := range strings.Lines(trimmed) {
-		line = strings.TrimSpace(line)
-		// As in an .env file.
-		_, assigned, _ := strings.Cut(line, "=")
-		parts = append(parts, line, strings.Trim(assigned, `"' `))
-	}
-	return parts
-}
-
-func scalarsOf(value any) (scalars []string) {
-	switch value := value.(type) {
-	case map[string]any:
-		for _, item := range value {
-			scalars = append(scalars, scalarsOf(item)...)
-		}
-	case []any:
-		for _, item := range value {
-			scalars = append(scalars, scalarsOf(item)...)
-		}
-	case string:
-		scalars = append(strings.Split(strings.TrimSpace(value), "\n"), value)
-	case int64:
-		// Helm reads every number as a float, and prints a large one with an exponent.
-		scalars = []string{fmt.Sprint(value), fmt.Sprint(float64(value))}
-	case float64:
-		scalars = []string{fmt.Sprint(value)}
-	}
-	return scalars
 }

@@ -104,6 +104,7 @@ func (s File) Read() (*manifest.File, error) {
 	file, err := s.text()
 	if err == nil {
 		file.Revision = s.Revision
+		file.Outside = s.OnDisk() && LeadsOutside(s.path)
 	}
 	return file, err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 )
 
@@ -42,4 +43,36 @@ func Unreadable(path string, err error) error {
 		err = pathErr.Err
 	}
 	return fmt.Errorf("cannot read %s: %w", path, err)
+}
+
+// RepositoryOf returns the top of the git working tree that holds an absolute path, or "".
+func RepositoryOf(path string) string {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Stat(filepath.Join(path, ".git")); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// LeadsOutside reports whether a path in a git repository is a link, or beneath one, to something that is not part of it.
+// Whoever can commit such a link must not get to read its target in a report.
+func LeadsOutside(path string) bool {
+	absolute, err := filepath.Abs(path)
+	if err != nil || RealPath(absolute) == absolute {
+		return false
+	}
+	// From the top, since the target may be in a repository of its own.
+	repository := ""
+	for folder := RepositoryOf(filepath.Dir(absolute)); folder != ""; folder = RepositoryOf(filepath.Dir(folder)) {
+		if repository == "" || !Within(repository, folder) {
+			repository = folder
+		}
+	}
+	return repository != "" && !IsPartOf(absolute, repository)
+}
+
+// IsPartOf reports whether a path is in a repository's working tree, which git's own files are not.
+func IsPartOf(path, repository string) bool {
+	return repository != "" && Within(path, repository) && !Within(path, filepath.Join(repository, ".git"))
 }

@@ -112,8 +112,8 @@ func (c *Controller) Later(final *cluster.Cluster) (units []platform.Unit) {
 			"chartRef":   chartRef,
 			"valuesFrom": valuesFrom(),
 		})
+		order = order.WithMark(manifest.Assumed, manifest.Keys("spec", "values"))
 		if release, err := c.flux.NewRelease(order, rootTenant); err == nil && chartRef != nil {
-			release.Tentative = true
 			units = append(units, release)
 		}
 	}
@@ -132,7 +132,7 @@ var apiVersions = map[string]string{
 // derive returns an object that the operator makes. Its findings stand at the entry of the object that it comes from.
 func derive(from *manifest.Object, entry manifest.Path, kind, namespace, name string, spec map[string]any) *manifest.Object {
 	owner := map[string]any{"apiVersion": from.APIVersion(), "kind": from.Kind(), "name": from.Name()}
-	return &manifest.Object{
+	derived := &manifest.Object{
 		Document: from.Document,
 		Root:     slices.Concat(from.Root, entry),
 		Value: map[string]any{
@@ -142,8 +142,16 @@ func derive(from *manifest.Object, entry manifest.Path, kind, namespace, name st
 			"spec":       spec,
 		},
 	}
+	inherit(derived, from, nil)
+	return derived
 }
 
 func artifactName(source, variant, component string) string {
 	return strings.ReplaceAll(source+"-"+variant+"-"+component, ".", "-")
+}
+
+// inherit marks what the operator has copied into an object from the marked values at a path of another.
+func inherit(derived, from *manifest.Object, path manifest.Path) {
+	isOwn := func(manifest.Path) bool { return false }
+	derived.Marks = append(derived.Marks, manifest.Inherit(derived.Value, from.Taints(path), isOwn)...)
 }

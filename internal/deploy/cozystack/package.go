@@ -210,7 +210,9 @@ func (p *packageUnit) releaseOf(selected *selection, index int, dependsOn []any)
 		spec["valuesFrom"] = valuesFrom()
 	}
 	entry := selected.path.Key("components").Index(index)
-	return derive(selected.source.object, entry, "HelmRelease", component.Install.Namespace, component.releaseName(), spec)
+	release := derive(selected.source.object, entry, "HelmRelease", component.Install.Namespace, component.releaseName(), spec)
+	inherit(release, p.object, manifest.Keys("spec", "components", component.Name))
+	return release
 }
 
 // Remove deletes the releases, as the garbage collector does with their owner.

@@ -151,7 +151,8 @@ func (a *application) review(object *manifest.Object, answer cluster.Answer) {
 			"give it one, or set namespace in kustomization.yaml, or targetNamespace in "+a.unit.id.String()))
 	default:
 		for _, required := range answer.Missing {
-			if isKnownID(required.ID) {
+			isNamespaceKnown := required.ID.Namespace == "" || !object.IsMarked(manifest.Unknown, manifest.Keys("metadata", "namespace"))
+			if isNamespaceKnown && !object.IsMarked(manifest.Unknown, required.Path) {
 				need(deploy.Need{Object: required.ID}, required.Path)
 			}
 		}

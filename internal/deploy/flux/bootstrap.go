@@ -36,7 +36,7 @@ func serveKinds(start *cluster.Cluster) {
 	for _, definition := range kinds.Definitions(start.Options()) {
 		if start.CRD(definition.Defines()) == nil {
 			// A tree that has its own copy replaces this one without a comparison.
-			start.Put(cluster.Write{Object: definition.Object, Definition: definition, Origin: cluster.Origin{Guessed: true}})
+			start.Put(cluster.Write{Object: cluster.Assumed(definition.Object), Definition: definition})
 		}
 	}
 }
@@ -93,6 +93,6 @@ func (c *Controller) bootstrapFolder(ctx context.Context, env deploy.Env, entry 
 	repository = find(sourceID, repository)
 	c.adopt(sourceID, repository)
 	start.EnsureNamespace(system)
-	start.Store(&cluster.Object{ID: sourceID, Written: repository, Origin: cluster.Origin{Guessed: true}})
+	start.Store(&cluster.Object{ID: sourceID, Written: cluster.Assumed(repository)})
 	return unit, nil
 }

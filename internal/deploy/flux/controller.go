@@ -141,7 +141,7 @@ func dependenciesOf(object *manifest.Object, namespace string) (dependencies []p
 		fields, _ := entry.(map[string]any)
 		name, _ := fields["name"].(string)
 		written, _ := fields["namespace"].(string)
-		if !isKnownID(cluster.ID{Namespace: written, Name: name}) {
+		if object.IsMarked(manifest.Unknown, path.Key("name")) || object.IsMarked(manifest.Unknown, path.Key("namespace")) {
 			continue
 		}
 		dependencies = append(dependencies, platform.Dependency{

@@ -73,6 +73,7 @@ func (g *generator) Deploy(_ context.Context, env deploy.Env) (outcome deploy.Ou
 
 func (g *generator) store(c *cluster.Cluster, name string, files *artifact.Artifact) {
 	external := *g.object
+	external.Marks = nil
 	external.Value = map[string]any{
 		"apiVersion": sourceGroup + "/v1",
 		"kind":       "ExternalArtifact",

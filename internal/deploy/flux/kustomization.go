@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	"github.com/fluxcd/pkg/apis/meta"
@@ -68,11 +67,13 @@ func (k *kustomization) checks() (checks []platform.Check) {
 		// Flux's default is apps/v1.
 		kind := schema.FromAPIVersionAndKind(cmp.Or(check.APIVersion, "apps/v1"), check.Kind).GroupKind()
 		id := cluster.ID{GroupKind: kind, Namespace: k.namespaceOf(check), Name: check.Name}
-		if isKnownID(id) {
+		path := manifest.Keys("spec", "healthChecks").Index(i)
+		isInTarget := check.Namespace == "" && k.object.IsMarked(manifest.Unknown, manifest.Keys("spec", "targetNamespace"))
+		if isKnownReference(k.object, path) && !isInTarget {
 			checks = append(checks, platform.Check{
 				Object: id,
 				IsUnit: kind == kustomizationKind || kind == helmReleaseKind,
-				Place:  deploy.At(k.object, manifest.Keys("spec", "healthChecks").Index(i).Key("name")),
+				Place:  deploy.At(k.object, path.Key("name")),
 			})
 		}
 	}
@@ -85,14 +86,14 @@ func (k *kustomization) source() reference {
 
 func (k *kustomization) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 	c := env.Cluster
-	if !isKnownID(k.source().id) {
+	if !isKnownReference(k.object, manifest.Keys("spec", "sourceRef")) {
 		return deploy.Unchecked(deploy.UnknownInput, "its source")
 	}
 	files, without := k.controller.artifactOf(k.source(), env)
 	if files == nil {
 		return without
 	}
-	if strings.Contains(k.spec.Path, unknownValue) {
+	if k.object.IsMarked(manifest.Unknown, manifest.Keys("spec", "path")) {
 		return deploy.Unchecked(deploy.UnknownInput, "its path")
 	}
 	variables := k.readVariables(c)

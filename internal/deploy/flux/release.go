@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -23,8 +24,6 @@ type HelmRelease struct {
 	controller *Controller
 	object     *manifest.Object
 	typed      helmv2.HelmRelease
-	// Tentative is set if its values are only a guess.
-	Tentative bool
 }
 
 // NewRelease returns the unit of a HelmRelease in a namespace.
@@ -74,7 +73,7 @@ func (r *HelmRelease) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome
 	chart, outcome := r.findChart(env)
 	values, ofValues := r.composeValues(ctx, env.Cluster)
 	switch {
-	case chart == nil || values == nil:
+	case chart == nil || values.Given == nil:
 		if !outcome.IsOpaque() && !ofValues.IsOpaque() {
 			outcome = deploy.Refused() // It names no chart, which whoever applied it has reported.
 		}
@@ -112,10 +111,10 @@ func (r *HelmRelease) storageNeeds(c *cluster.Cluster) []deploy.Need {
 }
 
 // reconcile installs the release, or upgrades it if helm-controller sees a reason to.
-func (r *HelmRelease) reconcile(ctx context.Context, env deploy.Env, chart *chart, values map[string]any) deploy.Outcome {
+func (r *HelmRelease) reconcile(ctx context.Context, env deploy.Env, chart *chart, values helm.Values) deploy.Outcome {
 	c := env.Cluster
 	old := c.Record(r.ID())
-	facts := r.factsOf(chart, values)
+	facts := r.factsOf(chart, values.Given)
 	var findings []finding.Finding
 	switch {
 	case old.Revision == 0:
@@ -149,14 +148,17 @@ func (r *HelmRelease) idle(c *cluster.Cluster) deploy.Outcome {
 	return deploy.Outcome{Idle: true}
 }
 
-func (r *HelmRelease) install(ctx context.Context, env deploy.Env, chart *chart, values map[string]any) deploy.Outcome {
+func (r *HelmRelease) install(ctx context.Context, env deploy.Env, chart *chart, values helm.Values) deploy.Outcome {
 	settings := release.Settings{
 		Name:             r.releaseName(),
 		Namespace:        r.typed.GetReleaseNamespace(),
 		Values:           values,
-		ValuesAreAssumed: r.Tentative,
+		ValuesAreAssumed: r.object.IsMarked(manifest.Assumed, manifest.Keys("spec", "values")),
 		Actions:          r.actions(env.Profile.Flux),
 		Load:             func(ctx context.Context) (*helm.Chart, error) { return helm.LoadFiles(ctx, chart.place, chart.files) },
+	}
+	if twin := r.twin(); twin != nil {
+		settings.TwinName, settings.TwinNamespace = twin.releaseName(), twin.typed.GetReleaseNamespace()
 	}
 	if len(r.typed.Spec.PostRenderers) > 0 || r.typed.Spec.CommonMetadata != nil {
 		settings.PostRender = func(ctx context.Context, objects []*manifest.Object) ([]*manifest.Object, []finding.Finding) {
@@ -180,4 +182,15 @@ func (r *HelmRelease) Remove(c *cluster.Cluster) []finding.Finding {
 	}
 	cause := "the upgrade removes, renames or moves " + r.ID().String() + ", so Flux uninstalls it"
 	return release.Uninstall(c, r.typed.GetReleaseNamespace(), r.releaseName(), cause)
+}
+
+// twin returns the release as it would be with other secrets, or nil if its object has none.
+func (r *HelmRelease) twin() *HelmRelease {
+	if !r.object.IsMarked(manifest.Secret, nil) {
+		return nil
+	}
+	object := &manifest.Object{Value: r.object.Twin(manifest.Secret)}
+	// What of a twin does not decode differs all the more.
+	twin, _ := r.controller.NewRelease(object, cmp.Or(object.Text("metadata", "namespace"), r.typed.Namespace))
+	return twin
 }

@@ -1,9 +1,12 @@
 package flux
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -11,14 +14,15 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/sandbox"
 )
 
-// composeValues returns nil if the values are not to be had. The outcome says what is wrong either way.
-func (r *HelmRelease) composeValues(ctx context.Context, c *cluster.Cluster) (values map[string]any, outcome deploy.Outcome) {
-	sources := worker.Sources{Inline: r.typed.GetValues(), References: r.typed.Spec.ValuesFrom, Data: map[string]map[string]any{}}
+// composeValues gives none if the values are not to be had. The outcome says what is wrong either way.
+func (r *HelmRelease) composeValues(ctx context.Context, c *cluster.Cluster) (values helm.Values, outcome deploy.Outcome) {
+	read := map[string]*manifest.Object{}
 	for i, from := range r.typed.Spec.ValuesFrom {
 		id := cluster.ID{GroupKind: schema.GroupKind{Kind: from.Kind}, Namespace: r.typed.Namespace, Name: from.Name}
 		place := deploy.At(r.object, valuesFromPath(i))
@@ -31,23 +35,48 @@ func (r *HelmRelease) composeValues(ctx context.Context, c *cluster.Cluster) (va
 		case !isKnown(source.Written):
 			outcome.Add(deploy.Unchecked(deploy.UnknownValues, id.String()))
 		default:
-			c.Disclose(source.Value())
-			sources.Data[from.Kind+"/"+from.Name], _ = source.Value()["data"].(map[string]any)
-			if _, hasKey := dataOf(source)[from.GetValuesKey()]; !hasKey && from.Optional {
+			object := c.Read(source)
+			read[from.Kind+"/"+from.Name] = object
+			if _, hasKey := manifest.DataOf(object.Value)[from.GetValuesKey()]; !hasKey && from.Optional {
 				message := fmt.Sprintf("%s has no key %q, and optional hides that, so its values are not used", id, from.GetValuesKey())
 				outcome.Result.Report(place(rules.ValuesSource, message, "set valuesKey, or rename the key").AsWarning())
 			}
 		}
 	}
 	if outcome.IsOpaque() {
-		return nil, outcome
+		return values, outcome
 	}
-	composed, err := worker.Compose.Run(ctx, "", sources)
+	composed, err := r.compose(ctx, r.typed.GetValues(), read, func(source *manifest.Object) map[string]any { return source.Value })
 	if err != nil || composed.Problem != worker.NoProblem {
 		outcome.Add(deploy.Refused(r.valuesFailure(composed, err)))
-		return nil, outcome
+		return values, outcome
 	}
-	return composed.Values, outcome
+	return helm.Values{Given: composed.Values, Twin: r.twinValues(ctx, composed.Values, read)}, outcome
+}
+
+func (r *HelmRelease) compose(
+	ctx context.Context, inline map[string]any, read map[string]*manifest.Object, valueOf func(*manifest.Object) map[string]any,
+) (worker.Composed, error) {
+	sources := worker.Sources{Inline: inline, References: r.typed.Spec.ValuesFrom, Data: map[string]map[string]any{}}
+	for name, source := range read {
+		sources.Data[name], _ = valueOf(source)["data"].(map[string]any)
+	}
+	return worker.Compose.Run(ctx, "", sources)
+}
+
+// twinValues returns the values as they would be with other secrets, or nil if they have none.
+func (r *HelmRelease) twinValues(ctx context.Context, values map[string]any, read map[string]*manifest.Object) map[string]any {
+	twin := r.twin()
+	if twin == nil && !slices.ContainsFunc(slices.Collect(maps.Values(read)), (*manifest.Object).HasSecrets) {
+		return nil
+	}
+	twinOf := func(source *manifest.Object) map[string]any { return source.Twin(manifest.Secret) }
+	composed, err := r.compose(ctx, cmp.Or(twin, r).typed.GetValues(), read, twinOf)
+	if err != nil || composed.Problem != worker.NoProblem {
+		// Then any of them may be secret.
+		return manifest.Scramble(values).(map[string]any)
+	}
+	return composed.Values
 }
 
 func valuesFromPath(i int) manifest.Path {

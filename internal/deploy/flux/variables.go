@@ -1,9 +1,6 @@
 package flux
 
 import (
-	"encoding/base64"
-	"maps"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -12,9 +9,11 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize"
+	"github.com/cozystack/crdgate/internal/secret"
 )
 
-// unknownValue stands for the value of a variable that the tree does not show. An object that gets it is not judged.
+// unknownValue is the stand-in for a variable that the tree does not show. It is in the keys of findings on units that
+// are named by such a variable, so it must not change.
 const unknownValue = "crdgate-unknown-value"
 
 // variables are those of a Kustomization's postBuild.
@@ -28,92 +27,83 @@ func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
 		return v
 	}
 	v.Values = map[string]string{}
+	v.Twins = map[manifest.MarkKind]map[string]string{manifest.Secret: {}, manifest.Unknown: {}}
 	for i, from := range k.spec.PostBuild.SubstituteFrom {
 		id := cluster.ID{GroupKind: schema.GroupKind{Kind: from.Kind}, Namespace: k.id.Namespace, Name: from.Name}
 		if source := c.Get(id); source != nil {
-			if isKnown(source.Written) {
-				c.Disclose(source.Value())
-			}
-			maps.Copy(v.Values, dataOf(source))
+			v.addSource(c, source)
 			continue
 		}
-		place := deploy.At(k.object, manifest.Keys("spec", "postBuild", "substituteFrom").Index(i).Key("name"))
-		need := deploy.Need{Object: id, Effect: deploy.CannotRender, Optional: from.Optional, Place: place}
+		path := manifest.Keys("spec", "postBuild", "substituteFrom").Index(i)
+		need := deploy.Need{Object: id, Effect: deploy.CannotRender, Optional: from.Optional, Place: deploy.At(k.object, path.Key("name"))}
 		if from.Optional {
 			need.Effect = deploy.FailsAndRetries
 		}
-		if isKnownID(id) {
+		isNamed := isKnownReference(k.object, path)
+		if isNamed {
 			v.needs = append(v.needs, need)
 		}
 		// A missing ConfigMap that is optional gives nothing. A Secret may be made outside the tree.
-		if !from.Optional || from.Kind == "Secret" || !isKnownID(id) {
+		if !from.Optional || from.Kind == "Secret" || !isNamed {
 			v.Unknown = unknownValue
 		}
 	}
-	maps.Copy(v.Values, k.spec.PostBuild.Substitute)
+	v.add(k.spec.PostBuild.Substitute, func(kind manifest.MarkKind) map[string]string {
+		twin, _ := manifest.Keys("spec", "postBuild", "substitute").Get(k.object.Twin(kind))
+		return manifest.DataOf(map[string]any{"data": twin})
+	})
 	return v
 }
 
-// dataOf returns the variables of a ConfigMap or a Secret. Flux removes their line breaks.
-func dataOf(source *cluster.Object) map[string]string {
-	data, _ := source.Value()["data"].(map[string]any)
-	values := map[string]string{}
-	encrypted := isEncrypted(source.Written)
-	for key, value := range data {
-		text, _ := value.(string)
-		if source.ID.GroupKind.Kind == "Secret" && !strings.Contains(text, unknownValue) {
-			decoded, _ := base64.StdEncoding.DecodeString(text) // The Secret has its own finding if this fails.
-			text = string(decoded)
+// addSource adds the variables of a ConfigMap or a Secret.
+func (v *variables) addSource(c *cluster.Cluster, source *cluster.Object) {
+	if isEncrypted(source.Written) {
+		for name := range manifest.DataOf(source.Value()) {
+			v.Values[name] = unknownValue
+			v.Twins[manifest.Unknown][name] = secret.Scramble(unknownValue)
+			delete(v.Twins[manifest.Secret], name)
 		}
-		if encrypted {
-			text = unknownValue
-		}
-		values[key] = strings.ReplaceAll(text, "\n", "")
+		return
 	}
-	return values
+	values := manifest.DataOf(c.Read(source).Value)
+	v.add(values, func(kind manifest.MarkKind) map[string]string { return manifest.DataOf(source.Written.Twin(kind)) })
+}
+
+// add sets some variables, without their line breaks, as Flux does.
+func (v *variables) add(values map[string]string, twinOf func(manifest.MarkKind) map[string]string) {
+	oneLine := func(text string) string { return strings.ReplaceAll(text, "\n", "") }
+	for kind, twins := range v.Twins {
+		others := twinOf(kind)
+		for name, value := range values {
+			v.Values[name] = oneLine(value)
+			delete(twins, name)
+			if other, isThere := others[name]; isThere && other != value && (kind == manifest.Unknown || value != unknownValue) {
+				twins[name] = oneLine(other)
+			}
+		}
+	}
 }
 
 func isEncrypted(object *manifest.Object) bool {
-	const mark = "ENC[AES256_GCM"
-	if object.Value["sops"] != nil || hasText(object.Value["data"], mark) {
-		return true
-	}
-	if object.Kind() != "Secret" {
-		return false
-	}
 	// A secretGenerator encodes the encrypted file, which Flux would have decrypted first.
-	data, _ := object.Value["data"].(map[string]any)
-	for _, value := range data {
-		text, _ := value.(string)
-		decoded, _ := base64.StdEncoding.DecodeString(text) // The Secret has its own finding if this fails.
-		if strings.Contains(string(decoded), mark) {
+	for _, text := range manifest.DataOf(map[string]any{"kind": object.Kind(), "data": object.Value["data"]}) {
+		if strings.Contains(text, "ENC[AES256_GCM") {
 			return true
 		}
 	}
-	return false
-}
-
-func isKnownID(id cluster.ID) bool {
-	return !strings.Contains(id.Namespace, unknownValue) && !strings.Contains(id.Name, unknownValue)
+	return object.Value["sops"] != nil
 }
 
 // isKnown reports whether the tree shows all of an object.
 func isKnown(object *manifest.Object) bool {
-	return !isEncrypted(object) && !hasText(object.Value, unknownValue)
+	return !isEncrypted(object) && !object.IsMarked(manifest.Unknown, nil)
 }
 
-func hasText(value any, part string) bool {
-	switch value := value.(type) {
-	case string:
-		return strings.Contains(value, part)
-	case []any:
-		return slices.ContainsFunc(value, func(item any) bool { return hasText(item, part) })
-	case map[string]any:
-		for key, item := range value {
-			if strings.Contains(key, part) || hasText(item, part) {
-				return true
-			}
-		}
+// isKnownReference reports whether the tree shows which object the reference at a path names.
+func isKnownReference(object *manifest.Object, path manifest.Path) bool {
+	namespace := path.Key("namespace")
+	if _, isWritten := namespace.Get(object.Value); !isWritten {
+		namespace = manifest.Keys("metadata", "namespace")
 	}
-	return false
+	return !object.IsMarked(manifest.Unknown, path.Key("name")) && !object.IsMarked(manifest.Unknown, namespace)
 }

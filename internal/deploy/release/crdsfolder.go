@@ -19,7 +19,7 @@ func (d *deployment) appliesFromFolder(object *helm.Object) bool {
 		return d.action.CRDs == profile.CreateReplace
 	}
 	existing := d.cluster.Get(d.identify(object.Object))
-	return existing == nil || existing.Origin.Guessed
+	return existing == nil || existing.IsAssumed()
 }
 
 // applyFolder applies crds/. Helm waits for those CRDs only after the last file, so no other object there can use them.

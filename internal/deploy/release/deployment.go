@@ -97,7 +97,11 @@ func (d *deployment) check(ctx context.Context) deploy.Outcome {
 // run returns an error if the templates do not render. The findings of crds/ are there even then.
 func (d *deployment) run(ctx context.Context) (err error) {
 	d.prepare(ctx)
-	if d.rendering, err = d.release.chart.Render(ctx, d.request(d.before)); err != nil {
+	d.rendering, err = d.release.chart.Render(ctx, d.request(d.before))
+	for _, name := range d.rendering.SecretNames {
+		d.cluster.Options().Secrets.AddName(name, name)
+	}
+	if err != nil {
 		return err
 	}
 	d.postRender(ctx)
@@ -117,12 +121,14 @@ func (d *deployment) prepare(ctx context.Context) {
 func (d *deployment) request(c *cluster.Cluster) helm.Request {
 	settings := d.release.settings
 	return helm.Request{
-		Release:    settings.Name,
-		Namespace:  settings.Namespace,
-		Revision:   d.previous.Revision + 1,
-		Cluster:    c,
-		SkipSchema: !d.action.Schema,
-		Measure:    !d.isUpgrade() && !d.seeded,
+		Release:       settings.Name,
+		Namespace:     settings.Namespace,
+		TwinRelease:   settings.TwinName,
+		TwinNamespace: settings.TwinNamespace,
+		Revision:      d.previous.Revision + 1,
+		Cluster:       c,
+		SkipSchema:    !d.action.Schema,
+		Measure:       !d.isUpgrade() && !d.seeded,
 	}
 }
 

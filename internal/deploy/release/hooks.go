@@ -54,7 +54,7 @@ func (d *deployment) deleteHook(hook *helm.Object, deed string) {
 	id := d.identify(hook.Object)
 	existing := d.before.Get(id)
 	loss, holdsData := deploy.Loss(hook.Object)
-	if !holdsData || existing == nil || existing.Origin.Guessed {
+	if !holdsData || existing == nil || existing.IsAssumed() {
 		d.cluster.Delete(id)
 		return
 	}

@@ -63,7 +63,7 @@ func (d *deployment) checkOwnership(tracked []*helm.Object) {
 	}
 	for _, object := range tracked {
 		id := d.identify(object.Object)
-		if existing := d.before.Get(id); existing != nil && !exempt[id] && !existing.Origin.Guessed {
+		if existing := d.before.Get(id); existing != nil && !exempt[id] && !existing.IsAssumed() {
 			d.checkAdoption(object, existing)
 		}
 	}

@@ -96,7 +96,7 @@ func (r *Release) load(ctx context.Context, env deploy.Env) (err error) {
 	if r.settings.Load != nil {
 		r.loaded, err = r.settings.Load(ctx)
 	} else {
-		r.loaded, err = helm.Load(ctx, env.Files, r.place, env.Cluster.Options().Secrets)
+		r.loaded, err = helm.Load(ctx, env.Files, r.place)
 	}
 	if err != nil {
 		return err

@@ -18,7 +18,9 @@ import (
 type Settings struct {
 	// Name and Namespace default to those of helm template.
 	Name, Namespace string
-	Values          map[string]any
+	// TwinName and TwinNamespace, if set, are what those would be with other secrets.
+	TwinName, TwinNamespace string
+	Values                  helm.Values
 	// ValuesAreAssumed is set if they are only a guess, so that a template which asks for others is no mistake.
 	ValuesAreAssumed bool
 	Actions          profile.Actions

@@ -12,7 +12,6 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/render/helm/worker"
 	"github.com/cozystack/crdgate/internal/sandbox"
-	"github.com/cozystack/crdgate/internal/secret"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 )
@@ -28,8 +27,8 @@ type Chart struct {
 	links  links
 }
 
-// Load reads a chart's folder or archive. What links bring in from outside it goes into secrets.
-func Load(ctx context.Context, reader *source.Reader, place source.Place, secrets *secret.Set) (*Chart, error) {
+// Load reads a chart's folder or archive.
+func Load(ctx context.Context, reader *source.Reader, place source.Place) (*Chart, error) {
 	// Helm refuses a pipe or a device among the files, but reads these two before it looks.
 	for _, name := range []string{".helmignore", "Chart.yaml"} {
 		if err := source.CheckRegular(place.Join(name).Path); err != nil {
@@ -48,7 +47,7 @@ func Load(ctx context.Context, reader *source.Reader, place source.Place, secret
 	} else if err != nil {
 		return nil, links.loadError(place, path, err)
 	}
-	c := &Chart{Place: place, loaded: loaded, folder: place, links: links.hide(loaded.Files, place, secrets)}
+	c := &Chart{Place: place, loaded: loaded, folder: place, links: links.followed(loaded.Files)}
 	if !place.IsFolder() {
 		c.folder = place.Join(loaded.Name)
 	}

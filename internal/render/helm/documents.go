@@ -47,21 +47,27 @@ func newDecoded(parts []part) decoded {
 }
 
 // split divides a template's output as Helm does, which is more lenient than kubectl.
-func (d decoded) split(template *Template, output string) (documents []*Document) {
+func (d decoded) split(template *Template, output output) (documents []*Document) {
 	// Most templates give the same output in every render.
-	if known, found := d.outputs[documentKey{template.Name, output}]; found {
+	if known, found := d.outputs[documentKey{template.Name, output.text}]; found {
 		return known
 	}
 	place := template.file.place
-	rendered := &manifest.File{Name: place.Name, Revision: place.Revision, Text: output, Rendered: true}
-	for _, piece := range rendered.Parts(worker.Pieces(output)) {
+	rendered := &manifest.File{Name: place.Name, Revision: place.Revision, Text: output.text, Rendered: true}
+	pieces := worker.Pieces(output.text)
+	twins := output.twinPieces(pieces)
+	for i, piece := range rendered.Parts(pieces) {
 		key := documentKey{template.Name, piece.Text}
-		if d.documents[key] == nil {
+		switch {
+		case d.documents[key] != nil:
+		case piece.Text == twins[i]:
 			d.documents[key] = readDocument(template.Name, cmp.Or(d.sourceOf(template, piece.Text), piece))
+		default:
+			d.documents[key] = output.secrets.readDocument(template.Name, cmp.Or(d.sourceOf(template, piece.Text), piece), twins[i])
 		}
 		documents = append(documents, d.documents[key])
 	}
-	d.outputs[documentKey{template.Name, output}] = documents
+	d.outputs[documentKey{template.Name, output.text}] = documents
 	return documents
 }
 

@@ -38,6 +38,9 @@ func (c *Chart) Failure(err error) finding.Finding {
 	stopped, isLimit := errors.AsType[*sandbox.LimitError](err)
 	if !isLimit {
 		found := c.Finding(rules.ChartRender, "Helm cannot render the chart: "+OneLine(err), renderHint)
+		if hidden, isConcealed := errors.AsType[*concealedError](err); isConcealed {
+			err = hidden.original // A key is a digest, and must not change with what is shown.
+		}
 		return found.Because(templateName.ReplaceAllString(OneLine(err), ""))
 	}
 	problem := stopped.Error()

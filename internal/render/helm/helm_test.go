@@ -18,9 +18,9 @@ import (
 
 func render(t *testing.T, files testkit.Files) (*helm.Resolved, *helm.Rendering, error) {
 	t.Helper()
-	loaded, err := helm.Load(t.Context(), nil, source.Place{Path: files.Write(t), Name: "app", Revision: "main"}, nil)
+	loaded, err := helm.Load(t.Context(), nil, source.Place{Path: files.Write(t), Name: "app", Revision: "main"})
 	require.NoError(t, err)
-	chart, err := loaded.Resolve(t.Context(), nil, nil, "1.34.0")
+	chart, err := loaded.Resolve(t.Context(), nil, helm.Values{}, "1.34.0")
 	require.NoError(t, err)
 	empty := cluster.New(rules.Options{Version: kube.Newest})
 	rendering, err := chart.Render(t.Context(), helm.Request{Release: "r", Namespace: "default", Revision: 1, Cluster: empty})
@@ -80,7 +80,7 @@ func TestMergeValues(t *testing.T) {
 		Values:     []string{"c=set"},
 	})
 	require.NoError(t, err)
-	assert.Equal(t, map[string]any{"a": "file", "b": "json", "c": "set"}, values)
+	assert.Equal(t, map[string]any{"a": "file", "b": "json", "c": "set"}, values.Given)
 
 	_, err = helm.MergeValues(helm.ValueFlags{ValueFiles: []string{folder}})
 	assert.ErrorContains(t, err, "it is a folder")

@@ -16,7 +16,6 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
-	"github.com/cozystack/crdgate/internal/secret"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -39,7 +38,7 @@ func linksOutOf(chart source.Place) (found links) {
 		return nil // These hold only what was committed or packed.
 	}
 	root := source.RealPath(chart.Path)
-	repository := repositoryOf(root)
+	repository := source.RepositoryOf(root)
 	var search func(folder, name string)
 	searched := map[string]bool{root: true}
 	search = func(folder, name string) {
@@ -54,7 +53,7 @@ func linksOutOf(chart source.Place) (found links) {
 				continue
 			}
 			target := source.RealPath(child)
-			isShared := repository != "" && source.Within(target, repository) && !source.Within(target, filepath.Join(repository, ".git"))
+			isShared := source.IsPartOf(target, repository)
 			found = append(found, link{name: childName, inRepository: isShared})
 			// A shared folder may in turn link further out.
 			if isShared && !searched[target] {
@@ -65,16 +64,6 @@ func linksOutOf(chart source.Place) (found links) {
 	}
 	search(root, "")
 	return found
-}
-
-// repositoryOf returns the top of the git working tree that holds a folder, or "".
-func repositoryOf(folder string) string {
-	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
-			return folder
-		}
-	}
-	return ""
 }
 
 // loadError leaves out a parser's words if they may be about what a link leads to.
@@ -88,23 +77,16 @@ func (all links) loadError(chart source.Place, readAt string, err error) error {
 	return errors.New(chart.Reword(err.Error()))
 }
 
-// hide keeps what the links brought out of reports. It returns those that Helm followed.
-func (all links) hide(files []*common.File, chart source.Place, secrets *secret.Set) (followed links) {
-	for _, l := range all {
-		for _, file := range files {
-			if !l.brings(file.Name) {
-				continue
-			}
-			secrets.AddFile(chart.Join(file.Name).Name)
-			if !l.isSource(file) {
-				secrets.Add(string(file.Data))
-			}
-			if !slices.Contains(followed, l) {
-				followed = append(followed, l)
-			}
-		}
-	}
-	return followed
+// followed returns those that Helm has followed.
+func (all links) followed(files []*common.File) links {
+	return slices.DeleteFunc(all, func(l link) bool {
+		return !slices.ContainsFunc(files, func(file *common.File) bool { return l.brings(file.Name) })
+	})
+}
+
+// isPrivate reports whether a link brings a file that is no source of the chart, and so may be a key or a password.
+func (all links) isPrivate(file *common.File) bool {
+	return slices.ContainsFunc(all, func(l link) bool { return l.brings(file.Name) && !l.isSource(file) })
 }
 
 // isSource is true of a file that findings must be able to speak of, such as by the names of its fields.

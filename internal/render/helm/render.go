@@ -23,6 +23,8 @@ import (
 // Request is what a render sees.
 type Request struct {
 	Release, Namespace string
+	// TwinRelease and TwinNamespace, if set, are what those would be with other secrets.
+	TwinRelease, TwinNamespace string
 	// Revision is 1 for an install, and higher for an upgrade.
 	Revision int
 	Cluster  Cluster
@@ -46,7 +48,12 @@ type Rendering struct {
 	// LastTemplate is the last that a probe entered.
 	LastTemplate string
 
+	// SecretNames are those that it looked up, and that derive from a secret.
+	SecretNames []string
+
 	size worker.Size
+	// answers are what the lookups gave, in their order.
+	answers []answer
 }
 
 // Manifest returns the objects that Helm tracks, in the order in which it applies them.
@@ -100,15 +107,21 @@ func (r *Resolved) Render(ctx context.Context, request Request) (*Rendering, err
 	}
 	rendering.LastTemplate = result.LastTemplate
 	rendering.size = result.Size
-	if result.Error != "" {
-		return rendering, errors.New(result.Error)
+	secrets := r.secrecyOf(rendering)
+	twin := secrets.renderTwin(ctx, rendering, result)
+	switch {
+	case result.IsSchemaError:
+		return rendering, secrets.concealSchemaError(result.Error, twin.Error)
+	case result.Error != "":
+		return rendering, secrets.conceal(errors.New(result.Error), twin.Error)
 	}
 	r.valuesChecked = r.valuesChecked || !request.SkipSchema
 	for _, name := range slices.Sorted(maps.Keys(result.Texts)) {
 		if strings.HasSuffix(name, "NOTES.txt") {
 			continue
 		}
-		for _, document := range r.decoded.split(r.templates[name], result.Texts[name]) {
+		output := output{text: result.Texts[name], twin: twin.Texts[name], secrets: secrets}
+		for _, document := range r.decoded.split(r.templates[name], output) {
 			rendering.Documents = append(rendering.Documents, document)
 			rendering.Objects = append(rendering.Objects, document.Objects...)
 		}
@@ -119,10 +132,8 @@ func (r *Resolved) Render(ctx context.Context, request Request) (*Rendering, err
 	return rendering, nil
 }
 
-// run has the worker render, and notes in the rendering what the templates ask.
-func (r *Resolved) run(ctx context.Context, rendering *Rendering) (worker.Result, error) {
-	request := rendering.Request
-	job := worker.Request{
+func (r *Resolved) jobFor(request Request) worker.Request {
+	return worker.Request{
 		Input: r.input,
 		Release: common.ReleaseOptions{
 			Name:      request.Release,
@@ -137,6 +148,12 @@ func (r *Resolved) run(ctx context.Context, rendering *Rendering) (worker.Result
 		Measure:     request.Measure,
 		Probe:       request.Probe != nil,
 	}
+}
+
+// run has the worker render, and notes in the rendering what the templates ask.
+func (r *Resolved) run(ctx context.Context, rendering *Rendering) (worker.Result, error) {
+	request := rendering.Request
+	job := r.jobFor(request)
 	has := func(test worker.APITest) (bool, error) {
 		return request.Probe.Has(test.Template, test.API, test.Served), nil
 	}
@@ -164,6 +181,7 @@ func (r *Rendering) lookUp(call worker.Lookup) (reply worker.Found, err error) {
 		found, reply.StandIn = probe.Lookup(call.Template, l, found)
 		err = nil
 	}
+	r.answers = append(r.answers, answer{lookup: l, found: found})
 	for _, object := range found {
 		reply.Objects = append(reply.Objects, object.Value)
 	}

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -24,8 +25,11 @@ type Resolved struct {
 	// RemoteSchemas are the URLs that its values schemas refer to, which are not fetched.
 	RemoteSchemas []string
 
+	values Values
 	input  worker.Input
-	reader *source.Reader
+	// readsOutside is set once its values schema has referred to a file that is not in the repository.
+	readsOutside bool
+	reader       *source.Reader
 	// enabled and disabled are the chart and its subcharts.
 	enabled, disabled []part
 	// templates are by the names that Helm gives them. syntax has them all in order, and then the values that tpl could run.
@@ -64,13 +68,13 @@ func (t *Template) FileName() string {
 
 // Resolve does what helm install does before it renders. kubeVersion is as a server reports it, such as 1.34.2.
 func (c *Chart) Resolve(
-	ctx context.Context, reader *source.Reader, values map[string]any, kubeVersion string,
+	ctx context.Context, reader *source.Reader, values Values, kubeVersion string,
 ) (*Resolved, error) {
-	r := &Resolved{Chart: c, reader: reader, templates: map[string]*Template{}}
-	r.input = inputOf(c.loaded.Digest, values, kubeVersion)
+	r := &Resolved{Chart: c, reader: reader, values: values, templates: map[string]*Template{}}
+	r.input = inputOf(c.loaded.Digest, values.Given, kubeVersion)
 	outline, err := worker.Resolve.Run(ctx, r.input.Key, r.input, c.answerFiles(), r.answerSchema())
 	if err != nil {
-		return nil, err
+		return nil, r.secrecyOf(&Rendering{}).conceal(err, "")
 	}
 	r.RemoteSchemas = outline.RemoteSchemas
 	r.addParts(outline.Parts)
@@ -95,7 +99,13 @@ func inputOf(digest string, values map[string]any, kubeVersion string) worker.In
 
 // answerSchema reads the file that a $ref names.
 func (r *Resolved) answerSchema() sandbox.Answer {
-	return worker.AskSchema.AnsweredBy(r.reader.ReadFile)
+	return worker.AskSchema.AnsweredBy(func(path string) ([]byte, error) {
+		data, err := r.reader.ReadFile(path)
+		project := cmp.Or(source.RepositoryOf(source.RealPath(r.Place.Name)), ".")
+		isOwn := source.Within(path, r.Place.Path) || source.IsPartOf(path, project)
+		r.readsOutside = r.readsOutside || err == nil && !isOwn
+		return data, err
+	})
 }
 
 func (r *Resolved) addParts(parts []worker.Part) {

@@ -8,7 +8,8 @@ import (
 	"regexp"
 	"strings"
 
-	"helm.sh/helm/v4/pkg/cli/values"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	helmvalues "helm.sh/helm/v4/pkg/cli/values"
 	"helm.sh/helm/v4/pkg/getter"
 
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -16,10 +17,37 @@ import (
 )
 
 // ValueFlags are the ways in which Helm's command line gives values.
-type ValueFlags = values.Options
+type ValueFlags = helmvalues.Options
 
-// MergeValues merges values as Helm does, except that it fetches no URL.
-func MergeValues(flags ValueFlags) (map[string]any, error) {
+// Values are those of a release.
+type Values struct {
+	Given map[string]any
+	// Twin has others in the place of the secret ones, or is nil if there are none.
+	Twin map[string]any
+}
+
+// MergeValues merges values as Helm does, except that it fetches no URL. Those of a file that a link brings from outside
+// the repository are secret.
+func MergeValues(flags ValueFlags) (values Values, err error) {
+	var outside map[string]any
+	for _, path := range flags.ValueFiles {
+		if !source.LeadsOutside(path) || source.CheckRegular(path) != nil {
+			continue
+		}
+		own, err := mergeValues(ValueFlags{ValueFiles: []string{path}})
+		if err != nil {
+			return values, fmt.Errorf("%s is a symbolic link out of the repository, and what it leads to is no file of values", path)
+		}
+		outside = loader.MergeMaps(outside, manifest.Scramble(own).(map[string]any))
+	}
+	values.Given, err = mergeValues(flags)
+	if outside != nil {
+		values.Twin = loader.MergeMaps(values.Given, outside)
+	}
+	return values, err
+}
+
+func mergeValues(flags ValueFlags) (map[string]any, error) {
 	for _, path := range flags.ValueFiles {
 		if err := checkValuesFile(path); err != nil {
 			return nil, source.Unreadable(path, err)

@@ -220,6 +220,8 @@ var (
 	// quotations hold what a person wrote, which may be a Secret's data.
 	quotations = regexp.MustCompile("(?s) with config: `.*`| ?\\[patch: .*\\]| (?:in|from) object .*|`[^`]*`|map\\[.*\\]|\\{.*\\}")
 	literals   = regexp.MustCompile(`(?s)literal sources?.*`)
+	// These errors print a line of an env file, also as a list of its bytes.
+	envLine = regexp.MustCompile(`(?s)(env source files?: \[[^\]]*\]): .*`)
 )
 
 // summarize cuts an error of kustomize down to its cause, on one line.
@@ -227,6 +229,7 @@ func summarize(message string) string {
 	message = quotations.ReplaceAllString(wrappers.ReplaceAllString(message, ""), "")
 	message = userInfo.ReplaceAllString(message, "://")
 	message = literals.ReplaceAllString(message, "a literal is not KEY=VALUE")
+	message = envLine.ReplaceAllString(message, "$1: a line is not KEY=VALUE in UTF-8")
 	message = strings.NewReplacer(worker.Mount+string(filepath.Separator), "", worker.Mount, ".").Replace(message)
 	return strings.Join(strings.Fields(message), " ")
 }

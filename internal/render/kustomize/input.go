@@ -44,7 +44,10 @@ func (s *survey) readGenerators(l layer) {
 	}
 }
 
-var encryptedVariable = regexp.MustCompile(`(?m)^[\w.-]+=ENC\[.*$`)
+var (
+	encryptedVariable = regexp.MustCompile(`(?m)^[\w.-]+=ENC\[.*$`)
+	nameWithExtension = regexp.MustCompile(`^[\w./-]*\.[a-z]{2,10}$`)
+)
 
 func (s *survey) readGenerator(l layer, kind string, at manifest.Path, arguments types.GeneratorArgs) {
 	if l.written.Object == nil {
@@ -55,9 +58,23 @@ func (s *survey) readGenerator(l layer, kind string, at manifest.Path, arguments
 		kind: kind, names: []string{arguments.Name}, namespace: arguments.Namespace,
 	}
 	s.inputs = append(s.inputs, in)
+	if kind == "Secret" {
+		for _, literal := range arguments.LiteralSources {
+			s.generatedSecrets = append(s.generatedSecrets, strings.Trim(sourcePath(literal), `"'`))
+		}
+	}
 	for _, name := range generatorFiles(arguments) {
 		location := path.Join(l.folder, name)
-		data, _ := s.files.read(location) // The build reports one that cannot be read.
+		data, err := s.files.read(location)
+		switch {
+		case kind != "Secret":
+		case err == nil:
+			s.generatedSecrets = append(s.generatedSecrets, string(data))
+			s.generatedSecrets = append(s.generatedSecrets, manifest.PartsOf(string(data))...)
+		case !nameWithExtension.MatchString(name):
+			// The build reports it. It may be a literal in the wrong list.
+			s.generatedSecrets = append(s.generatedSecrets, name)
+		}
 		if !bytes.Contains(data, []byte("ENC[AES256_GCM,")) {
 			continue
 		}

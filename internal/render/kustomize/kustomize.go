@@ -64,7 +64,7 @@ func Build(ctx context.Context, request Request) Output {
 	case err != nil:
 		return Output{Failed: true, Err: err}
 	case len(s.refusals) > 0:
-		return failure(s.refusals...)
+		return failure(s.conceal(s.refusals)...)
 	case len(s.remote) > 0:
 		return Output{Failed: true, Remote: s.remote}
 	}
@@ -84,14 +84,16 @@ func (s *survey) finish(built []worker.Built, variables variables) Output {
 	}
 	common := s.flux.Key("commonMetadata")
 	s.addMetadata(0, common.Key("labels"), common.Key("annotations"))
+	taints := s.taints()
 	for i, origin := range s.originsOf(built) {
-		object := origin.object()
+		object := origin.object(taints)
 		if object.APIVersion() == "" {
 			missing := object.Finding(rules.KustomizeBuild, nil, "the object has no apiVersion", "add it")
 			output.Findings = append(output.Findings, missing.Because("apiVersion"))
 		}
 		output.Findings = append(output.Findings, variables.substitute(built[i], object, origin)...)
 		object.Value = withCommonMetadata(object.Value, common)
+		object.Marks = append(object.Marks, commonMarks(common)...)
 		if origin.input.isEncrypted && s.flux.Key("decryption").Value() != nil {
 			object.Value["sops"] = map[string]any{}
 		}

@@ -15,14 +15,15 @@ type origin struct {
 	input *input
 	index int
 	edits []edit
-	// variables are those that were substituted into it.
-	variables map[string]string
+	// isSubstituted is set if variables were filled into it.
+	isSubstituted bool
 }
 
 // object returns what was built, with the place of its input.
-func (o *origin) object() *manifest.Object {
+func (o *origin) object(taints []manifest.Taint) *manifest.Object {
 	from := o.input.Object
-	return &manifest.Object{Value: o.built, Document: from.Document, Root: slices.Concat(from.Root, o.input.Path), Origin: o}
+	root := slices.Concat(from.Root, o.input.Path)
+	return &manifest.Object{Value: o.built, Document: from.Document, Root: root, Origin: o, Marks: o.marks(taints)}
 }
 
 // claim says how much of a path one document has.

@@ -37,7 +37,7 @@ func PostRender(
 	for i, in := range s.inputs {
 		if in.Object != nil {
 			value := withCommonMetadata(in.Object.Value, common)
-			rendered[i] = changed(in.Object, &origin{built: value, input: in, index: i, edits: s.edits})
+			rendered[i] = changed(&origin{built: value, input: in, index: i, edits: s.edits}, s.taints())
 		}
 	}
 	return rendered, nil
@@ -57,11 +57,12 @@ func surveyOf(ctx context.Context, objects []*manifest.Object, settings manifest
 	return s
 }
 
-func changed(object *manifest.Object, from *origin) *manifest.Object {
-	if reflect.DeepEqual(object.Value, from.built) {
-		return object
+// changed returns the input itself if the post-renderer has left it alone.
+func changed(from *origin, taints []manifest.Taint) *manifest.Object {
+	if reflect.DeepEqual(from.input.Object.Value, from.built) {
+		return from.input.Object
 	}
-	return &manifest.Object{Value: from.built, Document: object.Document, Root: object.Root, Origin: from}
+	return from.object(taints)
 }
 
 func postRender(
@@ -86,7 +87,7 @@ func postRender(
 	rendered := make([]*manifest.Object, len(objects))
 	for _, from := range s.originsOf(built) {
 		if from.index >= 0 {
-			rendered[from.index] = changed(objects[from.index], from)
+			rendered[from.index] = changed(from, s.taints())
 		}
 	}
 	return rendered, nil

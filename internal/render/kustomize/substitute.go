@@ -7,10 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/secret"
 )
 
 const escapeHint = "if it is not meant for Flux, write $${...}, or annotate the object with " + worker.SubstituteKey + ": disabled"
@@ -29,7 +32,12 @@ type Variables struct {
 	Values map[string]string
 	// Unknown, if it is not "", is the value of a variable that is not set and has no default.
 	Unknown string
+	// Twins has, for each kind of mark, other values for the variables that are so marked.
+	Twins map[manifest.MarkKind]map[string]string
 }
+
+// markKinds are in the order of the worker's twins.
+var markKinds = []manifest.MarkKind{manifest.Secret, manifest.Unknown}
 
 func newVariables(request Request) variables {
 	postBuild := manifest.Spot{Object: request.Flux}.Key("spec", "postBuild")
@@ -41,7 +49,17 @@ func (v variables) substitution() *worker.Substitution {
 	if len(v.Values) == 0 && v.Unknown == "" {
 		return nil
 	}
-	return &worker.Substitution{Variables: worker.Variables{Values: v.Values, Unset: v.Unknown}, Strict: v.strict}
+	substitution := &worker.Substitution{Variables: worker.Variables{Values: v.Values, Unset: v.Unknown}, Strict: v.strict}
+	for _, kind := range markKinds {
+		twin := worker.Variables{Values: map[string]string{}, Unset: v.Unknown}
+		maps.Copy(twin.Values, v.Values)
+		maps.Copy(twin.Values, v.Twins[kind])
+		if kind == manifest.Unknown {
+			twin.Unset = secret.Scramble(v.Unknown)
+		}
+		substitution.Twins = append(substitution.Twins, twin)
+	}
+	return substitution
 }
 
 func (v variables) checkNames() (findings []finding.Finding) {
@@ -59,6 +77,10 @@ func (v variables) checkNames() (findings []finding.Finding) {
 			found = at.Object.Finding(rules.Substitution, at.Path, message, hint)
 		}
 		found.Excerpt = finding.Excerpt{} // The line has the value.
+		if _, isSecret := v.Twins[manifest.Secret][name]; isSecret && len(validation.IsConfigMapKey(name)) > 0 {
+			// Not even a Secret can have this key, so it is likely to be a piece of a value.
+			found.Message = "a key of a Secret is not a valid name for a variable"
+		}
 		findings = append(findings, found.Because(name))
 	}
 	return findings
@@ -75,7 +97,12 @@ func (v variables) substitute(built worker.Built, object *manifest.Object, from 
 	}
 	if len(built.Filled) > 0 {
 		object.Value = built.Filled
-		from.variables = v.Values
+		from.isSubstituted = true
+	}
+	for i, twin := range built.Twins {
+		if len(twin) > 0 {
+			object.Marks = append(object.Marks, manifest.Differences(object.Value, twin, markKinds[i], nil)...)
+		}
 	}
 	return findings
 }

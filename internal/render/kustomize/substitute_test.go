@@ -64,14 +64,26 @@ func TestSubstitutionCanBeDisabled(t *testing.T) {
 	}
 }
 
-func TestFindingsNameAVariableAndNotItsValue(t *testing.T) {
-	object := substituted(t, "  a: ${pin}\n  b: ${word}", map[string]string{"pin": "1234", "word": "a!"}, "").Objects[0]
-	path := manifest.Keys("data", "a")
-	_, isUnquoted := object.Unquoted(path)
+func TestSubstitutionMarksWhatVariablesBring(t *testing.T) {
+	files := testkit.Files{"app/a.yaml": configMap + "data:\n  a: ${pin}\n  b: ${public}\n  c: x-${unset:0:3}\n  ${pin}: d"}
+	request := requestFor(t, files, "  postBuild: {}")
+	request.Variables = Variables{
+		Values:  map[string]string{"pin": "1234", "public": "1234"},
+		Twins:   map[manifest.MarkKind]map[string]string{manifest.Secret: {"pin": "2345"}},
+		Unknown: "unknown",
+	}
+	object := Build(t.Context(), request).Objects[0]
+	data := manifest.Keys("data")
+	for key, want := range map[string][2]bool{"a": {true, false}, "b": {false, false}, "c": {false, true}, "1234": {true, false}} {
+		got := [2]bool{object.IsMarked(manifest.Secret, data.Key(key)), object.IsMarked(manifest.Unknown, data.Key(key))}
+		assert.Equal(t, want, got, key)
+	}
+
+	_, isUnquoted := object.Unquoted(data.Key("a"))
 	assert.False(t, isUnquoted)
 	wrongType, _ := rules.Named("wrong-type")
-	found := object.Finding(wrongType, path, "1234 is no string, and nor is 12345", "quote it")
-	assert.Equal(t, "${pin} is no string, and nor is 12345", found.Message)
+	found := object.Finding(wrongType, data.Key("a"), "1234 is no string, and nor is 12345", "quote it")
+	assert.Equal(t, "[secret] is no string, and nor is 12345", found.Message)
 	assert.Contains(t, found.Hint, "Flux drops the quotes")
-	assert.Equal(t, `"${word}" is invalid`, object.Finding(wrongType, manifest.Keys("data", "b"), `"a!" is invalid`, "").Message)
+	assert.Equal(t, "1234 is no string", object.Finding(wrongType, data.Key("b"), "1234 is no string", "").Message)
 }

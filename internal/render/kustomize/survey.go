@@ -41,6 +41,11 @@ type survey struct {
 	edits                     []edit
 	patches                   []*patch
 
+	// copiesValues is set if a replacement, a var or a transformer may copy out of a Secret.
+	copiesValues bool
+	// generatedSecrets are the values of the secretGenerators.
+	generatedSecrets []string
+
 	remote, missing []string
 	// refusals keep kustomize from being run. suspects are reported only if it fails.
 	refusals, suspects []finding.Finding
@@ -119,6 +124,7 @@ func (s *survey) readLayer(l layer, first int) {
 		at := l.written.Key("helmCharts")
 		s.suspects = append(s.suspects, report(at, "Flux does not inflate charts", "deploy the chart with a HelmRelease"))
 	}
+	s.copiesValues = s.copiesValues || mayCopyFromSecret(l.parsed)
 	s.addEdits(l, first)
 }
 

@@ -10,13 +10,14 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/secret"
 )
 
 // Result returns a result as its readers get it. Nothing decides anything by it afterwards.
 func Result(result finding.Result) finding.Result {
 	result.Findings = slices.Clone(result.Findings)
 	for i, f := range result.Findings {
-		result.Findings[i] = withCircumstances(f)
+		result.Findings[i] = withoutSecrets(withCircumstances(f))
 	}
 	return result
 }
@@ -55,4 +56,13 @@ func describeReleases(names []string) string {
 		versions[i], _ = kube.ParseVersion(name) // A Version has written it.
 	}
 	return kube.Describe(versions)
+}
+
+func withoutSecrets(f finding.Finding) finding.Finding {
+	f.ShownUnit = f.Unit
+	secrets := secret.TextsOf(f.Secrets...)
+	for _, text := range []*string{&f.Message, &f.Object, &f.Path, &f.Example, &f.ExampleUpdate} {
+		*text = secrets.Hide(*text)
+	}
+	return f
 }
