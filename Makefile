@@ -20,7 +20,7 @@ test:
 
 # Only the packages that run goroutines or share state, because a race build compiles every dependency again.
 # It does so sooner without inlining. The fuzz seeds are slow there, and "test" runs them.
-CONCURRENT := ./internal/parallel/... ./internal/deploy/... ./internal/source/... ./internal/cluster/... ./internal/pipeline/... ./internal/apiserver/kube/... ./validate/...
+CONCURRENT := ./internal/parallel/... ./internal/sandbox/... ./internal/deploy/... ./internal/source/... ./internal/cluster/... ./internal/pipeline/... ./internal/apiserver/kube/... ./validate/...
 RACE := -race -gcflags='all=-l -dwarf=false'
 test-race:
 	CGO_ENABLED=1 $(GO_TEST) $(RACE) -skip '^Fuzz' $(CONCURRENT)

@@ -120,7 +120,8 @@ func TestNameConflicts(t *testing.T) {
 			manifest.Keys("spec", "names").Set(second, claimed)
 			manifest.Keys("metadata", "name").Set(second, "gadgets.example.com")
 			sources := []source.File{source.FromBytes("a", []byte(encode(t, first))), source.FromBytes("b", []byte(encode(t, second)))}
-			findings := plain.Files{Sources: sources}.Deploy(t.Context(), deploy.Env{Cluster: gatecluster.New(live.options)}).Result.Findings
+			env := deploy.Env{Cluster: gatecluster.New(live.options)}
+			findings := plain.Files{Sources: sources}.Deploy(t.Context(), env).Result.Findings
 			assert.Equal(t, install(t, second) == "False", finding.HasError(findings))
 		})
 	}

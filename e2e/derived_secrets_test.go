@@ -196,7 +196,9 @@ func TestFilesOutsideTheRepositoryAreNotQuoted(t *testing.T) {
 func TestValuesSchemaQuotesNoString(t *testing.T) {
 	for _, schema := range []string{`{"pattern": "^[a-z]+$"}`, `{"format": "ipv4"}`} {
 		files := testkit.Chart("")
-		files["values.schema.json"] = `{"$schema": "http://json-schema.org/draft-07/schema#", "properties": {"password": ` + schema + `}}`
-		assert.Contains(t, assertStaysSecret(t, files.Write(t), "chart-render", "chart", ".", "--set", "password="+password), "/password")
+		files["values.schema.json"] = `{"$schema": "http://json-schema.org/draft-07/schema#",` +
+			`"properties": {"password": ` + schema + `}}`
+		output := assertStaysSecret(t, files.Write(t), "chart-render", "chart", ".", "--set", "password="+password)
+		assert.Contains(t, output, "/password")
 	}
 }

@@ -58,12 +58,27 @@ var growthCases = []growthCase{
 		}
 		return []string{"platform", "--root", b.scratch, filepath.Dir(b.put("cluster/releases.yaml", releases))}
 	}},
+	{"objects, each with a patch", 15, func(b bench, size int) []string {
+		b.put("app/all.yaml", numbered(size, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}, data: {}}\n", ""))
+		kustomization := "resources: [all.yaml]\npatches:\n" + numbered(size, "- target: {name: c%d}\n"+addingPatch, "")
+		return []string{"platform", "--root", b.scratch, filepath.Dir(b.put("app/kustomization.yaml", kustomization))}
+	}},
+	{"overlays that patch one CRD", 25, func(b bench, size int) []string {
+		b.put("base/crd.json", widgetCRD(`"size": {"type": "integer"}`))
+		b.put("base/kustomization.yaml", "resources: [crd.json]")
+		for i := range size {
+			const overlay = "resources: [../base]\npatches:\n- target: {kind: CustomResourceDefinition}\n" + addingPatch
+			b.put(fmt.Sprintf("overlay%d/kustomization.yaml", i), overlay)
+		}
+		return []string{"validate", b.scratch}
+	}},
 }
 
 const (
-	listHead   = "apiVersion: v1\nkind: List\nitems:\n"
-	chartFile  = "{apiVersion: v2, name: app, version: 0.1.0}"
-	appObjects = `---
+	listHead    = "apiVersion: v1\nkind: List\nitems:\n"
+	addingPatch = `  patch: '[{"op": "add", "path": "/metadata/labels", "value": {"a": "b"}}]'` + "\n"
+	chartFile   = "{apiVersion: v2, name: app, version: 0.1.0}"
+	appObjects  = `---
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -100,7 +100,8 @@ func (c *checking) addGoTypesFlag(command *cobra.Command) *checking {
 }
 
 func (c *checking) addAlphaFlag(command *cobra.Command) {
-	command.Flags().BoolVar(&c.plan.Options.AllowAlpha, "allow-alpha", false, "report breaking changes to alpha versions as warnings")
+	const usage = "report breaking changes to alpha versions as warnings"
+	command.Flags().BoolVar(&c.plan.Options.AllowAlpha, "allow-alpha", false, usage)
 }
 
 func (c *checking) prepare(flags *pflag.FlagSet) (err error) {

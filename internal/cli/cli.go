@@ -66,7 +66,7 @@ func runUntilInterrupted(root *cobra.Command) (err error) {
 		// Some work cannot be stopped, such as a read of standard input.
 		const patience = time.Second
 		select {
-		case <-done:
+		case <-done: //nolint:errcheck // The signal is the cause.
 		case <-time.After(patience):
 		}
 		err = context.Cause(ctx)

@@ -45,11 +45,10 @@ func (o *Object) secretsNear(path Path) []string {
 func (o *Object) conceal(found *finding.Finding, path Path) {
 	o.Conceal(found, path)
 	excerpt := found.Excerpt
-	_, isInPlace := o.secretPlace(path)
 	// In flow style, any part of the document may be on the same line.
 	sharesLine := strings.ContainsAny(excerpt.Before+excerpt.After, "{[") && o.Document.mayHoldSecret() && o.holdsSecretPlace()
 	isRendered := slices.Contains(o.Document.SecretLines, found.Line-o.Document.line)
-	if o.Kind() != "Secret" && !isInPlace && !sharesLine && !isRendered && !o.Document.File.Outside {
+	if o.Kind() != "Secret" && !o.isInSecretPlace(path) && !sharesLine && !isRendered && !o.Document.File.Outside {
 		return
 	}
 	found.Excerpt = finding.Excerpt{}
@@ -62,8 +61,5 @@ func (o *Object) conceal(found *finding.Finding, path Path) {
 
 // holdsSecretPlace reports whether the object, or another of its document, has a part that is secret by what it is.
 func (o *Object) holdsSecretPlace() bool {
-	return len(o.Root) > 0 || slices.ContainsFunc(Path{}.Descendants(o.Value), func(path Path) bool {
-		_, isInPlace := o.secretPlace(path)
-		return isInPlace
-	})
+	return len(o.Root) > 0 || slices.ContainsFunc(Path{}.Descendants(o.Value), o.isInSecretPlace)
 }

@@ -51,11 +51,11 @@ var secretOperation = regexp.MustCompile(`path"?: *["']?/(?:data|stringData)\b`)
 // plainProblem matches a parser's message that quotes nothing of the text.
 var plainProblem = regexp.MustCompile(`^(?:[a-zA-Z ,;-]|'[-:,\]}]'|<document start>)*$`)
 
-// secretPlace returns the part of an object that holds a path, and is secret by what it is: the data of a Secret, also of
+// isInSecretPlace reports whether a path leads into a part that is secret by what it is: the data of a Secret, also of
 // one within another object, a secretGenerator, or a patch that may be for a Secret.
-func (o *Object) secretPlace(path Path) (Path, bool) {
+func (o *Object) isInSecretPlace(path Path) bool {
 	if o.Kind() != "Secret" && (o.Document == nil || !o.Document.mayHoldSecret()) {
-		return nil, false
+		return false
 	}
 	var holder any = o.Value
 	for i, step := range path {
@@ -68,11 +68,11 @@ func (o *Object) secretPlace(path Path) (Path, bool) {
 			entries["op"] != nil && step.Key == "value" && secretSetting.MatchString(fmt.Sprint(" ", entries["path"])),
 			path[:i].LastKey() == "secretGenerator" && !slices.Contains(publicGeneratorKeys, step.Key),
 			isPatch && mayPatchSecret(value):
-			return path[:i+1], true
+			return true
 		}
 		holder = value
 	}
-	return nil, false
+	return false
 }
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
@@ -94,8 +94,7 @@ func mayPatchSecret(patch any) bool {
 
 // IsSecret reports whether the value at a path is secret, or holds a marked one.
 func (o *Object) IsSecret(path Path) bool {
-	_, isInPlace := o.secretPlace(path)
-	return isInPlace || o.IsMarked(Secret, path)
+	return o.isInSecretPlace(path) || o.IsMarked(Secret, path)
 }
 
 // secretKeys returns the keys on a path that are likely to be pieces of a Secret's value. YAML makes keys of those

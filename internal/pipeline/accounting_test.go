@@ -61,7 +61,8 @@ func TestEveryInputIsCheckedSkippedOrAFailure(t *testing.T) {
 		require.NoError(t, os.WriteFile(damaged, []byte(text), 0o644))
 		input := rapid.SampledFrom([]string{damaged, filepath.Dir(damaged)}).Draw(t, "input")
 		step := pipeline.Files{Paths: []string{good, input}, Resources: rapid.Bool().Draw(t, "resources")}
-		result, err := pipeline.Run(t.Context(), pipeline.Plan{Steps: []pipeline.Step{step}, Options: rules.Options{Version: kube.Newest}})
+		plan := pipeline.Plan{Steps: []pipeline.Step{step}, Options: rules.Options{Version: kube.Newest}}
+		result, err := pipeline.Run(t.Context(), plan)
 		require.NoError(t, err)
 
 		checked := result.CRDs + result.Resources + result.Objects + result.Unchecked - 1

@@ -18,7 +18,8 @@ func runOnRange(t *testing.T, text, stdin string, step pipeline.Step) finding.Re
 	t.Helper()
 	releases, err := kube.ParseRange(text)
 	require.NoError(t, err)
-	result, err := pipeline.RunOn(t.Context(), pipeline.Plan{Stdin: strings.NewReader(stdin), Steps: []pipeline.Step{step}}, releases)
+	plan := pipeline.Plan{Stdin: strings.NewReader(stdin), Steps: []pipeline.Step{step}}
+	result, err := pipeline.RunOn(t.Context(), plan, releases)
 	require.NoError(t, err)
 	require.Empty(t, result.Failures)
 	return words.Result(result)

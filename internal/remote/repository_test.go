@@ -151,7 +151,8 @@ func TestRedirectToAnotherOriginCarriesNoLogin(t *testing.T) {
 	}))
 	defer redirecting.Close()
 
-	assertFetches(t, remote.Chart{URL: "http://user:s3cret@" + redirecting.Listener.Addr().String() + "/charts", Name: "app"}, archive)
+	address := "http://user:s3cret@" + redirecting.Listener.Addr().String() + "/charts"
+	assertFetches(t, remote.Chart{URL: address, Name: "app"}, archive)
 	assert.EqualValues(t, 2, logins.Load())
 	assert.Zero(t, other.Logins())
 }

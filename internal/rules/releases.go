@@ -69,9 +69,9 @@ var (
 	}
 	RenderLimit = finding.Rule{
 		Name: "render-limit", Severity: finding.Error, Command: "chart",
-		Summary: "A chart's templates take too much time, memory or output, or recurse without end.",
-		Reason: "Helm has no limits, and would hang or crash. " +
-			"crdgate stops a render at 20 seconds, 1 GiB of memory or 64 MiB of output, far above what real charts need.",
+		Summary: "A chart, a kustomize build or a platform takes too much time, memory or output, or recurses without end.",
+		Reason: "Helm and kustomize have no limits, and would hang or crash. " +
+			"crdgate stops them at 20 seconds of processor time, 1 GiB of memory or 64 MiB of output, far above what real input needs.",
 	}
 	LinkOutsideChart = finding.Rule{
 		Name: "link-outside-chart", Severity: finding.Warning, Command: "chart",

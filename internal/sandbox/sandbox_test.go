@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/sandbox"
 )
 
@@ -69,10 +70,10 @@ var deeds = map[string]func(argument string) (string, error){
 		return strconv.Itoa(sum), nil
 	},
 	"get": func(address string) (string, error) {
-		_, err := http.Get(address) //nolint:bodyclose // There is no response.
+		_, err := http.Get(address)
 		return sandbox.RefusedAddress() + ": " + fmt.Sprint(err), nil
 	},
-	"run": func(program string) (string, error) { return exec.LookPath(program) },
+	"run": exec.LookPath,
 }
 
 func init() {

@@ -121,7 +121,8 @@ func (r *HelmRelease) buildChart(
 	}
 	if err := found.useValuesFiles(spec, read); err != nil {
 		const hint = "in a GitRepository, their paths start at its root, not at the chart"
-		return nil, deploy.Refused(object.Finding(rules.ValuesSource, at.Key("valuesFiles"), "the chart cannot be built: "+err.Error(), hint))
+		message := "the chart cannot be built: " + err.Error()
+		return nil, deploy.Refused(object.Finding(rules.ValuesSource, at.Key("valuesFiles"), message, hint))
 	}
 	return found, deploy.Outcome{}
 }

@@ -35,7 +35,8 @@ func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
 			continue
 		}
 		path := manifest.Keys("spec", "postBuild", "substituteFrom").Index(i)
-		need := deploy.Need{Object: id, Effect: deploy.CannotRender, Optional: from.Optional, Place: deploy.At(k.object, path.Key("name"))}
+		place := deploy.At(k.object, path.Key("name"))
+		need := deploy.Need{Object: id, Effect: deploy.CannotRender, Optional: from.Optional, Place: place}
 		if from.Optional {
 			need.Effect = deploy.FailsAndRetries
 		}

@@ -162,7 +162,9 @@ func (ch change) check(resource written) (result finding.Result) {
 
 // wasMended reports whether the old copy of a resource was stored despite its findings. What a build still fixes in the
 // resource, it is taken to have fixed then.
-func (w written) wasMended(old *manifest.Object, findings []finding.Finding, judge func(*manifest.Object) []finding.Finding) bool {
+func (w written) wasMended(
+	old *manifest.Object, findings []finding.Finding, judge func(*manifest.Object) []finding.Finding,
+) bool {
 	fixed := slices.DeleteFunc(judge(w.object), func(found finding.Finding) bool { return w.fixedBy(found, judge) == nil })
 	return !finding.HasError(finding.Without(written{object: old}.dropUnreliable(findings, nil).Findings, fixed))
 }

@@ -205,7 +205,8 @@ func TestAnObjectOnBothSidesIsAnUpdate(t *testing.T) {
 			c := cluster.New(rules.Options{Version: kube.Newest})
 			_, err := plain.Files{Sources: find(t, test.old), Resources: true}.Seed(t.Context(), deploy.Env{Cluster: c})
 			require.NoError(t, err)
-			assert.Equal(t, test.want, placesOf(plain.Files{Sources: find(t, test.updated), Resources: true}.Deploy(t.Context(), deploy.Env{Cluster: c}).Result))
+			files := plain.Files{Sources: find(t, test.updated), Resources: true}
+			assert.Equal(t, test.want, placesOf(files.Deploy(t.Context(), deploy.Env{Cluster: c}).Result))
 		})
 	}
 }

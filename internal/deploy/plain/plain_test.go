@@ -22,7 +22,8 @@ import (
 
 func install(sources []source.File, version kube.Version) finding.Result {
 	files := plain.Files{Sources: sources, Resources: true}
-	return words.Result(files.Deploy(context.Background(), deploy.Env{Cluster: cluster.New(rules.Options{Version: version})}).Result.Sorted())
+	env := deploy.Env{Cluster: cluster.New(rules.Options{Version: version})}
+	return words.Result(files.Deploy(context.Background(), env).Result.Sorted())
 }
 
 func TestResources(t *testing.T) {
@@ -69,7 +70,8 @@ func TestUpgradeReportsOnlyWhatTheChangeBrings(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, unread.Findings)
 
-	result := plain.Files{Sources: []source.File{input(t, "new", "crd.yaml", "minimum: 1", "minimum: 5")}}.Deploy(t.Context(), deploy.Env{Cluster: c}).Result.Sorted()
+	tightened := plain.Files{Sources: []source.File{input(t, "new", "crd.yaml", "minimum: 1", "minimum: 5")}}
+	result := tightened.Deploy(t.Context(), deploy.Env{Cluster: c}).Result.Sorted()
 	require.Len(t, result.Findings, 2)
 	assert.Equal(t, "crd-removed", result.Findings[0].Rule)
 	assert.Equal(t, "validation-tightened", result.Findings[1].Rule)

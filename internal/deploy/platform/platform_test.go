@@ -164,11 +164,13 @@ func TestOrder(t *testing.T) {
 		"a race that heals":  {fakes{provider, user(deploy.FailsAndRetries)}, "Unit/user warning " + race},
 		"a blocked unit":     {fakes{user(deploy.CannotRender), provider}, "Unit/user warning " + race},
 		"a race that stalls": {fakes{provider, user(deploy.FailsPermanently)}, "Unit/user error " + race},
-		"an awaited child":   {fakes{user(deploy.FailsPermanently, "b"), {name: "b", gives: names{"provider"}, waits: true}, provider}, ""},
-		"a child":            {fakes{user(deploy.FailsPermanently, "b"), parent, provider}, "Unit/user error " + race},
-		"no provider":        {fakes{user(deploy.FailsAndRetries)}, "Unit/user error " + rules.NotProvided.Name},
-		"no such unit":       {fakes{{name: "a", dependsOn: names{"absent"}}}, "Unit/a error " + rules.UnknownDependency.Name},
-		"itself":             {fakes{{name: "a", dependsOn: names{"a"}}}, "Unit/a error " + deadlock},
+		"an awaited child": {
+			fakes{user(deploy.FailsPermanently, "b"), {name: "b", gives: names{"provider"}, waits: true}, provider}, "",
+		},
+		"a child":      {fakes{user(deploy.FailsPermanently, "b"), parent, provider}, "Unit/user error " + race},
+		"no provider":  {fakes{user(deploy.FailsAndRetries)}, "Unit/user error " + rules.NotProvided.Name},
+		"no such unit": {fakes{{name: "a", dependsOn: names{"absent"}}}, "Unit/a error " + rules.UnknownDependency.Name},
+		"itself":       {fakes{{name: "a", dependsOn: names{"a"}}}, "Unit/a error " + deadlock},
 		"a cycle": {
 			fakes{{name: "a", dependsOn: names{"b"}}, {name: "b", dependsOn: names{"a"}}},
 			"Unit/a error " + deadlock,
@@ -184,7 +186,10 @@ func TestOrder(t *testing.T) {
 			"Unit/user error " + deadlock,
 		},
 		"a second user behind the first": {
-			fakes{provider, user(deploy.FailsAndRetries), {name: "b", needs: names{"thing"}, effect: deploy.FailsPermanently, dependsOn: names{"user"}}},
+			fakes{
+				provider, user(deploy.FailsAndRetries),
+				{name: "b", needs: names{"thing"}, effect: deploy.FailsPermanently, dependsOn: names{"user"}},
+			},
 			"Unit/user warning " + race,
 		},
 	} {

@@ -38,7 +38,8 @@ func TestASecondDeploymentIsAnUpgrade(t *testing.T) {
 }
 
 func TestFindingsNameTheUnit(t *testing.T) {
-	findings := releaseOf(t, `{{ fail "no" }}`).Deploy(t.Context(), envOf(cluster.New(rules.Options{Version: kube.Newest}))).Result.Findings
+	env := envOf(cluster.New(rules.Options{Version: kube.Newest}))
+	findings := releaseOf(t, `{{ fail "no" }}`).Deploy(t.Context(), env).Result.Findings
 	require.Len(t, findings, 1)
 	assert.Equal(t, "release default/release-name of chart app", findings[0].Unit)
 }

@@ -136,7 +136,7 @@ func (s *secrecy) conceal(err error, twin string) error {
 }
 
 var (
-	errorPosition = regexp.MustCompile(`^(?:execution error at \(|template: |parse error at \()?[^\s(:"]+/templates/[^:()"\n]+(?::\d+)*`)
+	errorPosition = regexp.MustCompile(`^(?:\w+ error at \(|template: )?[^\s(:"]+/templates/[^:()"\n]+(?::\d+)*`)
 	// quotedValue matches where the schema's library quotes a string that it refuses.
 	quotedValue = regexp.MustCompile(`(?m)^(\s*- at '[^']*': )'.*' (does not match pattern '|is not valid [\w-]+)(?:: .*)?`)
 )

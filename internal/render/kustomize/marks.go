@@ -136,12 +136,12 @@ func commonMarks(common manifest.Spot) (marks []manifest.Mark) {
 	return marks
 }
 
+//nolint:staticcheck // kustomize still takes vars.
 func mayCopyFromSecret(k types.Kustomization) bool {
 	for _, each := range k.Replacements {
 		if each.Source == nil || each.Source.Kind == "" || each.Source.Kind == "Secret" {
 			return true
 		}
 	}
-	isFromSecret := func(each types.Var) bool { return each.ObjRef.Kind == "Secret" } //nolint:staticcheck // kustomize still takes vars.
-	return len(k.Transformers) > 0 || slices.ContainsFunc(k.Vars, isFromSecret)       //nolint:staticcheck // Likewise.
+	return len(k.Transformers) > 0 || slices.ContainsFunc(k.Vars, func(each types.Var) bool { return each.ObjRef.Kind == "Secret" })
 }

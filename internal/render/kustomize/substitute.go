@@ -16,7 +16,8 @@ import (
 	"github.com/cozystack/crdgate/internal/secret"
 )
 
-const escapeHint = "if it is not meant for Flux, write $${...}, or annotate the object with " + worker.SubstituteKey + ": disabled"
+const escapeHint = "if it is not meant for Flux, write $${...}, or annotate the object with " +
+	worker.SubstituteKey + ": disabled"
 
 var variableUse = regexp.MustCompile(`\$\{([_[:alpha:]]\w*)`)
 

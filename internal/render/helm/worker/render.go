@@ -91,7 +91,7 @@ func render(request Request) (Result, error) {
 	r.result.Tested = slices.Sorted(maps.Keys(r.tested))
 	if err != nil {
 		r.result.Error = err.Error()
-		return r.result, nil //nolint:nilerr // The parent needs the rest of the result too.
+		return r.result, nil // The parent needs the rest of the result too.
 	}
 	documents := 0
 	for _, text := range r.result.Texts {
