@@ -37,10 +37,12 @@ func (c *Cluster) noteNames(object *Object) {
 }
 
 // conceal takes the secrets of the stored object out of the findings on its successor, whose own are out already.
-func conceal(answer *Answer) {
+func (c *Cluster) conceal(answer *Answer) {
+	crd := c.crds[answer.ID.GroupKind]
 	for i := range answer.Findings {
 		found := &answer.Findings[i]
 		found.SelfContained = true
+		found.FromOutside = found.FromOutside || crd != nil && crd.Written.IsOutside()
 		if old := answer.Previous; old != nil && len(old.Written.Marks) > 0 {
 			old.Written.Conceal(found, manifest.ParseFieldPath(found.Path, old.Written.Value))
 		}

@@ -69,7 +69,7 @@ func (c *Cluster) Write(w Write) Answer {
 	if answer.Judged || !answer.Refused {
 		c.admit(object, &answer)
 	}
-	conceal(&answer)
+	c.conceal(&answer)
 	if !w.DryRun {
 		c.Store(object)
 	}

@@ -46,7 +46,11 @@ func CRD(old, updated *manifest.Object, opts rules.Options) []finding.Finding {
 		literally := c.changesTo(cmp.Or(rules.BestReading(updated), c.updated.CRD))
 		changes = slices.DeleteFunc(changes, func(f finding.Finding) bool { return !slices.ContainsFunc(literally, f.SameKey) })
 	}
-	return append(c.findings, changes...)
+	findings := slices.Concat(c.findings, changes)
+	for i := range findings {
+		findings[i].FromOutside = old.IsOutside()
+	}
+	return findings
 }
 
 // changesTo compares the old CRD with one reading of the new.

@@ -69,6 +69,8 @@ type Finding struct {
 
 	// Secrets are the texts that must not show in Object, Path and the examples, which ignore entries still have to match.
 	Secrets []string `json:"-"`
+	// FromOutside is set if it may quote a file that a link brings from outside the repository.
+	FromOutside bool `json:"-"`
 	// SelfContained is set if it quotes only its object, the stored one and their schema, whose marks say what is secret.
 	SelfContained bool `json:"-"`
 

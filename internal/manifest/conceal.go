@@ -27,13 +27,15 @@ func (o *Object) secretsNear(path Path) []string {
 	// Shorter values are too often ordinary words to be looked for far from their own fields.
 	const minLength = 8
 	secrets := o.secretKeys(path)
+	value, _ := path.Get(o.Value)
+	own, _ := value.(string)
 	for _, mark := range o.Marks {
 		if mark.Kind != Secret {
 			continue
 		}
 		isNear := slices.ContainsFunc([]Path{path, Keys("metadata", "name"), Keys("metadata", "namespace")}, mark.touches)
 		for _, text := range mark.texts(o.Value) {
-			if isNear || len(text) >= minLength {
+			if isNear || len(text) >= minLength && !strings.Contains(own, text) {
 				secrets = append(secrets, text)
 			}
 		}
@@ -48,7 +50,7 @@ func (o *Object) conceal(found *finding.Finding, path Path) {
 	// In flow style, any part of the document may be on the same line.
 	sharesLine := strings.ContainsAny(excerpt.Before+excerpt.After, "{[") && o.Document.mayHoldSecret() && o.holdsSecretPlace()
 	isRendered := slices.Contains(o.Document.SecretLines, found.Line-o.Document.line)
-	if o.Kind() != "Secret" && !o.isInSecretPlace(path) && !sharesLine && !isRendered && !o.Document.File.Outside {
+	if o.Kind() != "Secret" && !o.isInSecretPlace(path) && !sharesLine && !isRendered && !o.IsOutside() {
 		return
 	}
 	found.Excerpt = finding.Excerpt{}
@@ -62,4 +64,9 @@ func (o *Object) conceal(found *finding.Finding, path Path) {
 // holdsSecretPlace reports whether the object, or another of its document, has a part that is secret by what it is.
 func (o *Object) holdsSecretPlace() bool {
 	return len(o.Root) > 0 || slices.ContainsFunc(Path{}.Descendants(o.Value), o.isInSecretPlace)
+}
+
+// IsOutside reports whether a link brings the object's file from outside the repository.
+func (o *Object) IsOutside() bool {
+	return o.Document != nil && o.Document.File.Outside
 }

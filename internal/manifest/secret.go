@@ -18,7 +18,7 @@ func (p Path) InSecretData(root any) bool {
 var (
 	secretKind = regexp.MustCompile(`(?m)(?:^[- \t\x{a0}]{0,4}|[{,]\s*|^\s+")["']?kind["']?\s*:?[\s\x{a0}]*["']?Secret(?:List)?\b`)
 	// secretSetting matches where a kustomization, or a patch, may give a Secret its data.
-	secretSetting = regexp.MustCompile(`secretGenerator|stringData|["' ]/data\b|kind\\?["']?: *\\?["']?Secret\b`)
+	secretSetting = regexp.MustCompile(`[sS]ecretGenerator|stringData|["' ]/data\b|kind\\?["']?: *\\?["']?Secret\b`)
 	dataKey       = regexp.MustCompile(`(?m)(?:^|[{,])\s*"?(?:data|stringData)"?\s*:`)
 )
 
@@ -42,11 +42,12 @@ func (d *Document) mayBeInSecret() bool {
 
 // mayShowSecret reports whether any line of a document that cannot be read may hold a secret.
 func (d *Document) mayShowSecret() bool {
-	return d.File.Outside || len(d.SecretLines) > 0 || d.mayBeInSecret() || strings.Contains(d.Text, "secretGenerator") ||
-		strings.Contains(d.Text, "patch") && secretSetting.MatchString(d.Text) || secretOperation.MatchString(d.Text)
+	return d.File.Outside || len(d.SecretLines) > 0 || d.mayBeInSecret() || signOfSecret.MatchString(d.Text)
 }
 
-var secretOperation = regexp.MustCompile(`path"?: *["']?/(?:data|stringData)\b`)
+// signOfSecret matches a generator, a patch's operation, or a Secret at any depth, also if they are misspelt.
+var signOfSecret = regexp.MustCompile(`(?is)secretGenerator|stringData|path"?: *["']?/data\b|` +
+	`kind"?: *["']?secret\b.*\bdata"?:|\bdata"?:.*kind"?: *["']?secret\b`)
 
 // plainProblem matches a parser's message that quotes nothing of the text.
 var plainProblem = regexp.MustCompile(`^(?:[a-zA-Z ,;-]|'[-:,\]}]'|<document start>)*$`)
@@ -64,9 +65,11 @@ func (o *Object) isInSecretPlace(path Path) bool {
 		isPatch := step.IsIndex && strings.HasPrefix(path[:i].LastKey(), "patches")
 		switch {
 		case entries["kind"] == "Secret" && !slices.Contains(publicSecretKeys, step.Key),
-			entries["kind"] == "Secret" && path.LastKey() == lastApplied,
+			entries["kind"] == "Secret" && path[i:].Within(lastAppliedPath),
 			entries["op"] != nil && step.Key == "value" && secretSetting.MatchString(fmt.Sprint(" ", entries["path"])),
-			path[:i].LastKey() == "secretGenerator" && !slices.Contains(publicGeneratorKeys, step.Key),
+			// Wrong indentation puts these anywhere.
+			step.Key == "stringData" && !o.IsCRD(), step.Key == "data" && o.Kind() == "Secret",
+			strings.EqualFold(path[:i].LastKey(), "secretGenerator") && !slices.Contains(publicGeneratorKeys, step.Key),
 			isPatch && mayPatchSecret(value):
 			return true
 		}
@@ -75,7 +78,8 @@ func (o *Object) isInSecretPlace(path Path) bool {
 	return false
 }
 
-const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+// lastAppliedPath is where kubectl keeps a copy of all of an object.
+var lastAppliedPath = Keys("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")
 
 var (
 	// publicSecretKeys are those of a Secret, and of a reference to one, that hold no data. Any other may, by a slip.

@@ -48,6 +48,9 @@ func (m Mark) replaceIn(twin map[string]any) {
 
 // scrambleSecret gives the twin of a Secret other data, with the same keys.
 func scrambleSecret(twin, original map[string]any) {
+	if applied, isThere := lastAppliedPath.Get(original); isThere {
+		lastAppliedPath.Set(twin, Scramble(applied))
+	}
 	for _, field := range []string{"data", "stringData"} {
 		entries, _ := original[field].(map[string]any)
 		scrambled := map[string]any{}

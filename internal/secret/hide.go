@@ -84,11 +84,6 @@ func (t Texts) Hide(text string) string {
 	return string(out)
 }
 
-// AreIn reports whether a text shows one of the values.
-func (t Texts) AreIn(text string) bool {
-	return t.Hide(text) != text
-}
-
 // matchAt returns the length of the longest value that starts at an offset, or 0.
 func (t Texts) matchAt(text string, at int) (longest int) {
 	rest := text[at:]

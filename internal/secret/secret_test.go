@@ -55,3 +55,16 @@ func TestLastSearchSparesPublicText(t *testing.T) {
 	assert.Equal(t, "administrator of [secret] in tenant-root: [secret]", result.Findings[1].Message)
 	assert.Equal(t, finding.Node{Name: "b/[secret] 2", Parent: "a/[secret] 1"}, result.Graph[1])
 }
+
+func TestPasswordsOfURLsAreMasked(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://user:word@host/a":  "https://user:[secret]@host/a",
+		`"user:word@host/a.git"`:    `"user:[secret]@host/a.git"`,
+		"https://token@host":        "https://[secret]@host",
+		"ssh://git@host:22/a":       "ssh://git@host:22/a",
+		"app:1.0@sha256:12":         "app:1.0@sha256:12",
+		"https://user:${word}@host": "https://user:${word}@host",
+	} {
+		assert.Equal(t, want, secret.NewSet().Hide(text))
+	}
+}

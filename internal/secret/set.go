@@ -89,6 +89,10 @@ func (s *Set) search() (found search) {
 	return found
 }
 
+func (s search) hideValues(text string) string {
+	return s.values.Hide(hideLogins(text))
+}
+
 // Hide masks values and names.
 func (s search) Hide(text string) string {
 	if len(s.names) > 0 {
@@ -99,7 +103,7 @@ func (s search) Hide(text string) string {
 			return name
 		})
 	}
-	return s.all.Hide(text)
+	return s.all.Hide(hideLogins(text))
 }
 
 // Hide masks a text that is printed outside a report.
@@ -114,13 +118,13 @@ func (s *Set) HideIn(result *finding.Result) {
 		f := &result.Findings[i]
 		hide := all.Hide
 		if f.SelfContained {
-			hide = all.values.Hide
+			hide = all.hideValues
 		}
 		for _, text := range []*string{&f.Message, &f.Hint, &f.Object, &f.Path, &f.Example, &f.ExampleUpdate} {
 			*text = hide(*text)
 		}
 		f.ShownUnit = all.Hide(f.Unit)
-		if all.values.AreIn(f.Excerpt.Before + f.Excerpt.Marked + f.Excerpt.After) {
+		if line := f.Excerpt.Before + f.Excerpt.Marked + f.Excerpt.After; all.hideValues(line) != line {
 			f.Excerpt = finding.Excerpt{}
 		}
 	}

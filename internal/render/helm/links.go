@@ -25,6 +25,8 @@ type link struct {
 	name string
 	// inRepository is set if it stays in the chart's git repository, as a link to a shared library chart does.
 	inRepository bool
+	// isForeign is set if the chart has such a repository, and it leaves that.
+	isForeign bool
 }
 
 func (l link) brings(file string) bool {
@@ -54,7 +56,7 @@ func linksOutOf(chart source.Place) (found links) {
 			}
 			target := source.RealPath(child)
 			isShared := source.IsPartOf(target, repository)
-			found = append(found, link{name: childName, inRepository: isShared})
+			found = append(found, link{name: childName, inRepository: isShared, isForeign: repository != "" && !isShared})
 			// A shared folder may in turn link further out.
 			if isShared && !searched[target] {
 				searched[target] = true
@@ -84,9 +86,9 @@ func (all links) followed(files []*common.File) links {
 	})
 }
 
-// isPrivate reports whether a link brings a file that is no source of the chart, and so may be a key or a password.
+// isPrivate reports whether a link brings a file from outside the repository, or one that may be a key or a password.
 func (all links) isPrivate(file *common.File) bool {
-	return slices.ContainsFunc(all, func(l link) bool { return l.brings(file.Name) && !l.isSource(file) })
+	return slices.ContainsFunc(all, func(l link) bool { return l.brings(file.Name) && (l.isForeign || !l.isSource(file)) })
 }
 
 // isSource is true of a file that findings must be able to speak of, such as by the names of its fields.

@@ -75,10 +75,10 @@ func (r *Resolved) publicTextsOf(inputs []*manifest.Object) (texts []string) {
 		texts = append(texts, string(twin))
 	}
 	for _, template := range r.Templates() {
-		texts = append(texts, template.Name, template.text.Text)
+		texts = append(texts, template.Name)
 	}
 	for _, p := range r.enabled {
-		for _, file := range p.files {
+		for _, file := range slices.Concat(p.templates, p.files) {
 			if !file.isCRD && !r.links.isPrivate(&common.File{Name: file.name, Data: file.data}) {
 				texts = append(texts, string(file.data))
 			}

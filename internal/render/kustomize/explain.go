@@ -25,7 +25,7 @@ func (s *survey) explain(ctx context.Context, err error) []finding.Finding {
 	ctx = sandbox.SharingTime(ctx)
 	findings := slices.Clone(s.suspects)
 	for _, file := range s.resources {
-		findings = append(findings, explainResource(ctx, file)...)
+		findings = append(findings, s.explainResource(ctx, file)...)
 	}
 	if len(findings) > 0 {
 		return findings
@@ -38,14 +38,14 @@ func (s *survey) explain(ctx context.Context, err error) []finding.Finding {
 			return findings
 		}
 	}
-	summary := "the build fails: " + summarize(message)
+	summary := "the build fails: " + s.summarize(message)
 	if file := s.innermost(message); file != nil && file.top().Object != nil {
 		return []finding.Finding{report(file.top(), summary, buildHint).Because(file.path)}
 	}
 	return []finding.Finding{s.atPath(summary, buildHint)}
 }
 
-func explainResource(ctx context.Context, f *file) (findings []finding.Finding) {
+func (s *survey) explainResource(ctx context.Context, f *file) (findings []finding.Finding) {
 	if repeated := repeatedKeys(f.objects); len(repeated) > 0 {
 		return repeated
 	}
@@ -68,7 +68,7 @@ func explainResource(ctx context.Context, f *file) (findings []finding.Finding) 
 			return []finding.Finding{found}
 		}
 	}
-	found := rules.KustomizeBuild.InFile(f.place.Name, "kustomize cannot read the file: "+summarize(err.Error()), hint)
+	found := rules.KustomizeBuild.InFile(f.place.Name, "kustomize cannot read the file: "+s.summarize(err.Error()), hint)
 	found.Revision = f.place.Revision
 	return []finding.Finding{found.Because(f.path)}
 }
@@ -106,7 +106,7 @@ func (s *survey) explainKustomization(message string) []finding.Finding {
 		}
 		at := file.top()
 		if at.Object == nil {
-			return []finding.Finding{rules.KustomizeBuild.InFile(file.place.Name, summarize(err.Error()), buildHint).Because(file.path)}
+			return []finding.Finding{rules.KustomizeBuild.InFile(file.place.Name, s.summarize(err.Error()), buildHint).Because(file.path)}
 		}
 		if match := faultyField.FindStringSubmatch(err.Error()); match != nil {
 			paths := at.Path.Descendants(at.Object.Value)
@@ -114,7 +114,7 @@ func (s *survey) explainKustomization(message string) []finding.Finding {
 				at.Path = paths[i]
 			}
 		}
-		return []finding.Finding{report(at, summarize(err.Error()), buildHint).Because(file.path)}
+		return []finding.Finding{report(at, s.summarize(err.Error()), buildHint).Because(file.path)}
 	}
 	return nil
 }
@@ -131,7 +131,13 @@ func (s *survey) explainPatch(message string) []finding.Finding {
 	pointer := failedPointer.FindStringSubmatch(message)
 	for _, p := range s.patches {
 		if p.file != nil && len(p.file.unreadable) > 0 {
-			return syntaxFindings(p.file)
+			findings := syntaxFindings(p.file)
+			for i := range findings {
+				if p.entry.Key("target", "kind").Text() == "Secret" {
+					findings[i].Excerpt = finding.Excerpt{}
+				}
+			}
+			return findings
 		}
 		if len(p.parts()) == 0 && p.text.Text() != "" {
 			return []finding.Finding{report(p.text, "the patch is neither an object nor a list of operations in YAML", buildHint)}
@@ -148,7 +154,7 @@ func (s *survey) explainPatch(message string) []finding.Finding {
 			case each.isOperation && isUntargeted:
 				return []finding.Finding{report(p.entry, "a JSON patch needs a target", "add a target with the object's kind and name")}
 			case pointer != nil && each.isOperation && object.Text("path") == pointer[1]:
-				text := "the patch does not apply: " + summarize(message)
+				text := "the patch does not apply: " + s.summarize(message)
 				hint := "correct the path; add needs the parent to be there, and replace and remove the value itself"
 				return []finding.Finding{report(each.spot(manifest.Keys("path")), text, hint).Because(pointer[1])}
 			case each.within == nil && strings.Contains(message, "already defined") && len(object.Misreadings()) > 0:
@@ -225,11 +231,10 @@ var (
 )
 
 // summarize cuts an error of kustomize down to its cause, on one line.
-func summarize(message string) string {
+func (s *survey) summarize(message string) string {
 	message = quotations.ReplaceAllString(wrappers.ReplaceAllString(message, ""), "")
-	message = userInfo.ReplaceAllString(message, "://")
 	message = literals.ReplaceAllString(message, "a literal is not KEY=VALUE")
 	message = envLine.ReplaceAllString(message, "$1: a line is not KEY=VALUE in UTF-8")
 	message = strings.NewReplacer(worker.Mount+string(filepath.Separator), "", worker.Mount, ".").Replace(message)
-	return strings.Join(strings.Fields(message), " ")
+	return s.conceal(strings.Join(strings.Fields(message), " "))
 }

@@ -64,7 +64,7 @@ func Build(ctx context.Context, request Request) Output {
 	case err != nil:
 		return Output{Failed: true, Err: err}
 	case len(s.refusals) > 0:
-		return failure(s.conceal(s.refusals)...)
+		return failure(s.refusals...)
 	case len(s.remote) > 0:
 		return Output{Failed: true, Remote: s.remote}
 	}

@@ -104,22 +104,15 @@ func (s *survey) secrets() (secrets []string) {
 	return secrets
 }
 
-// conceal masks the build's secrets in findings that pass on kustomize's words.
-func (s *survey) conceal(findings []finding.Finding) []finding.Finding {
+// conceal masks the build's secrets in words that may quote them.
+func (s *survey) conceal(text string) string {
 	secrets := s.secrets()
 	for _, taint := range s.taints() {
 		if taint.Kind == manifest.Secret {
 			secrets = append(secrets, taint.Text)
 		}
 	}
-	texts := secret.TextsOf(secrets...)
-	for i, found := range findings {
-		findings[i].Message = texts.Hide(found.Message)
-		if texts.AreIn(found.Excerpt.Before + found.Excerpt.Marked + found.Excerpt.After) {
-			findings[i].Excerpt = finding.Excerpt{}
-		}
-	}
-	return findings
+	return secret.TextsOf(secrets...).Hide(text)
 }
 
 // commonMarks returns those that a commonMetadata brings to each object.

@@ -34,7 +34,7 @@ func (s *survey) run(ctx context.Context, substitution *worker.Substitution) ([]
 		s.addRemote(result.Address)
 		output = Output{Failed: true, Remote: s.remote}
 	default:
-		output = failure(s.conceal(s.explain(ctx, err))...)
+		output = failure(s.explain(ctx, err)...)
 		output.Missing = s.missing
 	}
 	return nil, &output

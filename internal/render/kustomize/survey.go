@@ -205,6 +205,9 @@ func (s *survey) suspectMissing(l layer, name string) {
 
 func (s *survey) atMention(l layer, name, message, hint string) finding.Finding {
 	if at, found := l.mention(name); found {
+		if at.Object.IsSecret(at.Path) {
+			message = s.conceal(message)
+		}
 		return report(at, message, hint).Because(l.folder, name)
 	}
 	return s.atPath(message, hint).Because(l.folder, name)
