@@ -147,3 +147,14 @@ func TestLinkOutOfAChartIsReportedAndNotQuoted(t *testing.T) {
 		})
 	}
 }
+
+func TestOptionsCommandsReadNoLinkOutOfTheRepository(t *testing.T) {
+	crd := "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: " + password +
+		"\n  annotations: {options.cozystack.io/fields: 'spec.a:b'}\n"
+	private := filepath.Join(testkit.Files{"crd.yaml": crd}.Write(t), "crd.yaml")
+	folder := testkit.Files{".git/HEAD": "ref: refs/heads/main\n"}.Write(t)
+	require.NoError(t, os.Symlink(private, filepath.Join(folder, "crd.yaml")))
+	for _, command := range []string{"list", "graft", "migrate"} {
+		assert.Contains(t, runQuietly(t, folder, 2, "options", command, "."), "symbolic link")
+	}
+}

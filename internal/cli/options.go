@@ -40,6 +40,13 @@ func (a *app) readCRDs(
 	ctx context.Context, finder source.Finder, paths []string,
 ) (crds []foundCRD, mistakes []error, err error) {
 	sources, errs := finder.Find(paths)
+	sources = slices.DeleteFunc(sources, func(file source.File) bool {
+		isOutside := source.LeadsOutside(file.Name)
+		if isOutside {
+			errs = append(errs, fmt.Errorf("%s is not read: %s; name the link's target instead", file.Name, outsideReason))
+		}
+		return isOutside
+	})
 	pick := func(object *manifest.Object, file *source.File) (foundCRD, bool) {
 		return foundCRD{object, file}, object.IsCRD()
 	}
