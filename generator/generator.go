@@ -3,10 +3,12 @@ package generator
 import (
 	"errors"
 	"fmt"
+	"go/token"
 	"os"
 	"slices"
 
 	"golang.org/x/tools/go/packages"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-tools/pkg/crd"
 	"sigs.k8s.io/controller-tools/pkg/genall"
 	"sigs.k8s.io/controller-tools/pkg/loader"
@@ -14,6 +16,8 @@ import (
 
 	"github.com/cozystack/crdgate/internal/atomicfile"
 	"github.com/cozystack/crdgate/internal/generate/output"
+	"github.com/cozystack/crdgate/internal/gotypes"
+	"github.com/cozystack/crdgate/internal/gotypes/dropdowns"
 	"github.com/cozystack/crdgate/markers"
 	"github.com/cozystack/crdgate/markers/options"
 )
@@ -69,8 +73,7 @@ func (Generator) Help() *ctmarkers.DefinitionHelp {
 
 // Generate implements genall.Generator. It writes only if all markers and packages are without error.
 func (g Generator) Generate(ctx *genall.GenerationContext) error {
-	format, err := options.ParseFormat(g.Format)
-	if err != nil {
+	if _, err := options.ParseFormat(g.Format); err != nil {
 		return fmt.Errorf("options: %w", err)
 	}
 	if g.crd == nil && g.Manifests == "" {
@@ -81,12 +84,14 @@ func (g Generator) Generate(ctx *genall.GenerationContext) error {
 	if !shared {
 		staged = &output.Staged{Rule: ctx.OutputRule, Batch: &atomicfile.Batch{}}
 	}
-	r := &run{settings: g, ctx: ctx, format: format, output: staged}
+	r := &run{settings: g, output: staged, annotated: map[*dropdowns.Kind]bool{}}
+	r.Tracer = dropdowns.Tracer{Context: ctx, Sources: g.Sources, Format: options.Format(g.Format)}
+	r.ReadsUnexported = g.crd != nil && !ptr.Deref(g.crd.IgnoreUnexportedFields, false)
 	r.annotate()
-	for _, warning := range r.warnings.lines() {
+	for _, warning := range r.Warnings.Lines() {
 		fmt.Fprintln(os.Stderr, warning)
 	}
-	if err := r.problems.err(); err != nil || shared {
+	if err := r.Problems.Err(); err != nil || shared {
 		return err
 	}
 	if err := staged.Batch.Commit(); err != nil {
@@ -97,26 +102,26 @@ func (g Generator) Generate(ctx *genall.GenerationContext) error {
 
 // run is the state of one Generate.
 type run struct {
-	settings           Generator
-	ctx                *genall.GenerationContext
-	format             options.Format
-	output             *output.Staged
-	problems, warnings diagnostics
-	kinds              kinds
+	dropdowns.Tracer
+	settings Generator
+	output   *output.Staged
+	kinds    dropdowns.Kinds
+	// annotated holds the kinds of which a manifest has been seen.
+	annotated map[*dropdowns.Kind]bool
 }
 
 func (r *run) annotate() {
-	found, handWritten := r.findMarkers()
+	hasMarkers := r.FindMarkers()
 	// The stock generator would report each malformed marker again, and then fail on all that follows.
-	if len(r.problems) > 0 || r.packagesFailed() {
+	if len(r.Problems) > 0 || r.packagesFailed() {
 		return
 	}
 	generated := r.runStock()
-	if len(r.problems) > 0 || r.packagesFailed() {
+	if len(r.Problems) > 0 || r.packagesFailed() {
 		return
 	}
-	if len(found) > 0 || handWritten || r.settings.Manifests != "" {
-		r.kinds = r.traceKinds(found)
+	if hasMarkers || r.settings.Manifests != "" {
+		r.kinds = r.Trace()
 		if r.packagesFailed() {
 			return
 		}
@@ -131,27 +136,11 @@ func (r *run) annotate() {
 
 // packagesFailed applies the test of genall.Runtime.Run, which prints those errors later.
 func (r *run) packagesFailed() bool {
-	for _, pkg := range r.packages() {
+	for _, pkg := range gotypes.WithImports(r.Context.Roots) {
 		if slices.ContainsFunc(pkg.Errors, func(err packages.Error) bool { return err.Kind != packages.TypeError }) {
-			r.problems.add(position{}, "nothing was written, because of errors in the Go packages")
+			r.Problems.Add(token.Position{}, "nothing was written, because of errors in the Go packages")
 			return true
 		}
 	}
 	return false
-}
-
-// packages returns the roots and all that they import.
-func (r *run) packages() []*loader.Package {
-	var all []*loader.Package
-	seen := map[*loader.Package]bool{}
-	for pending := slices.Clone(r.ctx.Roots); len(pending) > 0; pending = pending[1:] {
-		if pkg := pending[0]; !seen[pkg] {
-			seen[pkg] = true
-			all = append(all, pkg)
-			for _, imported := range pkg.Imports() {
-				pending = append(pending, imported)
-			}
-		}
-	}
-	return all
 }

@@ -3,6 +3,7 @@ package generator
 import (
 	"errors"
 	"fmt"
+	"go/token"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/apiserver/decode"
+	"github.com/cozystack/crdgate/internal/gotypes/dropdowns"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/manifest/edit"
 	"github.com/cozystack/crdgate/internal/source"
@@ -21,33 +23,32 @@ import (
 
 // annotateManifests edits the CRDs under Manifests, as they will be once this run's other files are written.
 func (r *run) annotateManifests() {
-	for _, each := range r.kinds {
-		each.annotated = false
-	}
+	clear(r.annotated)
 	for _, input := range r.manifestSources() {
 		data, pending := r.output.Batch.Pending(input.Name)
 		if !pending {
 			var err error
 			data, err = input.Bytes()
 			if err != nil {
-				r.problems.addError(source.Unreadable(input.Name, err))
+				r.Problems.AddError(source.Unreadable(input.Name, err))
 			}
 		}
 		if edited, changed := r.annotateFile(input.Name, data); changed {
 			r.output.Batch.Edit(input.Name, data, edited)
+			r.warnOfRemovals(input.Name, data, edited)
 		}
 	}
-	for _, groupKind := range r.kinds.sorted() {
-		if first, marked := r.kinds[groupKind].firstClaim(); marked && !r.kinds[groupKind].annotated {
-			r.problems.add(position{}, fmt.Sprintf("%s: %s has markers, but no manifest under %s; "+
+	for _, groupKind := range r.sortedKinds() {
+		if first, marked := r.kinds[groupKind].FirstMarker(); marked && !r.annotated[r.kinds[groupKind]] {
+			r.Problems.Add(token.Position{}, fmt.Sprintf("%s: %s has markers, but no manifest under %s; "+
 				"generate its CRD first, or narrow paths",
-				relative(first.at), groupKind, r.settings.Manifests))
+				dropdowns.Relative(first), groupKind, r.settings.Manifests))
 		}
 	}
 }
 
-func (k kinds) sorted() []schema.GroupKind {
-	return slices.SortedFunc(maps.Keys(k), func(a, b schema.GroupKind) int { return strings.Compare(a.String(), b.String()) })
+func (r *run) sortedKinds() []schema.GroupKind {
+	return slices.SortedFunc(maps.Keys(r.kinds), func(a, b schema.GroupKind) int { return strings.Compare(a.String(), b.String()) })
 }
 
 func (r *run) manifestSources() []source.File {
@@ -68,7 +69,7 @@ func (r *run) manifestSources() []source.File {
 	for _, err := range errs {
 		// The crd generator may be about to create the folder.
 		if len(onDisk) > 0 || len(sources) == 0 || !errors.Is(err, fs.ErrNotExist) {
-			r.problems.addError(err)
+			r.Problems.AddError(err)
 		}
 	}
 	return sources
@@ -78,7 +79,7 @@ func (r *run) manifestSources() []source.File {
 func (r *run) annotateFile(name string, data []byte) (edited []byte, changed bool) {
 	text, err := manifest.NewFile(name, data)
 	if err != nil || !manifest.MentionsCRD(text.Text) {
-		r.problems.addError(err)
+		r.Problems.AddError(err)
 		return data, false
 	}
 	file := edit.Open(text, data)
@@ -88,20 +89,20 @@ func (r *run) annotateFile(name string, data []byte) (edited []byte, changed boo
 		if k == nil || !object.IsCRD() {
 			continue
 		}
-		k.annotated = true
-		_, marked := k.firstClaim()
+		r.annotated[k] = true
+		_, marked := k.FirstMarker()
 		hasOptions := slices.ContainsFunc(slices.Collect(maps.Keys(object.Annotations())), options.IsKey)
 		if !marked && !hasOptions {
 			continue
 		}
 		if crd, err := decode.Defaulted(object); err != nil {
-			r.problems.addError(err)
-		} else if annotations, known := r.annotationsFor(k, crd); known {
+			r.Problems.AddError(err)
+		} else if annotations, known := r.AnnotationsFor(k, crd); known {
 			file.Annotate(object, annotations, options.IsKey)
 		}
 	}
 	edited, err = file.Bytes()
-	r.problems.addError(err)
+	r.Problems.AddError(err)
 	return edited, file.Changed()
 }
 
@@ -112,14 +113,14 @@ func (r *run) reportUnreadable(file *edit.File) {
 		if !manifest.LooksLikeCRD(text) {
 			continue
 		}
-		for _, groupKind := range r.kinds.sorted() {
+		for _, groupKind := range r.sortedKinds() {
 			k := r.kinds[groupKind]
-			_, marked := k.firstClaim()
+			_, marked := k.FirstMarker()
 			namesKind := regexp.MustCompile(`kind"?\s*:\s*["']?` + regexp.QuoteMeta(groupKind.Kind) + `\b`)
 			needsEditing := marked || strings.Contains(text, "options.cozystack.io/")
 			if needsEditing && strings.Contains(text, groupKind.Group) && namesKind.MatchString(text) {
-				k.annotated = true
-				r.problems.addError(fmt.Errorf("the CRD of %s cannot be edited safely: %w; "+
+				r.annotated[k] = true
+				r.Problems.AddError(fmt.Errorf("the CRD of %s cannot be edited safely: %w; "+
 					"if it is a template, keep the CRD in a plain file that the template includes", groupKind, unreadable))
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 
@@ -32,9 +33,9 @@ func (g *generatedFiles) Open(_ *loader.Package, name string) (io.WriteCloser, e
 func (r *run) runStock() generatedFiles {
 	var files generatedFiles
 	if r.settings.crd != nil {
-		ctx := *r.ctx
+		ctx := *r.Context
 		ctx.OutputRule = &files
-		r.problems.addError(r.settings.crd.Generate(&ctx))
+		r.Problems.AddError(r.settings.crd.Generate(&ctx))
 	}
 	return files
 }
@@ -49,13 +50,18 @@ func (r *run) stage(file *generatedFile) {
 			data = slices.Concat(data[:at[2]], []byte(buildinfo.ControllerTools()), data[at[3]:])
 		}
 	}
-	if r.kinds.anyMarked() {
+	if r.kinds.AnyMarked() {
 		data, _ = r.annotateFile(file.name, data)
+	}
+	if path, isFile := r.output.PathOf(file.name); isFile {
+		// A file that is not there, or cannot be read, has no annotations to lose.
+		old, _ := os.ReadFile(path)
+		r.warnOfRemovals(path, old, data)
 	}
 	out, err := r.output.Open(nil, file.name)
 	if err == nil {
 		_, err = out.Write(data)
 		err = cmp.Or(err, out.Close())
 	}
-	r.problems.addError(err)
+	r.Problems.AddError(err)
 }

@@ -49,6 +49,15 @@ func WithDefaults(value any, node *crdschema.Schema) (any, error) {
 	return value, nil
 }
 
+// StructuralErrors returns what keeps a schema from being structural. Their fields start with "schema".
+func StructuralErrors(root *crdschema.Schema) field.ErrorList {
+	structural, err := structuralOf(root)
+	if err != nil {
+		return field.ErrorList{field.InternalError(field.NewPath("schema"), err)}
+	}
+	return structuralschema.ValidateStructural(field.NewPath("schema"), structural)
+}
+
 func structuralOf(node *crdschema.Schema) (*structuralschema.Structural, error) {
 	var internal apiextensions.JSONSchemaProps
 	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(node, &internal, nil); err != nil {

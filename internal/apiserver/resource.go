@@ -139,6 +139,15 @@ func (e *Endpoint) Update(stored, object map[string]any) (outcome Outcome) {
 	return outcome
 }
 
+// Replace answers a PUT, as a Go client's Update sends it. Unlike an apply, that is pruned before it is validated.
+func (e *Endpoint) Replace(stored, object map[string]any) Outcome {
+	object = runtime.DeepCopyJSON(object)
+	if _, err := coerce(object, e.structural); err != nil {
+		return Outcome{Errors: field.ErrorList{err}}
+	}
+	return e.Update(stored, object)
+}
+
 func (e *Endpoint) update(stored, object map[string]any) Outcome {
 	ctx := context.Background()
 	updated, errs := e.admit(object)

@@ -1,6 +1,7 @@
 package celsyntax
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -24,20 +25,25 @@ type States func(fields []string) []State
 // maxCases bounds the work of one proof.
 const maxCases = 20000
 
+// Case gives the states of some fields beneath self, by their names with dots between.
+type Case map[string]State
+
 // HoldsInEveryCase reports whether a rule is true in each combination of states that the known rules allow.
 // It understands has(), logic, counting, and comparisons with literals. Anything else may have any result.
-func HoldsInEveryCase(rule string, known []string, states States) bool {
-	goal, parses := parse(rule)
+// If not, it also returns a case in which the rule may fail, or nil.
+func HoldsInEveryCase(rule string, known []string, states States) (holds bool, doubtful Case) {
+	goal, parses := parseForProof(rule)
 	if !parses {
-		return false
+		return false, nil
 	}
-	p := &proof{goal: goal, states: states, assumed: map[string]State{}}
+	p := &proof{goal: goal, states: states, assumed: Case{}}
 	for _, other := range known {
-		if premise, parses := parse(other); parses {
+		if premise, parses := parseForProof(other); parses {
 			p.premises = append(p.premises, premise)
 		}
 	}
-	return p.holds()
+	holds = p.holds()
+	return holds, p.doubtful
 }
 
 // proof splits on one field at a time. Its evaluation gives nil for a result that is not known.
@@ -45,7 +51,8 @@ type proof struct {
 	goal     ast.Expr
 	premises []ast.Expr
 	states   States
-	assumed  map[string]State
+	assumed  Case
+	doubtful Case
 	// undecided lists the fields that the latest evaluation read, and that have no assumed state yet.
 	undecided [][]string
 	cases     int
@@ -63,6 +70,7 @@ func (p *proof) holds() bool {
 		}
 	}
 	if len(p.undecided) == 0 || p.cases > maxCases {
+		p.doubtful = maps.Clone(p.assumed)
 		return false
 	}
 	fields := p.undecided[0]
@@ -134,6 +142,9 @@ func (p *proof) evaluateAll(expressions []ast.Expr) (results []ref.Val) {
 
 func (p *proof) call(call ast.CallExpr) ref.Val {
 	name, arguments := call.FunctionName(), call.Args()
+	if result, isCount := p.compareCount(name, arguments); isCount {
+		return result
+	}
 	switch {
 	case call.IsMemberFunction():
 		return nil
@@ -168,6 +179,34 @@ func (p *proof) call(call ast.CallExpr) ref.Val {
 	return operate(name, values)
 }
 
+// compareCount decides a comparison of a count as soon as the fields that are still open can no longer change it.
+// Without that, "exactly one of" would take a case for each subset of its fields.
+func (p *proof) compareCount(operator string, arguments []ast.Expr) (result ref.Val, isCount bool) {
+	if !slices.Contains(comparisons, operator) || arguments[1].Kind() != ast.LiteralKind {
+		return nil, false
+	}
+	conditions, isCount := counted(arguments[0])
+	if !isCount || !allTestPresence(conditions) {
+		return nil, false
+	}
+	var least, most types.Int
+	for _, holds := range p.evaluateAll(conditions) {
+		if holds == types.True {
+			least++
+		}
+		if holds != types.False {
+			most++
+		}
+	}
+	result = operate(operator, []ref.Val{least, arguments[1].AsLiteral()})
+	for count := least + 1; count <= most; count++ {
+		if operate(operator, []ref.Val{count, arguments[1].AsLiteral()}) != result {
+			return nil, true
+		}
+	}
+	return result, true
+}
+
 // combine is && or ||, where the decisive value wins even over an error.
 func combine(values []ref.Val, decisive types.Bool) ref.Val {
 	switch {
@@ -181,11 +220,12 @@ func combine(values []ref.Val, decisive types.Bool) ref.Val {
 	return !decisive
 }
 
-// strictOperators fail if any operand does.
-var strictOperators = []string{
-	operators.LogicalNot, operators.Equals, operators.NotEquals, operators.Add,
-	operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals,
+var comparisons = []string{
+	operators.Equals, operators.NotEquals, operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals,
 }
+
+// strictOperators fail if any operand does.
+var strictOperators = append([]string{operators.LogicalNot, operators.Add}, comparisons...)
 
 func operate(operator string, values []ref.Val) ref.Val {
 	left := values[0]

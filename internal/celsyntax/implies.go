@@ -19,13 +19,13 @@ func Implied(rule string, known []string, absent func(fields []string) bool) boo
 	if slices.Contains(known, rule) {
 		return true
 	}
-	root, parses := parse(rule)
+	root, parses := parseForProof(rule)
 	if !parses {
 		return false
 	}
 	var facts [][]claim
 	for _, other := range known {
-		if otherRoot, parses := parse(other); parses {
+		if otherRoot, parses := parseForProof(other); parses {
 			for _, clause := range operands(otherRoot, operators.LogicalAnd) {
 				facts = append(facts, alternatives(clause))
 			}
@@ -41,6 +41,12 @@ func Implied(rule string, known []string, absent func(fields []string) bool) boo
 		}
 	}
 	return true
+}
+
+// Equivalent reports whether the form of two rules shows that they hold for the same objects.
+func Equivalent(a, b string) bool {
+	noneAbsent := func([]string) bool { return false }
+	return Implied(a, []string{b}, noneAbsent) && Implied(b, []string{a}, noneAbsent)
 }
 
 func operands(e ast.Expr, operator string) (all []ast.Expr) {

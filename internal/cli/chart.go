@@ -54,7 +54,7 @@ func (c *checking) namedChartSteps(given pipeline.Charts, paths []string) (steps
 	step := func(paths []string, entryOf func(chart string) config.Chart) pipeline.Charts {
 		return pipeline.Charts{Paths: paths, EachRequired: several, SettingsFor: func(chart string) (pipeline.Charts, string) {
 			settings, skip := c.chartSettings(entryOf(chart), chart)
-			if slices.ContainsFunc(paths, func(path string) bool { return source.Within(helm.Root(path), chart) }) {
+			if slices.ContainsFunc(paths, func(path string) bool { return source.Within(source.ChartRoot(path), chart) }) {
 				skip = "" // The user asks for this very chart.
 			}
 			return withDefaults(given, settings), skip

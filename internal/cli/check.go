@@ -66,13 +66,18 @@ func (c *checking) planIn(tree source.Tree, flags *pflag.FlagSet) (plan pipeline
 	if old.config, err = c.config.In(tree); err != nil {
 		return plan, err
 	}
-	plan = c.plan
+	if err := old.readSources(flags, tree); err != nil {
+		return plan, err
+	}
+	plan = old.plan
 	plan.Excludes = old.config.Excludes
 	unlessGiven(flags, "with", &plan.With, old.config.With)
-	unlessGiven(flags, "sources", &plan.Options.Sources, old.config.Sources)
+	unlessGiven(flags, "go-types", &old.goTypes, old.config.GoTypes)
 	unlessGiven(flags, "resources", &old.resources, old.config.Resources)
 	plan.Steps = []pipeline.Step{pipeline.Files{Paths: old.config.Targets(), Resources: old.resources}}
+	paths := slices.Clone(old.config.Targets())
 	for _, entry := range old.config.Charts {
+		paths = append(paths, entry.Folder())
 		settingsFor := func(chart string) (pipeline.Charts, string) {
 			if !entry.Selects(chart) {
 				return pipeline.Charts{}, "the entry's pattern does not match it"
@@ -84,6 +89,7 @@ func (c *checking) planIn(tree source.Tree, flags *pflag.FlagSet) (plan pipeline
 	for _, entry := range old.config.Platforms {
 		plan.Steps = append(plan.Steps, old.platformStep(entry))
 	}
+	plan.Steps = old.withGoTypes(paths, plan.Steps...)
 	return plan, nil
 }
 
@@ -116,5 +122,5 @@ func (c *checking) configuredSteps() ([]pipeline.Step, error) {
 		steps = append(steps, pipeline.Changes{Paths: paths, Resources: c.resources, Supplement: true})
 		c.ran = append(c.ran, "diff")
 	}
-	return steps, nil
+	return c.withGoTypes(paths, steps...), nil
 }

@@ -15,10 +15,11 @@ import (
 	"github.com/cozystack/crdgate/internal/buildinfo"
 	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/gotypes"
+	"github.com/cozystack/crdgate/internal/gotypes/mapkeys"
 	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/report"
 	"github.com/cozystack/crdgate/internal/report/words"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // checking is what all commands that report findings share.
@@ -37,6 +38,9 @@ type checking struct {
 	releases []kube.Target
 	// goTypes are the patterns of the Go packages that CRDs are generated from.
 	goTypes []string
+	// sources and sourcesFrom together give the plan's.
+	sources     []string
+	sourcesFrom string
 	// nothing says what was looked for, in case none is found.
 	nothing string
 	// ran names the commands of a full run, after which unused ignores are reported.
@@ -78,7 +82,8 @@ func (c *checking) addServerFlags(command *cobra.Command) *checking {
 	flags := command.Flags()
 	usage := fmt.Sprintf("Kubernetes release to judge as, or a range within %s..%s (default %[2]s)", kube.Oldest, kube.Newest)
 	flags.StringVar(&c.plan.KubeVersion, "kube-version", "", usage)
-	flags.StringSliceVar(&c.plan.Options.Sources, "sources", nil, "the only option sources that annotations may name")
+	flags.StringSliceVar(&c.sources, "sources", nil, "the only sources that dropdowns may name")
+	flags.StringVar(&c.sourcesFrom, "sources-from", "", "take those from the keys of a Go map, given as FILE.go:NAME")
 	flags.StringArrayVar(&c.plan.With, "with", nil, "CRDs, objects or charts that the cluster has, among others; repeatable")
 	var versions []string
 	for version := kube.Oldest; version <= kube.Newest; version++ {
@@ -94,7 +99,7 @@ func (c *checking) addResourcesFlag(command *cobra.Command) *checking {
 }
 
 func (c *checking) addGoTypesFlag(command *cobra.Command) *checking {
-	const usage = "Go packages that the CRDs are generated from, to name the line behind a finding; repeatable"
+	const usage = "Go packages that the CRDs are generated from, to check them too; repeatable"
 	command.Flags().StringArrayVar(&c.goTypes, "go-types", nil, usage)
 	return c
 }
@@ -109,7 +114,9 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 		return err
 	}
 	unlessGiven(flags, "kube-version", &c.plan.KubeVersion, c.config.KubeVersion)
-	unlessGiven(flags, "sources", &c.plan.Options.Sources, c.config.Sources)
+	if err := c.readSources(flags, source.Finder{}); err != nil {
+		return err
+	}
 	unlessGiven(flags, "with", &c.plan.With, c.config.With)
 	unlessGiven(flags, "strict", &c.strict, c.config.Strict)
 	unlessGiven(flags, "resources", &c.resources, c.config.Resources)
@@ -126,6 +133,26 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	}
 	c.releases, err = kube.ParseRange(c.plan.KubeVersion)
 	return err
+}
+
+// readSources gives the plan those that the flags or the configuration name, as a tree has them.
+func (c *checking) readSources(flags *pflag.FlagSet, tree source.Tree) (err error) {
+	if flags.Lookup("sources") == nil {
+		return nil
+	}
+	unlessGiven(flags, "sources", &c.sources, c.config.Sources)
+	unlessGiven(flags, "sources-from", &c.sourcesFrom, c.config.SourcesFrom)
+	c.plan.SourcesFile, _, _ = mapkeys.Split(c.sourcesFrom)
+	c.plan.Options.Sources, err = config.AllSources(c.sources, c.sourcesFrom, tree)
+	return err
+}
+
+// withGoTypes adds the step that checks the Go behind the CRDs at some paths, if any is named.
+func (c *checking) withGoTypes(paths []string, steps ...pipeline.Step) []pipeline.Step {
+	if len(c.goTypes) == 0 {
+		return steps
+	}
+	return append(steps, &pipeline.GoTypes{Patterns: c.goTypes, Paths: paths})
 }
 
 // loadConfig reads the named file or, for "", the nearest.
@@ -157,12 +184,11 @@ func (c *checking) run(ctx context.Context, steps ...pipeline.Step) (finding.Res
 }
 
 func (c *checking) finish(format report.Format, result finding.Result) error {
-	checked := result.CRDs + result.Resources + result.Charts + result.Objects + result.Unchanged + result.Old
+	checked := result.CRDs + result.Applications + result.Resources + result.Charts + result.Objects + result.Unchanged + result.Old
 	if checked+len(result.Findings)+len(result.Failures) == 0 && !c.plan.AllowEmpty {
 		result.Failures = []string{"found " + c.nothing + " to check; pass --allow-empty if that is expected"}
 	}
 	result = c.config.Apply(result, c.ran).Sorted()
-	gotypes.Locate(&result, c.goTypes)
 	result = words.Result(result)
 	c.app.secrets.HideIn(&result)
 	hideOutsideFiles(&result)

@@ -25,11 +25,11 @@ func (a *app) diffCommand() *cobra.Command {
 		switch {
 		case hasBase && len(paths) > 0 && !slices.Contains(paths, "-"):
 			c.plan.Base = *base
-			return c.run(ctx, pipeline.Changes{Paths: paths, Resources: c.resources})
+			return c.run(ctx, c.withGoTypes(paths, pipeline.Changes{Paths: paths, Resources: c.resources})...)
 		case hasBase || len(paths) != 2 || paths[0] == "" || paths[0] == "-" && paths[1] == "-":
 			return finding.Result{}, usageError(command, errors.New("give OLD and NEW, or --base GITREF and the paths to compare"))
 		}
-		return c.run(ctx, pipeline.Changes{Old: paths[0], Paths: paths[1:], Resources: c.resources})
+		return c.run(ctx, c.withGoTypes(paths[1:], pipeline.Changes{Old: paths[0], Paths: paths[1:], Resources: c.resources})...)
 	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command).addAlphaFlag(command)
 	return command
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/cozystack/crdgate/internal/atomicfile"
 	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/generate/migrate"
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/report"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/markers/options"
@@ -61,7 +62,7 @@ func (a *app) finderWithout(excludes func(path string) bool) source.Finder {
 }
 
 func (a *app) migrate(ctx context.Context, finder source.Finder, paths []string, format options.Format, dryRun bool) error {
-	crds, refusals, err := a.readCRDs(ctx, finder, paths)
+	crds, refusals, err := a.readCRDs(ctx, finder, paths, (*manifest.Object).IsCRD)
 	if err != nil {
 		a.fail(refusals...)
 		return err

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/cozystack/crdgate/internal/apiserver/decode"
+	"github.com/cozystack/crdgate/internal/application"
 	"github.com/cozystack/crdgate/internal/generate/migrate"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/report"
@@ -34,10 +35,10 @@ type foundCRD struct {
 	file *source.File
 }
 
-// readCRDs returns the CRDs in input order. Files that do not parse come back as mistakes, and
+// readCRDs returns the wanted objects in input order. Files that do not parse come back as mistakes, and
 // inputs that cannot be read as the error.
 func (a *app) readCRDs(
-	ctx context.Context, finder source.Finder, paths []string,
+	ctx context.Context, finder source.Finder, paths []string, isWanted func(*manifest.Object) bool,
 ) (crds []foundCRD, mistakes []error, err error) {
 	sources, errs := finder.Find(paths)
 	sources = slices.DeleteFunc(sources, func(file source.File) bool {
@@ -48,7 +49,7 @@ func (a *app) readCRDs(
 		return isOutside
 	})
 	pick := func(object *manifest.Object, file *source.File) (foundCRD, bool) {
-		return foundCRD{object, file}, object.IsCRD()
+		return foundCRD{object, file}, isWanted(object)
 	}
 	crds, result := source.Collect(ctx, source.Scan{}, sources, pick)
 	result = result.Sorted()
@@ -87,7 +88,7 @@ type listedOption struct {
 func (a *app) listCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "list PATH...",
-		Short: "Print each dropdown's CRD, path and source",
+		Short: "Print each dropdown's CRD or application, path and source",
 		Example: `  crdgate options list config/crd/bases
   kubectl get crd -o json | crdgate options list -o json -`,
 		Args: needPaths,
@@ -97,10 +98,15 @@ func (a *app) listCommand() *cobra.Command {
 		if !slices.Contains([]string{"table", "text", "json"}, *output) {
 			return fmt.Errorf("unknown output format %q: use table or json", *output)
 		}
-		crds, mistakes, err := a.readCRDs(command.Context(), source.Finder{Stdin: a.stdin}, paths)
+		hasDropdowns := func(object *manifest.Object) bool { return object.IsCRD() || object.IsApplication() }
+		crds, mistakes, err := a.readCRDs(command.Context(), source.Finder{Stdin: a.stdin}, paths, hasDropdowns)
 		a.fail(mistakes...)
 		listed := []listedOption{}
 		for _, crd := range crds {
+			if crd.IsApplication() {
+				listed = append(listed, a.listApplication(crd.Object)...)
+				continue
+			}
 			fields, err := options.Parse(crd.Annotations())
 			if err != nil {
 				a.fail(fmt.Errorf("%s: %s: %w", crd.FileName(), crd.Name(), err))
@@ -121,11 +127,23 @@ func (a *app) listCommand() *cobra.Command {
 	return command
 }
 
+// listApplication names an application as its kind is known to kubectl.
+func (a *app) listApplication(object *manifest.Object) (listed []listedOption) {
+	schema := application.Read(object)
+	for _, mistake := range schema.Unreadable() {
+		a.fail(fmt.Errorf("%s:%d: %s", mistake.File, mistake.Line, mistake.Message))
+	}
+	for _, dropdown := range schema.Dropdowns() {
+		listed = append(listed, listedOption{schema.Resource(), dropdown.Path.String(), dropdown.Source, object.FileName()})
+	}
+	return listed
+}
+
 func writeOptionsTable(w io.Writer, listed []listedOption) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "CRD\tPATH\tSOURCE")
 	for _, row := range listed {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", report.Printable(row.CRD), report.Printable(row.Path), row.Source)
+		fmt.Fprintf(table, "%s\t%s\t%s\n", report.Printable(row.CRD), report.Printable(row.Path), report.Printable(row.Source))
 	}
 	return table.Flush()
 }
@@ -147,7 +165,7 @@ Several CRDs give one document each, in the order of the input.`,
 		if *output != "json" && *output != "yaml" {
 			return fmt.Errorf("unknown output format %q: use json or yaml", *output)
 		}
-		crds, mistakes, err := a.readCRDs(command.Context(), source.Finder{Stdin: a.stdin}, paths)
+		crds, mistakes, err := a.readCRDs(command.Context(), source.Finder{Stdin: a.stdin}, paths, (*manifest.Object).IsCRD)
 		a.fail(mistakes...)
 		crds = slices.DeleteFunc(crds, func(crd foundCRD) bool { return *only != "" && crd.Name() != *only })
 		if len(crds) == 0 && err == nil && *only != "" {

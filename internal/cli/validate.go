@@ -22,7 +22,7 @@ A PATH is a YAML or JSON file, a folder to search, or - for standard input.`,
 		Args: needPaths,
 	}
 	a.checkingCommand(command, func(ctx context.Context, c *checking, paths []string) (finding.Result, error) {
-		return c.run(ctx, pipeline.Files{Paths: paths, Resources: c.resources})
+		return c.run(ctx, c.withGoTypes(paths, pipeline.Files{Paths: paths, Resources: c.resources})...)
 	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command)
 	return command
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/apiserver/decode"
+	"github.com/cozystack/crdgate/internal/application"
 	"github.com/cozystack/crdgate/internal/diff"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -88,6 +89,7 @@ func (c *Cluster) judgeCRD(w Write, object, old *Object, answer *Answer) {
 	}
 	updated := object.Definition
 	answer.Definition = updated
+	answer.Offers = rules.OffersOf(w.Object)
 	answer.Judged = true
 	answer.Refused = updated.Kind == nil
 	answer.Findings = slices.Clone(updated.Findings)
@@ -103,5 +105,16 @@ func (c *Cluster) judgeCRD(w Write, object, old *Object, answer *Answer) {
 		if !w.Force && !equality.Semantic.DeepEqual(old.Definition.CRD.Spec.Versions, updated.CRD.Spec.Versions) {
 			answer.Findings = append(answer.Findings, rules.CRDConflicts(old.Written, updated.Object, w.Manager, options)...)
 		}
+	}
+}
+
+// judgeApplication answers for the schema in an application's definition, which Cozystack's server reads once it is stored.
+func (c *Cluster) judgeApplication(w Write, old *Object, answer *Answer) {
+	checked := application.Read(w.Object).Check(c.options)
+	answer.Offers = checked.Offers
+	answer.Findings = append(answer.Findings, checked.Findings...)
+	if old != nil && w.Users == AnyUsers {
+		changes := application.Compare(old.Written, w.Object, c.options)
+		answer.Findings = append(answer.Findings, finding.Without(changes, checked.Findings)...)
 	}
 }

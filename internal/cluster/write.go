@@ -44,6 +44,8 @@ type Answer struct {
 	Previous *Object
 	// Definition is set for a CRD.
 	Definition *Definition
+	// Offers are the dropdowns that the object declares.
+	Offers []finding.Offer
 }
 
 // Write is the one way in which an object is judged. It maps the kind, merges the object with the stored one, validates
@@ -65,6 +67,9 @@ func (c *Cluster) Write(w Write) Answer {
 		answer.Judged = true
 		answer.Refused = verdict.Refused
 		answer.Findings = verdict.Findings
+	}
+	if w.Object.IsApplication() && !w.Unjudged {
+		c.judgeApplication(w, old, &answer)
 	}
 	if answer.Judged || !answer.Refused {
 		c.admit(object, &answer)

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -123,7 +122,7 @@ func (c *Config) Locate(entry Chart) ([]string, error) {
 	if !entry.selector.isPattern() && len(entry.Overrides) == 0 {
 		return []string{entry.Path}, nil
 	}
-	found, errs := helm.Find(source.Finder{}, []string{entry.selector.folder})
+	found, errs := source.Finder{}.FindCharts([]string{entry.selector.folder})
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}

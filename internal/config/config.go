@@ -25,6 +25,7 @@ type Config struct {
 	Exclude       []string          `yaml:"exclude"`
 	KubeVersion   string            `yaml:"kubeVersion"`
 	Sources       []string          `yaml:"sources"`
+	SourcesFrom   string            `yaml:"sourcesFrom"`
 	Resources     bool              `yaml:"resources"`
 	With          []string          `yaml:"with"`
 	GoTypes       []string          `yaml:"goTypes"`
@@ -96,6 +97,7 @@ func decode(path string, data []byte) (*Config, error) {
 	}
 	c.resolve(c.Paths)
 	c.resolve(c.With)
+	c.SourcesFrom = c.resolved(c.SourcesFrom)
 	c.resolveGoTypes()
 	c.resolveSettings(&c.ChartDefaults)
 	for i := range c.Charts {

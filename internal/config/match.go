@@ -129,7 +129,7 @@ func (c *Config) matchesAllButPath(s Selectors, f finding.Finding) bool {
 	return (s.Rule == "" || s.Rule == f.Rule) &&
 		(s.Impact == "" || s.Impact == f.Impact) &&
 		(s.Object == "" || s.object.Match(f.Object) || s.object.Match(name)) &&
-		(s.File == "" || s.file.matches(c.relative(f.File)))
+		(s.File == "" || s.file.matches(c.relative(f.File)) || f.GoFile != "" && s.file.matches(c.relative(f.GoFile)))
 }
 
 // matchesPath takes a path with a leading dot as JSON prints it, and any other as messages do.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/gotypes/mapkeys"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -160,6 +161,10 @@ func (c *Config) validate(m *mistakes) {
 	m.check(manifest.Keys("kubeVersion"), err)
 	for i, source := range c.Sources {
 		m.check(manifest.Keys("sources").Index(i), options.CheckSource(source))
+	}
+	if c.SourcesFrom != "" {
+		_, _, err := mapkeys.Split(c.SourcesFrom)
+		m.check(manifest.Keys("sourcesFrom"), err)
 	}
 	for name, severity := range c.Rules {
 		m.check(manifest.Keys("rules", name), knownRule(name))

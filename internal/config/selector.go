@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -23,7 +22,7 @@ func (c *Config) compileSelector(written string) (chartSelector, error) {
 	_, err := os.Lstat(literal)
 	wildcard := strings.IndexAny(written, "*?[{")
 	if err == nil || wildcard < 0 {
-		return chartSelector{folder: helm.Root(literal)}, nil
+		return chartSelector{folder: source.ChartRoot(literal)}, nil
 	}
 	start := strings.LastIndex(written[:wildcard], "/") + 1
 	rest, err := compilePath(strings.TrimSuffix(written[start:], "/Chart.yaml"))

@@ -53,6 +53,7 @@ func (a *Applier) Apply(ctx context.Context, batch Batch) {
 		a.account(w, answer)
 		batch.Review(i, answer)
 		a.Result.Report(answer.Findings...)
+		a.Result.Offers = append(a.Result.Offers, answer.Offers...)
 	}
 }
 

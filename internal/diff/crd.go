@@ -10,10 +10,10 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
-	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/sample"
 )
 
 // comparison is one old CRD beside its replacement.
@@ -51,6 +51,12 @@ func CRD(old, updated *manifest.Object, opts rules.Options) []finding.Finding {
 		findings[i].FromOutside = old.IsOutside()
 	}
 	return findings
+}
+
+// Definitions reports what an updated definition breaks, without asking whether a server takes it.
+func Definitions(old, updated rules.Definition, opts rules.Options) []finding.Finding {
+	c := &comparison{options: opts, sampler: sample.New(), old: old, updated: updated}
+	return c.changesTo(updated.CRD)
 }
 
 // changesTo compares the old CRD with one reading of the new.

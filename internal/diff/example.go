@@ -10,10 +10,10 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
-	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/sample"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
@@ -53,6 +53,7 @@ func (v *versionComparison) judge(c change) finding.Finding {
 	if !found && (!c.certain || v.oldRulesForbid(run, c)) {
 		c.message += "; no object was found that this breaks, but there may be one"
 		c.hint = "check by hand that every object which passed before still does"
+		c.markerHint = ""
 		return v.place(c, rules.UndecidedChange)
 	}
 	result := v.place(c, c.rule)

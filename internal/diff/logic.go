@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apiserver/pkg/cel"
 	"k8s.io/utils/ptr"
 
 	"github.com/cozystack/crdgate/internal/celsyntax"
@@ -136,9 +135,7 @@ func (v *versionComparison) compareBranches(p pair) {
 func isAbsent(p pair, fields []string) bool {
 	old, updated := p.old.schema, p.updated.schema
 	for _, name := range fields {
-		if unescaped, ok := cel.Unescape(name); ok {
-			name = unescaped
-		}
+		name = unescaped(name)
 		old, updated = crdschema.Child(old, name), crdschema.Child(updated, name)
 		if updated == nil {
 			return false
@@ -163,7 +160,8 @@ func (v *versionComparison) compareRules(p pair) {
 		if celsyntax.Implied(rule.Rule, known, func(fields []string) bool { return isAbsent(p, fields) }) {
 			continue
 		}
-		if celsyntax.HoldsInEveryCase(rule.Rule, known, p.states) {
+		holds, doubtful := celsyntax.HoldsInEveryCase(rule.Rule, known, p.states)
+		if holds {
 			continue
 		}
 		text := strings.Join(strings.Fields(rule.Rule), " ")
@@ -171,7 +169,7 @@ func (v *versionComparison) compareRules(p pair) {
 			rule: rules.ValidationTightened, at: p.inNewFile(), cause: []string{text},
 			keyword: manifest.Keys("x-kubernetes-validations").Index(i).Key("rule"), celRule: &rule, hint: keepHint,
 			message: fmt.Sprintf("%s must now pass the rule %s", p, text),
-			value:   anyValue(p),
+			value:   inCase(p, doubtful),
 		})
 	}
 }

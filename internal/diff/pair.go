@@ -10,8 +10,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
-	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/sample"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
@@ -28,6 +28,8 @@ type pair struct {
 	// parent is nil at the root. step leads here from it.
 	parent *pair
 	step   options.Step
+	// renamed is set on first use.
+	renamed map[string]string
 }
 
 // unknownKey stands for every key that neither schema names.

@@ -12,10 +12,10 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/crdschema"
-	"github.com/cozystack/crdgate/internal/diff/regexsearch"
-	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/sample"
+	"github.com/cozystack/crdgate/internal/sample/regexsearch"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 

@@ -11,9 +11,9 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/cozystack/crdgate/internal/crdschema"
-	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/sample"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
@@ -29,10 +29,12 @@ func (v *versionComparison) compare(p pair) {
 		if p.step.Kind == options.Values {
 			message = fmt.Sprintf("%s no longer keeps keys that it does not declare", p.parent)
 		}
-		v.add(change{
-			rule: rules.FieldRemoved, at: p, certain: true, value: anyValue(p),
-			message: message, hint: "keep it, described as deprecated, and drop it in a new version",
-		})
+		hint := "keep it, described as deprecated, and drop it in a new version"
+		if name := p.parent.renames()[p.step.Name]; name != "" {
+			message = fmt.Sprintf("%s is removed and %s is added (renamed?), so the old name is refused or pruned", p, name)
+			hint = "keep the old name in this version, and rename it in a new one"
+		}
+		v.add(change{rule: rules.FieldRemoved, at: p, certain: true, value: anyValue(p), message: message, hint: hint})
 		return
 	}
 	worthGoingOn := v.compareType(p)
@@ -240,12 +242,13 @@ func (v *versionComparison) compareSize(p pair) {
 
 func (v *versionComparison) compareRequired(p pair) {
 	for i, name := range p.updated.schema.Required {
-		if !alwaysHas(p.old, name) && p.updated.schema.Properties[name].Default == nil {
+		if !alwaysHas(p.old, name) && p.updated.schema.Properties[name].Default == nil && !p.wasRequiredAs(name) {
 			v.add(change{
 				rule: rules.ValidationTightened, at: p.inNewFile(), cause: []string{name},
 				keyword: manifest.Keys("required").Index(i), certain: true, value: withoutField(p, name), field: name,
-				message: fmt.Sprintf("%s is now required", p.child(options.Step{Name: name})),
-				hint:    "leave it optional in this version; a new field may instead have a default",
+				message:    fmt.Sprintf("%s is now required", p.child(options.Step{Name: name})),
+				hint:       "leave it optional in this version; a new field may instead have a default",
+				markerHint: "mark it +optional in this version; a new field may instead have a +kubebuilder:default=VALUE",
 			})
 		}
 	}

@@ -1,12 +1,15 @@
 package diff
 
 import (
+	"maps"
 	"reflect"
+	"slices"
 
 	"k8s.io/apiserver/pkg/cel"
 
 	"github.com/cozystack/crdgate/internal/celsyntax"
 	"github.com/cozystack/crdgate/internal/crdschema"
+	"github.com/cozystack/crdgate/internal/sample"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
@@ -16,10 +19,7 @@ func (p pair) states(fields []string) []celsyntax.State {
 	if len(fields) == 0 {
 		return presentStates(p.old.schema)
 	}
-	name := fields[0]
-	if unescaped, ok := cel.Unescape(name); ok {
-		name = unescaped
-	}
+	name := unescaped(fields[0])
 	child := p.child(options.Step{Name: name})
 	old, updated := child.old.schema, child.updated.schema
 	switch {
@@ -59,4 +59,36 @@ func allowedValues(node *crdschema.Schema) []any {
 		values = allowedValues(&node.AllOf[i])
 	}
 	return values
+}
+
+// inCase makes values that have the fields of a case, in its first draw and in half of the others.
+func inCase(p pair, fields celsyntax.Case) func(*sample.Sampler) any {
+	return func(s *sample.Sampler) any {
+		value := s.Value(p.old.schema)
+		object, isObject := value.(map[string]any)
+		if !isObject || len(fields) == 0 || s.Chance(0.5) {
+			return value
+		}
+		for _, written := range slices.Sorted(maps.Keys(fields)) {
+			name := unescaped(written)
+			switch state, child := fields[written], crdschema.Property(p.old.schema, name); {
+			case child == nil:
+			case !state.Present:
+				delete(object, name)
+			case state.Value != nil:
+				object[name] = state.Value
+			case object[name] == nil:
+				object[name] = s.Value(child)
+			}
+		}
+		return object
+	}
+}
+
+// unescaped returns the name of the property that a rule writes in some way.
+func unescaped(name string) string {
+	if property, isValid := cel.Unescape(name); isValid {
+		return property
+	}
+	return name
 }

@@ -11,10 +11,10 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/crdschema"
-	"github.com/cozystack/crdgate/internal/diff/sample"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/sample"
 	"github.com/cozystack/crdgate/markers/options"
 )
 
@@ -35,6 +35,8 @@ type versionComparison struct {
 type change struct {
 	rule          finding.Rule
 	message, hint string
+	// markerHint is for someone who edits the Go, if that is another.
+	markerHint string
 	// cause holds the facts that tell it from other changes to the keyword, such as the new bound.
 	cause []string
 	// at is the node that changed, and keyword what in it, if it is not the node as a whole.
@@ -75,8 +77,9 @@ func (v *versionComparison) changes() []change {
 		if v.newIndex >= 0 || !old.Storage { // Removing the storage version has the server's own finding.
 			v.add(change{
 				rule: rules.VersionRemoved, at: version, keyword: manifest.Keys("served"), certain: true, value: anyValue(version),
-				message: "this version is no longer served, so its clients get 404",
-				hint:    "serve it, marked deprecated, until nothing uses it",
+				message:    "this version is no longer served, so its clients get 404",
+				hint:       "serve it, marked deprecated, until nothing uses it",
+				markerHint: "serve it, marked +kubebuilder:deprecatedversion, until nothing uses it",
 			})
 		}
 		return v.found
@@ -115,6 +118,7 @@ func (v *versionComparison) compareStatus(version pair, had, has bool) {
 	case had && !has:
 		c.message = "the status subresource is removed: /status gives 404, and any write can now set status"
 		c.hint = "keep it"
+		c.markerHint = "keep +kubebuilder:subresource:status"
 		c.cause = []string{"removed"}
 		v.add(c)
 	case !had && has && crdschema.Child(version.old.schema, "status") != nil:
@@ -157,6 +161,7 @@ func (v *versionComparison) place(c change, rule finding.Rule) finding.Finding {
 	// One schema node can stand for several fields, and through storage for several versions.
 	cause := append([]string{v.name, c.at.fieldPath().String()}, c.cause...)
 	found := object.Finding(rule, path, v.name+": "+c.message, c.hint).Because(cause...)
+	found.GoHint = c.markerHint
 	if isInSchema(path) {
 		found.Change = &finding.SchemaChange{Field: namedField(c, rule, path).String(), Facts: strings.Join(c.cause, " ")}
 	}

@@ -55,6 +55,10 @@ type Finding struct {
 	// GoFile, relative to the working folder, and GoLine name the Go field or marker that a CRD was generated from.
 	GoFile string `json:"goFile,omitempty"`
 	GoLine int    `json:"goLine,omitempty"`
+	// GoColumn and GoExcerpt go with them. GoHint, if set, replaces Hint once there is a Go line.
+	GoColumn  int     `json:"-"`
+	GoExcerpt Excerpt `json:"-"`
+	GoHint    string  `json:"-"`
 	// ShownUnit is Unit as reports print it.
 	ShownUnit string `json:"unit,omitempty"`
 
@@ -82,6 +86,9 @@ type Finding struct {
 
 	// InPlatform makes reports for people name the unit, since one file may serve many.
 	InPlatform bool `json:"-"`
+
+	// Group, if set, is what it shares with the other findings of its rule that one fix or one explanation serves.
+	Group string `json:"-"`
 
 	Excerpt Excerpt `json:"-"`
 	// Rank sorts consequences after their causes, whatever their places.

@@ -16,6 +16,15 @@ type Result struct {
 	Failures []string
 	// Graph holds the units of a platform.
 	Graph []Node
+	// Offers are the dropdowns that were seen, which are compared with each other in the end.
+	Offers []Offer
+}
+
+// Offer is one dropdown.
+type Offer struct {
+	Source string
+	// At is a finding at its place, without a message.
+	At Finding
 }
 
 // Node is a unit of a platform, with the names of those that it is tied to.
@@ -37,6 +46,10 @@ type Counts struct {
 	Objects   int `json:"objects,omitempty"`
 	Ignored   int `json:"ignored,omitempty"`
 	Units     int `json:"units,omitempty"`
+	// Applications counts the schemas of Cozystack's applications. Sources are those that the Dropdowns were held to.
+	Applications int `json:"applications,omitempty"`
+	Dropdowns    int `json:"dropdowns,omitempty"`
+	Sources      int `json:"sources,omitempty"`
 	// Old counts the findings that the base revision has too, and Unchanged the checks whose inputs are as they were there.
 	Old       int `json:"old,omitempty"`
 	Unchanged int `json:"unchanged,omitempty"`
@@ -85,6 +98,8 @@ func (r *Result) Add(other Result) {
 	r.Objects += other.Objects
 	r.Ignored += other.Ignored
 	r.Units += other.Units
+	r.Applications += other.Applications
+	r.Offers = append(r.Offers, other.Offers...)
 	r.Old += other.Old
 	r.Unchanged += other.Unchanged
 	r.Graph = append(r.Graph, other.Graph...)
@@ -126,16 +141,19 @@ func (r *Result) Count(severity Severity) int {
 // Max returns the larger of each count.
 func (c Counts) Max(other Counts) Counts {
 	return Counts{
-		Files:     max(c.Files, other.Files),
-		CRDs:      max(c.CRDs, other.CRDs),
-		Resources: max(c.Resources, other.Resources),
-		Unchecked: max(c.Unchecked, other.Unchecked),
-		Charts:    max(c.Charts, other.Charts),
-		Objects:   max(c.Objects, other.Objects),
-		Ignored:   max(c.Ignored, other.Ignored),
-		Units:     max(c.Units, other.Units),
-		Old:       max(c.Old, other.Old),
-		Unchanged: max(c.Unchanged, other.Unchanged),
+		Files:        max(c.Files, other.Files),
+		CRDs:         max(c.CRDs, other.CRDs),
+		Resources:    max(c.Resources, other.Resources),
+		Unchecked:    max(c.Unchecked, other.Unchecked),
+		Charts:       max(c.Charts, other.Charts),
+		Objects:      max(c.Objects, other.Objects),
+		Ignored:      max(c.Ignored, other.Ignored),
+		Units:        max(c.Units, other.Units),
+		Applications: max(c.Applications, other.Applications),
+		Dropdowns:    max(c.Dropdowns, other.Dropdowns),
+		Sources:      max(c.Sources, other.Sources),
+		Old:          max(c.Old, other.Old),
+		Unchanged:    max(c.Unchanged, other.Unchanged),
 	}
 }
 

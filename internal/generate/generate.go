@@ -11,11 +11,16 @@ import (
 
 	"github.com/cozystack/crdgate/generator"
 	"github.com/cozystack/crdgate/internal/atomicfile"
+	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/generate/output"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // generate runs the generators into one batch, so that an error in any leaves all files as they were.
-func generate(runtime *genall.Runtime) error {
+func generate(runtime *genall.Runtime, settings *config.Config) error {
+	if err := takeSources(runtime, settings); err != nil {
+		return err
+	}
 	if err := addPlugin(runtime); err != nil {
 		return err
 	}
@@ -63,20 +68,35 @@ func runOnly(runtime *genall.Runtime, generators genall.Generators) error {
 	return nil
 }
 
+// takeSources adds the plugin beside "crd", and gives it the sources of the configuration if it has none.
+func takeSources(runtime *genall.Runtime, settings *config.Config) error {
+	stock, index := indexOf[crd.Generator](runtime.Generators), indexOf[generator.Generator](runtime.Generators)
+	if stock < 0 && index < 0 {
+		return nil
+	}
+	if index < 0 {
+		index = len(runtime.Generators)
+		runtime.Generators = append(runtime.Generators, new(genall.Generator(generator.Generator{})))
+	}
+	plugin := (*runtime.Generators[index]).(generator.Generator)
+	if len(plugin.Sources) > 0 {
+		return nil
+	}
+	sources, err := config.AllSources(settings.Sources, settings.SourcesFrom, source.Finder{})
+	plugin.Sources = sources
+	*runtime.Generators[index] = plugin
+	return err
+}
+
 // addPlugin folds "options" into "crd", which keeps its place and its output rule.
 func addPlugin(runtime *genall.Runtime) error {
 	stock, plugin := indexOf[crd.Generator](runtime.Generators), indexOf[generator.Generator](runtime.Generators)
 	if stock < 0 {
 		return nil
 	}
-	var settings generator.Generator
-	if plugin >= 0 {
-		settings = (*runtime.Generators[plugin]).(generator.Generator)
-	}
+	settings := (*runtime.Generators[plugin]).(generator.Generator)
 	*runtime.Generators[stock] = settings.WithCRD((*runtime.Generators[stock]).(crd.Generator))
-	if plugin >= 0 {
-		runtime.Generators = slices.Delete(runtime.Generators, plugin, plugin+1)
-	}
+	runtime.Generators = slices.Delete(runtime.Generators, plugin, plugin+1)
 	return settings.RegisterMarkers(runtime.Collector.Registry)
 }
 

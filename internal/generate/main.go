@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/tools/go/packages"
 	"sigs.k8s.io/controller-tools/pkg/genall"
 	"sigs.k8s.io/controller-tools/pkg/genall/help"
 
 	"github.com/cozystack/crdgate/internal/buildinfo"
+	"github.com/cozystack/crdgate/internal/config"
+	"github.com/cozystack/crdgate/internal/gotypes"
 )
 
 const examples = `  # What controller-gen writes, plus the annotations
@@ -90,8 +91,13 @@ func (f *flags) run(command *cobra.Command, rawOptions []string) error {
 		}
 		return printHelp(command.OutOrStdout(), command.ErrOrStderr(), f.markerHelp, registry, help.SortByCategory)
 	}
-	config := &packages.Config{BuildFlags: []string{"-tags=" + strings.Join(f.buildTags, ",")}}
-	runtime, err := genall.FromOptionsWithConfig(config, optionRegistry(), joinOptions(rawOptions))
+	settings, err := config.Find()
+	if err != nil {
+		return err
+	}
+	loading := gotypes.Config()
+	loading.BuildFlags = []string{"-tags=" + strings.Join(f.buildTags, ",")}
+	runtime, err := genall.FromOptionsWithConfig(loading, optionRegistry(), joinOptions(rawOptions))
 	if err == nil && len(runtime.Generators) == 0 {
 		err = errors.New("no generators specified")
 	}
@@ -102,7 +108,13 @@ func (f *flags) run(command *cobra.Command, rawOptions []string) error {
 		return fmt.Errorf("%w (see crdgate-gen -h)", err)
 	}
 	runtime.ErrorWriter = command.ErrOrStderr()
-	return generate(runtime)
+	review := newReview(runtime, loading, settings)
+	if err := generate(runtime, settings); err != nil {
+		review.explainFailure(command.ErrOrStderr())
+		return err
+	}
+	review.warn(command.ErrOrStderr())
+	return nil
 }
 
 // joinOptions lets "options:" be given several times, as in options:format=source options:manifests=DIR.

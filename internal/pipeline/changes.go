@@ -9,7 +9,6 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy/plain"
 	"github.com/cozystack/crdgate/internal/deploy/plain/patched"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
 )
@@ -107,7 +106,7 @@ func (s Changes) merge(total *finding.Result, own finding.Result) {
 // isInCRDsFolder reports whether a file, which may be gone, is in a chart's crds/. Helm never deletes what that held.
 func isInCRDsFolder(file string) bool {
 	for folder := filepath.Dir(file); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if filepath.Base(folder) == "crds" && helm.IsChartFolder(filepath.Dir(folder)) {
+		if filepath.Base(folder) == "crds" && source.IsChartFolder(filepath.Dir(folder)) {
 			return true
 		}
 	}

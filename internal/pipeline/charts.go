@@ -37,7 +37,7 @@ type Charts struct {
 // chartBatch is the charts of a step that share a starting cluster and old versions, which are slow to read.
 type chartBatch struct {
 	shared     Charts
-	charts     []helm.Location
+	charts     []source.ChartLocation
 	settings   []release.Settings
 	configured []Charts
 	// old holds, for each chart, the release of the base revision's plan that it succeeds, or nil.
@@ -71,7 +71,8 @@ func (s Charts) scenarios(ctx context.Context, r *run) (scenarios []scenario, re
 func (r *run) accountForChartless(paths []string) (result finding.Result) {
 	for _, path := range paths {
 		// Nothing is excluded here, since what is has been reported as skipped.
-		if charts, _ := helm.Find(source.Finder{}, []string{path}); len(charts) > 0 || r.isExcluded(path) {
+		charts, _ := source.Finder{}.FindCharts([]string{path})
+		if len(charts) > 0 || r.isExcluded(path) {
 			continue
 		}
 		if r.plan.AllowEmpty {
@@ -84,7 +85,7 @@ func (r *run) accountForChartless(paths []string) (result finding.Result) {
 }
 
 func (s Charts) batches(
-	ctx context.Context, r *run, charts []helm.Location, result *finding.Result,
+	ctx context.Context, r *run, charts []source.ChartLocation, result *finding.Result,
 ) (batches []*chartBatch, err error) {
 	for _, chart := range charts {
 		own, skip := s.settingsOf(chart.Path)
@@ -209,8 +210,8 @@ func (s Charts) startingCluster(ctx context.Context, r *run) (*cluster.Cluster, 
 }
 
 func (s Charts) predecessors(
-	ctx context.Context, r *run, charts []helm.Location, result *finding.Result,
-) (map[helm.Location]source.Place, error) {
+	ctx context.Context, r *run, charts []source.ChartLocation, result *finding.Result,
+) (map[source.ChartLocation]source.Place, error) {
 	switch {
 	case s.UpgradeFrom != "":
 		return s.releasedCharts(charts, result)
@@ -226,29 +227,31 @@ func (s Charts) predecessors(
 }
 
 // sameChartsIn pairs each chart with the one at the same path of another tree. One that has none there is new.
-func sameChartsIn(tree source.Tree, charts []helm.Location) (map[helm.Location]source.Place, error) {
-	predecessors := map[helm.Location]source.Place{}
+func sameChartsIn(tree source.Tree, charts []source.ChartLocation) (map[source.ChartLocation]source.Place, error) {
+	predecessors := map[source.ChartLocation]source.Place{}
 	for _, chart := range charts {
 		old, err := tree.Place(chart.Path)
 		if err != nil {
 			return nil, err
 		}
-		if helm.IsChartFolder(old.Path) || !isMissing(old.Path) && !old.IsFolder() {
+		if source.IsChartFolder(old.Path) || !isMissing(old.Path) && !old.IsFolder() {
 			predecessors[chart] = old
 		}
 	}
 	return predecessors, nil
 }
 
-func (s Charts) releasedCharts(charts []helm.Location, result *finding.Result) (map[helm.Location]source.Place, error) {
-	old, errs := helm.Find(source.Finder{}, []string{s.UpgradeFrom})
+func (s Charts) releasedCharts(
+	charts []source.ChartLocation, result *finding.Result,
+) (map[source.ChartLocation]source.Place, error) {
+	old, errs := source.Finder{}.FindCharts([]string{s.UpgradeFrom})
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
 	if len(charts) == 1 && len(old) == 1 {
-		return map[helm.Location]source.Place{charts[0]: source.OnDisk(old[0].Path)}, nil
+		return map[source.ChartLocation]source.Place{charts[0]: source.OnDisk(old[0].Path)}, nil
 	}
-	predecessors := map[helm.Location]source.Place{}
+	predecessors := map[source.ChartLocation]source.Place{}
 	for _, chart := range charts {
 		if predecessor, found := helm.Predecessor(chart, old); found {
 			predecessors[chart] = source.OnDisk(predecessor.Path)
@@ -265,7 +268,7 @@ func (s Charts) releasedCharts(charts []helm.Location, result *finding.Result) (
 func (s Charts) merge(total *finding.Result, own finding.Result) {
 	// The templates that an earlier step passed over have now been checked.
 	total.Skipped = slices.DeleteFunc(total.Skipped, func(skip finding.Skip) bool {
-		isInChart := func(path string) bool { return source.Within(skip.File, helm.Root(path)) }
+		isInChart := func(path string) bool { return source.Within(skip.File, source.ChartRoot(path)) }
 		return skip.IsTemplate && slices.ContainsFunc(s.Paths, isInChart)
 	})
 	total.Add(own)

@@ -21,7 +21,7 @@ func runOnlyNew(ctx context.Context, head *tree, base *baseline) (finding.Result
 		inputs: &comparer{head: head, base: base.tree, compared: map[[2]string]bool{}},
 		spared: map[string]bool{},
 	}
-	work.sharesInputs = work.inputs.sameInputs(head.plan.Home) && work.inputs.sameInputs(head.plan.With...)
+	work.sharesInputs = work.inputs.sameInputs(head.plan.Home, head.plan.SourcesFile) && work.inputs.sameInputs(head.plan.With...)
 	result, err := runTree(ctx, head, base, work)
 	result.Unchanged = work.unchanged
 	if err != nil || len(result.Findings) == 0 {

@@ -31,6 +31,8 @@ type Plan struct {
 	// Home is the file that plans come from.
 	AtBase func(base source.Tree) (Plan, error)
 	Home   string
+	// SourcesFile is the Go file that some of Options.Sources come from, or "".
+	SourcesFile string
 	// OnlyNew leaves out the findings that AtBase gives too, and the work whose inputs have not changed.
 	OnlyNew bool
 	// With are paths of CRDs, objects and charts that the cluster has, among others.
@@ -43,7 +45,7 @@ type Plan struct {
 	// Progress, if set, is called after each of several scenarios, from one goroutine at a time.
 	Progress func(done, total int)
 
-	// streams is shared by the runs for a range of releases.
+	// streams is shared by the steps, and by the runs for a range of releases.
 	streams *source.Streams
 }
 
@@ -51,7 +53,7 @@ func (p Plan) profile() profile.Profile {
 	return profile.Newest(cmp.Or(p.KubeVersion, p.Options.Version.String()+".0"))
 }
 
-// Step is one part of a plan: Files, Changes, Charts or Platform.
+// Step is one part of a plan: Files, Changes, Charts, Platform or GoTypes.
 type Step interface {
 	// scenarios returns what to run, and a result with the inputs that cannot be. An error means that the step cannot start.
 	scenarios(context.Context, *run) ([]scenario, finding.Result, error)
@@ -63,6 +65,7 @@ type Step interface {
 func Run(ctx context.Context, plan Plan) (result finding.Result, err error) {
 	ctx, closeSandbox := sandbox.Open(ctx)
 	defer closeSandbox()
+	plan.streams = cmp.Or(plan.streams, &source.Streams{})
 	base := &baseline{name: plan.Base}
 	defer func() {
 		if closeErr := base.close(); closeErr != nil {

@@ -42,7 +42,7 @@ type Platform struct {
 
 func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Result, error) {
 	var result finding.Result
-	s.Entry = helm.Root(s.Entry)
+	s.Entry = source.ChartRoot(s.Entry)
 	entry, err := r.place(s.Entry)
 	if err != nil {
 		return nil, result, err
@@ -172,7 +172,7 @@ func (r *run) oldValuesOf(s Platform) (flags helm.ValueFlags, found bool) {
 	}
 	for _, step := range r.base.tree.plan.Steps {
 		old, isPlatform := step.(Platform)
-		if !isPlatform || helm.Root(old.Entry) != s.Entry {
+		if !isPlatform || source.ChartRoot(old.Entry) != s.Entry {
 			continue
 		}
 		if reflect.DeepEqual(old.Values, s.Values) {

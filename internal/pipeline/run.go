@@ -9,6 +9,7 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/parallel"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // run is one plan being run on one tree.
@@ -59,6 +60,7 @@ func runTree(ctx context.Context, t *tree, base *baseline, work workFilter) (tot
 		step.merge(&total, results[i])
 	}
 	total.Skipped = append(total.Skipped, t.excluded...)
+	rules.ConcludeDropdowns(&total, t.plan.Options)
 	return total, nil
 }
 

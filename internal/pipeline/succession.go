@@ -46,7 +46,7 @@ func (r *run) pair(ctx context.Context, chart string, settings Charts) *configur
 }
 
 func isGone(chart string) bool {
-	return isMissing(chart) || source.OnDisk(chart).IsFolder() && !helm.IsChartFolder(chart)
+	return isMissing(chart) || source.OnDisk(chart).IsFolder() && !source.IsChartFolder(chart)
 }
 
 // releaseName is "" for a chart that does not load, which its own scenario reports.

@@ -69,12 +69,12 @@ func (t *tree) manifests(paths []string) ([]source.File, []error) {
 }
 
 // charts returns those of the tree, under the paths that the working tree would have for them.
-func (t *tree) charts(paths []string) (charts []helm.Location, errs []error) {
+func (t *tree) charts(paths []string) (charts []source.ChartLocation, errs []error) {
 	if t.revision == nil {
-		return helm.Find(t.disk, paths)
+		return t.disk.FindCharts(paths)
 	}
 	for _, path := range paths {
-		path = helm.Root(path)
+		path = source.ChartRoot(path)
 		place, err := t.place(path)
 		if err != nil {
 			return nil, []error{err}
@@ -83,7 +83,7 @@ func (t *tree) charts(paths []string) (charts []helm.Location, errs []error) {
 			continue
 		}
 		// What is no chart there has no release to upgrade from.
-		found, _ := helm.Find(source.Finder{}, []string{place.Path})
+		found, _ := source.Finder{}.FindCharts([]string{place.Path})
 		for _, chart := range found {
 			relative, err := filepath.Rel(place.Path, chart.Path)
 			if err != nil {

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -23,7 +22,7 @@ func (c *comparer) sameInputs(paths ...string) bool {
 		if path == "" {
 			return false
 		}
-		path = helm.Root(path)
+		path = source.ChartRoot(path)
 		old, err := c.base.place(path)
 		return err != nil || path == "-" || old.Path != path && !c.sameFiles(path, old.Path)
 	})

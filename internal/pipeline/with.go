@@ -36,9 +36,9 @@ func (r *run) stock(ctx context.Context) (result finding.Result, err error) {
 		return result, err
 	}
 	// A path that holds no chart is no mistake here, and one that cannot be read is reported with the files.
-	charts, _ := helm.Find(source.Finder{}, with)
+	charts, _ := source.Finder{}.FindCharts(with)
 	isInChart := func(path string) bool {
-		return slices.ContainsFunc(charts, func(chart helm.Location) bool { return chart.Path == helm.Root(path) })
+		return slices.ContainsFunc(charts, func(chart source.ChartLocation) bool { return chart.Path == source.ChartRoot(path) })
 	}
 	files, errs := source.Finder{Stdin: r.plan.Stdin, Streams: r.plan.streams, Exclude: isInChart}.Find(with)
 	if len(errs) > 0 {
@@ -50,7 +50,7 @@ func (r *run) stock(ctx context.Context) (result finding.Result, err error) {
 		objects []*cluster.Object
 		err     error
 	}
-	all := parallel.Map(charts, func(chart helm.Location) (each installed) {
+	all := parallel.Map(charts, func(chart source.ChartLocation) (each installed) {
 		crash := parallel.Guard(chart.Path, func() { each.objects, each.err = r.installWithDefaults(ctx, chart) })
 		each.err = errors.Join(each.err, crash)
 		return each
@@ -67,7 +67,7 @@ func (r *run) stock(ctx context.Context) (result finding.Result, err error) {
 }
 
 // installWithDefaults returns what a chart leaves in a cluster. With an error, that is at most its crds/.
-func (r *run) installWithDefaults(ctx context.Context, chart helm.Location) (objects []*cluster.Object, err error) {
+func (r *run) installWithDefaults(ctx context.Context, chart source.ChartLocation) (objects []*cluster.Object, err error) {
 	own := r.bare.Fork()
 	settings := release.Settings{Actions: profile.Helm()}
 	_, err = release.Alone(source.OnDisk(chart.Path), settings).Seed(ctx, r.env(own))

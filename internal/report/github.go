@@ -24,14 +24,12 @@ func writeGitHub(w io.Writer, r Report) error {
 	}
 	counts := map[finding.Severity]int{finding.Error: len(r.Failures)}
 	for _, e := range r.errorsFirst() {
+		e.shown = r.asAnnotated(e.shown)
 		f := e.shown
 		counts[f.Severity]++
 		properties := "file=" + escapeProperty.Replace(Printable(r.repositoryPath(f.File)))
 		if isLineOfFile(f) {
 			properties += fmt.Sprintf(",line=%d,col=%d", f.Line, f.Column)
-		}
-		if goFile, isEditable := r.editableGoFile(f); isEditable {
-			properties = fmt.Sprintf("file=%s,line=%d", escapeProperty.Replace(Printable(goFile)), f.GoLine)
 		}
 		fmt.Fprintf(&out, "::%s %s,title=%s::%s\n", f.Severity, properties, f.Rule, escapeMessage.Replace(r.annotation(e)))
 	}

@@ -1,23 +1,39 @@
 package report
 
 import (
-	"path/filepath"
-	"strings"
+	"fmt"
 
 	"github.com/cozystack/crdgate/internal/finding"
 )
 
-// editableGoFile returns the repository's name for the Go file behind a finding, unless that file is a dependency's.
-func (r Report) editableGoFile(f finding.Finding) (string, bool) {
-	// A module cache may lie inside the workspace. Only its folders have a version in their names.
-	if f.GoFile == "" || strings.Contains(f.GoFile, "@v") {
-		return "", false
+// asShown moves a finding to its Go line, if it has one, which is where a person edits. The generated place follows.
+func asShown(f finding.Finding) finding.Finding {
+	if f.GoFile == "" || f.GoFile == f.File {
+		return f
 	}
-	workspace, workspaceErr := filepath.Abs(r.Workspace)
-	absolute, fileErr := filepath.Abs(f.GoFile)
-	if workspaceErr != nil || fileErr != nil {
-		return "", false
+	generated := fmt.Sprintf("%s:%d:%d", f.File, f.Line, f.Column)
+	switch {
+	case f.Rendered:
+		generated += ", as rendered"
+	case f.Revision != "":
+		generated += " in " + f.Revision
 	}
-	relative, err := filepath.Rel(workspace, absolute)
-	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+	f.Message += " (generated at " + generated + ")"
+	f.File, f.Line, f.Column = f.GoFile, f.GoLine, f.GoColumn
+	f.Excerpt = f.GoExcerpt
+	f.Rendered = false
+	f.Revision = ""
+	return f
+}
+
+// asAnnotated is asShown for a CI system, which can mark only the files of its workspace.
+func (r Report) asAnnotated(f finding.Finding) finding.Finding {
+	if f.GoFile == "" || f.GoFile == f.File {
+		return f
+	}
+	if _, isInside := r.inWorkspace(f.GoFile); isInside {
+		return asShown(f)
+	}
+	f.Message += fmt.Sprintf(" (from %s:%d)", f.GoFile, f.GoLine)
+	return f
 }

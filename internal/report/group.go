@@ -32,6 +32,10 @@ type cause struct {
 
 func causeOf(f finding.Finding) cause {
 	c := cause{rule: f.Rule, severity: f.Severity, impact: f.Impact}
+	if f.Group != "" {
+		c.facts = f.Group
+		return c
+	}
 	if change := f.Change; change != nil {
 		// A shared Go type shows under many parents, so only the field's own name and the keyword count.
 		c.facts = change.Facts
@@ -101,7 +105,7 @@ func (e entry) morePlaces() string {
 	}
 	files := map[string]bool{}
 	for _, f := range e.others {
-		files[f.File] = true
+		files[asShown(f).File] = true
 	}
 	return fmt.Sprintf("and %d more places in %s; --verbose lists them", len(e.others), Count(len(files), "file"))
 }

@@ -49,6 +49,7 @@ func writeJUnit(w io.Writer, r Report) error {
 		Output:      strings.Join(closingLines(r.Result), "\n"),
 	}
 	for _, f := range r.Findings {
+		f = asShown(f)
 		file := Printable(r.repositoryPath(f.File))
 		test := junitCase{Name: fmt.Sprintf("%s at %s:%d:%d", f.Rule, file, f.Line, f.Column), Class: file, File: file}
 		if f.Severity == finding.Error || r.Strict {

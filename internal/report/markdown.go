@@ -64,7 +64,7 @@ func (r Report) markdown(limit int) string {
 		p.add("- "+markdownText(line)+"\n", limit)
 	}
 	for _, e := range entries {
-		p.add(r.markdownDetails(e.shown), limit)
+		p.add(r.markdownDetails(asShown(e.shown)), limit)
 	}
 	if p.leftOut > 0 {
 		fmt.Fprintf(&p.text, "\nLeft out for lack of room: %s. `-o text` prints everything.\n", Count(p.leftOut, "item"))
@@ -77,7 +77,7 @@ func (r Report) markdownPlace(f finding.Finding) string {
 }
 
 func (r Report) markdownRow(e entry) string {
-	f := e.shown
+	f := asShown(e.shown)
 	place := r.markdownPlace(f)
 	if more := e.morePlaces(); more != "" {
 		place += "<br>" + more

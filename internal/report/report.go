@@ -55,13 +55,17 @@ func FormatNamed(name string) (Format, error) {
 
 // repositoryPath names a file as a CI system knows it.
 func (r Report) repositoryPath(file string) string {
-	workspace, workspaceErr := filepath.Abs(r.Workspace)
-	absolute, fileErr := filepath.Abs(file)
-	relative, err := filepath.Rel(workspace, absolute)
-	if errors.Join(workspaceErr, fileErr, err) == nil && filepath.IsLocal(relative) {
+	if relative, isInside := r.inWorkspace(file); isInside {
 		file = relative
 	}
 	return filepath.ToSlash(file)
+}
+
+func (r Report) inWorkspace(file string) (relative string, isInside bool) {
+	workspace, workspaceErr := filepath.Abs(r.Workspace)
+	absolute, fileErr := filepath.Abs(file)
+	relative, err := filepath.Rel(workspace, absolute)
+	return relative, errors.Join(workspaceErr, fileErr, err) == nil && filepath.IsLocal(relative)
 }
 
 // Printable escapes line breaks, terminal escapes and other invisible characters, and the marks
@@ -94,7 +98,7 @@ func Summary(result finding.Result) string {
 		count int
 		noun  string
 	}{
-		{result.Units, "unit"}, {result.Charts, "chart"}, {result.CRDs, "CRD"},
+		{result.Units, "unit"}, {result.Charts, "chart"}, {result.CRDs, "CRD"}, {result.Applications, "application"},
 		{result.Resources, "resource"}, {result.Objects, "object"},
 	} {
 		if part.count > 0 {
@@ -104,6 +108,9 @@ func Summary(result finding.Result) string {
 	summary := cmp.Or(strings.Join(checked, ", "), "nothing")
 	if result.Files > 0 {
 		summary += " in " + Count(result.Files, "file")
+	}
+	if result.Sources > 0 {
+		summary += fmt.Sprintf(", with %s against %s", Count(result.Dropdowns, "dropdown"), Count(result.Sources, "source"))
 	}
 	errorCount, warningCount := result.Count(finding.Error), result.Count(finding.Warning)
 	summary = fmt.Sprintf("checked %s: %s, %s", summary, Count(errorCount, "error"), Count(warningCount, "warning"))

@@ -39,13 +39,14 @@ func writeSARIF(w io.Writer, r Report) error {
 		fingerprints := map[string]string{"crdgate/v2": byKey.fingerprint(f.Key().String() + ":")}
 		// GitHub reads only this one. Its own is of the line's text, which a generated or rendered file does not keep.
 		fingerprints["primaryLocationLineHash"] = byKeyInFile.lineHash(fmt.Sprintf("%q %s", file, f.Key()))
+		f = r.asAnnotated(f)
 		run.Results = append(run.Results, sarif.NewResult().
 			WithRuleID(f.Rule).
 			WithRuleIndex(slices.Index(names, f.Rule)).
 			WithLevel(string(f.Severity)).
 			WithMessage(sarifMessage(details(f))).
 			WithPartialFingerprints(fingerprints).
-			AddLocation(r.sarifLocation(file, f)))
+			AddLocation(r.sarifLocation(f)))
 	}
 	run.WithInvocations([]*sarif.Invocation{sarifInvocation(r.Result)})
 	return JSON(w, sarif.NewReport().AddRun(run))
@@ -78,12 +79,10 @@ func sarifRule(rule finding.Rule) *sarif.ReportingDescriptor {
 		WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(string(rule.Severity)))
 }
 
-func (r Report) sarifLocation(file string, f finding.Finding) *sarif.Location {
+func (r Report) sarifLocation(f finding.Finding) *sarif.Location {
+	file := r.repositoryPath(f.File)
 	region := sarif.NewRegion().WithStartLine(1)
-	if goFile, isEditable := r.editableGoFile(f); isEditable {
-		file = goFile
-		region.WithStartLine(f.GoLine)
-	} else if isLineOfFile(f) {
+	if isLineOfFile(f) {
 		region.WithStartLine(f.Line).WithStartColumn(f.Column)
 	}
 	address := url.URL{Path: file}

@@ -41,6 +41,7 @@ func writeText(w io.Writer, r Report) error {
 }
 
 func (r Report) writeFinding(out *strings.Builder, f finding.Finding) {
+	f = asShown(f)
 	colour := red
 	if f.Severity == finding.Warning {
 		colour = yellow
@@ -73,9 +74,6 @@ func message(f finding.Finding) string {
 	if f.InPlatform && !strings.Contains(f.Message, f.ShownUnit) {
 		f.Message += ", in " + f.ShownUnit
 	}
-	if f.GoFile != "" {
-		f.Message += fmt.Sprintf(" (from %s:%d)", f.GoFile, f.GoLine)
-	}
 	switch {
 	case f.Rendered:
 		return fmt.Sprintf("%s (line %d of the rendered template)", f.Message, f.Line)
@@ -90,4 +88,18 @@ type example struct{ label, yaml string }
 func examples(f finding.Finding) []example {
 	all := []example{{"example:", f.Example}, {"then updated to:", f.ExampleUpdate}}
 	return slices.DeleteFunc(all, func(e example) bool { return e.yaml == "" })
+}
+
+// Brief writes findings without excerpts and examples, for a program that reports them only in passing.
+func Brief(findings []finding.Finding) string {
+	var out strings.Builder
+	for _, e := range (Report{Result: finding.Result{Findings: findings}}).entries() {
+		f := e.shown
+		fmt.Fprintf(&out, "%s:%d:%d: %s: %s [%s]\n", Printable(f.File), f.Line, f.Column, f.Severity, Printable(f.Message), f.Rule)
+		fmt.Fprintf(&out, "   hint: %s\n", Printable(f.Hint))
+		if len(e.others) > 0 {
+			fmt.Fprintf(&out, "   and %s; crdgate validate --go-types lists them with --verbose\n", Count(len(e.others), "more place"))
+		}
+	}
+	return out.String()
 }

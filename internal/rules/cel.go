@@ -45,16 +45,19 @@ func isTotalCostError(err serverError) bool {
 }
 
 func (p *pass) reportCELError(err serverError, all []serverError) {
-	cost, _, _ := strings.Cut(err.Detail, " (try simplifying")
+	reportCost := func(advice costAdvice) {
+		cost, _, _ := strings.Cut(err.Detail, " (try simplifying")
+		p.report(celCostRule, err.path, "the API server refuses this CRD: "+cost, advice.keys).inGo(advice.markers)
+	}
 	switch {
 	case isCompileError(err):
 		p.reportCompileError(err)
 	case isCostError(err):
-		p.report(celCostRule, err.path, "the API server refuses this CRD: "+cost, p.costHint(err.path))
+		reportCost(p.costHint(err.path))
 	case strings.Contains(err.Detail, "exceeds budget"):
 		// The server also names the costliest rules, but breaks ties in map order.
 		if !slices.ContainsFunc(all, func(other serverError) bool { return other.path.Within(err.path) && isCostError(other) }) {
-			p.report(celCostRule, err.path, "the API server refuses this CRD: "+cost, p.totalCostHint(err.path))
+			reportCost(p.totalCostHint(err.path))
 		}
 	}
 }

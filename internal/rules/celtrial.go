@@ -89,22 +89,29 @@ func (t trial) withBounds(bounds []manifest.Path, limit int64) trial {
 	return trial{schema}
 }
 
-const (
-	genericCostHint = "simplify the rule, or add maxItems, maxProperties and maxLength " +
-		"to what it reads and to the lists and maps around it"
-	// Each search compiles the rule some twenty times, so only a CRD's first findings get one.
-	maxCostSearches = 50
-)
+// costAdvice is how to bring a cost within budget, in the keys of a schema and in markers.
+type costAdvice struct {
+	keys, markers string
+}
 
-func (p *pass) costHint(expression manifest.Path) string {
+var genericCostHint = costAdvice{
+	keys: "simplify the rule, or add maxItems, maxProperties and maxLength to what it reads and to the lists and maps around it",
+	markers: "simplify the rule, or add +kubebuilder:validation:MaxItems=N, MaxProperties or MaxLength " +
+		"to what it reads and to the lists and maps around it",
+}
+
+// Each search compiles the rule some twenty times, so only a CRD's first findings get one.
+const maxCostSearches = 50
+
+func (p *pass) costHint(expression manifest.Path) costAdvice {
 	hint := p.searchBounds(p.isolate(expression), []manifest.Path{expression})
 	if text, _ := p.get(expression).(string); hint == genericCostHint && strings.Contains(text, "self.metadata.") {
-		hint += "; to bound a name, declare apiVersion, kind, and metadata's name and generateName with a maxLength"
+		hint.keys += "; to bound a name, declare apiVersion, kind, and metadata's name and generateName with a maxLength"
 	}
 	return hint
 }
 
-func (p *pass) totalCostHint(root manifest.Path) string {
+func (p *pass) totalCostHint(root manifest.Path) costAdvice {
 	schema, _ := p.get(root).(map[string]any)
 	var expressions []manifest.Path
 	eachWrittenSchema(schema, root, func(path manifest.Path, _ map[string]any) {
@@ -114,7 +121,7 @@ func (p *pass) totalCostHint(root manifest.Path) string {
 }
 
 // searchBounds finds the largest power of two that brings the cost within budget, and the fewest bounds that need it.
-func (p *pass) searchBounds(t trial, expressions []manifest.Path) string {
+func (p *pass) searchBounds(t trial, expressions []manifest.Path) costAdvice {
 	if len(p.findings) > maxCostSearches {
 		return genericCostHint
 	}
@@ -136,14 +143,29 @@ func (p *pass) searchBounds(t trial, expressions []manifest.Path) string {
 			}
 		}
 	}
-	var advice []string
-	for _, bound := range bounds {
-		advice = append(advice, fmt.Sprintf("%s: %d on %s", bound.LastKey(), limit, fieldName(bound.Parent())))
-	}
-	if len(advice) == 0 {
+	if len(bounds) == 0 {
 		return genericCostHint
 	}
-	return "it is within budget with " + strings.Join(advice, " and ") + ", or anything lower"
+	var keys, markers []string
+	for _, bound := range bounds {
+		keys = append(keys, fmt.Sprintf("%s: %d on %s", bound.LastKey(), limit, fieldName(bound.Parent())))
+		markers = append(markers, markerFor(bound, limit))
+	}
+	const format = "it is within budget with %s, or anything lower"
+	return costAdvice{fmt.Sprintf(format, strings.Join(keys, " and ")), fmt.Sprintf(format, strings.Join(markers, " and "))}
+}
+
+// markerFor writes a bound as a marker, and names the field that it goes on.
+func markerFor(bound manifest.Path, limit int64) string {
+	marker := fmt.Sprintf("M%s=%d", strings.TrimPrefix(bound.LastKey(), "m"), limit)
+	name := fieldName(bound.Parent())
+	switch list, isItem := strings.CutSuffix(name, "[]"); {
+	case isItem && !strings.HasSuffix(list, "[]") && !strings.HasSuffix(list, ".*"):
+		return fmt.Sprintf("+kubebuilder:validation:items:%s on %s", marker, list)
+	case isItem || strings.HasSuffix(name, ".*"):
+		return fmt.Sprintf("+kubebuilder:validation:%s on a named type for %s", marker, name)
+	}
+	return fmt.Sprintf("+kubebuilder:validation:%s on %s", marker, name)
 }
 
 // relevantBounds lists the bounds of what encloses the expressions, and of what they may read.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/apiserver/decode"
@@ -38,7 +39,10 @@ func CRD(object *manifest.Object, options Options) (Definition, []finding.Findin
 	crd := p.read()
 	if crd != nil {
 		errs, warnings := apiserver.CreateCRD(crd, p.options.Version)
-		p.reportCRDErrors(crd, errs)
+		p.reportCRDErrors(crd, p.withHiddenErrors(crd, errs, func(other *apiserver.CRD) field.ErrorList {
+			errs, _ := apiserver.CreateCRD(other, p.options.Version)
+			return errs
+		}))
 		p.reportServerWarnings(crd, warnings)
 		p.checkCRDSize(crd)
 		p.runLints(crd)
@@ -113,6 +117,6 @@ func (p *pass) reportUndecodable(bad decode.Undecodable) {
 		expected = "a time"
 		hint = "write it as 2006-01-02T15:04:05Z, or leave the key out"
 	}
-	p.refuse(wrongTypeRule, bad.Path, p.wrongTypeMessage(bad.Path, expected), hint)
+	p.refuse(WrongType, bad.Path, p.wrongTypeMessage(bad.Path, expected), hint)
 	p.remove(bad.Path)
 }

@@ -64,7 +64,7 @@ func (p *pass) reportBadValue(bad decode.Undecodable) {
 	if bad.Path.InSecretData(p.value) {
 		message = fmt.Sprintf("%q must be %s; the API server refuses this Secret", bad.Path.LastKey(), expected)
 	}
-	p.refuse(wrongTypeRule, bad.Path, message, hint)
+	p.refuse(WrongType, bad.Path, message, hint)
 	p.remove(bad.Path)
 }
 

@@ -1,14 +1,17 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
@@ -19,6 +22,8 @@ type errorHint struct {
 	// phrase is part of the message, for errors whose type and field do not tell them from others.
 	phrase string
 	hint   string
+	// marker is the hint for someone who edits the Go, if that is another.
+	marker string
 }
 
 func (h errorHint) matches(err *field.Error, message string) bool {
@@ -37,7 +42,11 @@ var errorHints = []errorHint{
 		hint:   `use "additionalProperties" for the values, and a CEL rule for the keys`,
 	},
 	{phrase: "is not supported", hint: `remove it; a CEL rule under "x-kubernetes-validations" can express most constraints`},
-	{phrase: "uniqueItems cannot", hint: `write "x-kubernetes-list-type: set" instead`},
+	{
+		phrase: "uniqueItems cannot",
+		hint:   `write "x-kubernetes-list-type: set" instead`,
+		marker: "write +listType=set instead",
+	},
 	{phrase: "mutual exclusive", hint: `remove "additionalProperties"; undeclared fields are pruned anyway`},
 	{
 		phrase: "to be structural",
@@ -49,16 +58,30 @@ var errorHints = []errorHint{
 	{
 		phrase: "must not be empty for specified",
 		hint:   `add a "type", or "x-kubernetes-preserve-unknown-fields: true" to allow anything`,
+		marker: "add +kubebuilder:validation:Type=TYPE, or +kubebuilder:pruning:PreserveUnknownFields to allow anything",
+	},
+	{
+		phrase: "x-kubernetes-list-map-keys: Required value",
+		hint:   `name the items' keys in "x-kubernetes-list-map-keys"`,
+		marker: "add +listMapKey=NAME, with the JSON name of the field that tells the items apart",
 	},
 	{missing: "items", hint: `add "items" with the schema of one item`},
-	{phrase: "must be object if", hint: `write "type: object"`},
+	{
+		phrase: "must be object if",
+		hint:   `write "type: object"`,
+		marker: "add +kubebuilder:validation:Type=object",
+	},
 	{phrase: "must be true or undefined", hint: "remove the key; pruning is the default"},
 	{
 		phrase: "metadata is implicitly specified",
 		hint:   `keep only "type: object" on the root metadata, with constraints on name and generateName at most`,
 	},
 	{phrase: "fields are allowed at the root", hint: "move the constraint beneath spec, or write it as a CEL rule"},
-	{phrase: "must have a default or be a required", hint: `add the key to the items' "required" list, or give it a default`},
+	{
+		phrase: "must have a default or be a required",
+		hint:   `add the key to the items' "required" list, or give it a default`,
+		marker: "mark the items' key +required, or give it a +kubebuilder:default=VALUE",
+	},
 	{
 		phrase: "must be a valid regular expression",
 		hint:   "the server uses Go's RE2, which has no lookaround or backreferences, and repeats at most 1000 times",
@@ -67,11 +90,17 @@ var errorHints = []errorHint{
 	{
 		phrase: "api-approved.kubernetes.io",
 		hint:   "use a group of your own, or annotate the CRD with api-approved.kubernetes.io and the URL of its approval",
+		marker: `use a group of your own, or add +kubebuilder:metadata:annotations="api-approved.kubernetes.io=URL"`,
 	},
-	{phrase: "exactly one version marked as storage", hint: `set "storage: true" on one version, and false on the others`},
+	{
+		phrase: "exactly one version marked as storage",
+		hint:   `set "storage: true" on one version, and false on the others`,
+		marker: "put +kubebuilder:storageversion on the kind in one version, and in no other",
+	},
 	{
 		phrase: "previously a storage version",
 		hint:   `keep the version with "served: false" until its objects are migrated and it has left status.storedVersions`,
+		marker: "keep the version's type, marked +kubebuilder:unservedversion, until it has left status.storedVersions",
 	},
 	{
 		phrase: apivalidation.FieldImmutableErrorMsg,
@@ -95,6 +124,7 @@ var errorHints = []errorHint{
 	{
 		phrase: "oldSelf cannot be used",
 		hint:   `make the enclosing list "x-kubernetes-list-type: map", or move the rule up to the list`,
+		marker: "give the enclosing list +listType=map and +listMapKey=NAME, or move the rule up to the list",
 	},
 	{phrase: "is an invalid path", hint: "name a declared string, integer or boolean field that is not inside a list"},
 	{phrase: "must be one of", hint: "use one of the values that the message lists"},
@@ -106,20 +136,49 @@ var (
 	stringWanted    = regexp.MustCompile(`must be of type (integer,)?string`)
 )
 
+func hintFor(err *field.Error) (errorHint, bool) {
+	message := err.Field + ": " + ErrorBody(err)
+	for _, known := range errorHints {
+		if known.matches(err, message) {
+			return known, true
+		}
+	}
+	return errorHint{}, false
+}
+
+// SchemaHint says what to do about an error of the server in a schema.
+func SchemaHint(err *field.Error) string {
+	known, _ := hintFor(err)
+	return cmp.Or(known.hint, lastResortHint)
+}
+
+const lastResortHint = "change it to meet what the message asks"
+
 func (p *pass) crdErrorHint(crd *apiserver.CRD, err serverError) string {
 	if strings.Contains(err.Detail, "must be spec.names.plural") && err.path.LastKey() == "name" {
 		return fmt.Sprintf("name it %s.%s", crd.Spec.Names.Plural, crd.Spec.Group)
 	}
-	message := err.Field + ": " + errorBody(err.Error)
-	for _, known := range errorHints {
-		if known.matches(err.Error, message) {
-			return known.hint
-		}
+	if known, isKnown := hintFor(err.Error); isKnown {
+		return known.hint
 	}
 	if inDefault(err.path) && err.Type == field.ErrorTypeRequired {
 		return "write the required field into this default; the field's own default is not applied when a default is checked"
 	}
 	return p.valueHint(err)
+}
+
+// markerHint is crdErrorHint for someone who edits the Go, or "" if that serves.
+func (p *pass) markerHint(err serverError) string {
+	if known, isKnown := hintFor(err.Error); isKnown {
+		return known.marker
+	}
+	if slices.Equal(err.path, manifest.Keys("spec", "scope")) {
+		return "write +kubebuilder:resource:scope=Namespaced, or +kubebuilder:resource:scope=Cluster"
+	}
+	if err.path.LastKey() == "x-kubernetes-map-type" && strings.Contains(err.Detail, "atomic") {
+		return "mark the items' type +structType=atomic, or give the list +listType=map and +listMapKey=NAME"
+	}
+	return ""
 }
 
 // valueHint is the advice that follows from the type of an error alone.
@@ -153,5 +212,5 @@ func (p *pass) valueHint(err serverError) string {
 		}
 		return "use one of the supported values"
 	}
-	return "change it to meet what the message asks"
+	return lastResortHint
 }

@@ -30,8 +30,8 @@ func (l *lint) on(p *pass) linter {
 	return linter{p, l.rule}
 }
 
-func (l linter) flag(path manifest.Path, message, hint string, cause ...string) {
-	l.pass.report(l.rule, path, message, hint, cause...)
+func (l linter) flag(path manifest.Path, message, hint string, cause ...string) reported {
+	return l.pass.report(l.rule, path, message, hint, cause...)
 }
 
 func (p *pass) runLints(crd *apiserver.CRD) {

@@ -19,7 +19,7 @@ var optionsAnnotationLint = lint{
 		Summary: "An `options.cozystack.io` annotation is malformed, repeats a path, " +
 			"or does not end at a string in the storage version.",
 		Reason: "A console skips such an entry without a word, and the dropdown is gone. " +
-			"With `--sources`, an unknown source is an error too. " +
+			"With `--sources` or `--sources-from`, an unknown source is an error too. " +
 			"A key with that prefix which belongs to neither form is a warning.",
 	},
 	crd: checkOptions,

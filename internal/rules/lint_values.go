@@ -9,6 +9,7 @@ import (
 	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/suggest"
 )
 
 // checkEnum reports values that can never match, because they are not of the field's type.
@@ -18,6 +19,9 @@ func checkEnum(l linter, node schemaNode) {
 	}
 	enum := node.path.Key("enum")
 	values, _ := l.pass.get(enum).([]any)
+	if checkEnumOfList(l, node, values) {
+		return
+	}
 	var retyped []string
 	var first manifest.Path
 	for i, value := range values {
@@ -33,7 +37,7 @@ func checkEnum(l linter, node schemaNode) {
 			}
 		case unquoted && wantsText:
 			message := fmt.Sprintf("enum value %s is not a string, so it never matches", written)
-			l.flag(enum.Index(i), message, quoteHint(written, value))
+			l.flag(enum.Index(i), message, quoteHint(written, value)).inGo(fmt.Sprintf("in the marker, quote it: %q", written))
 		default:
 			typeName := crdschema.TypeName(node.typed)
 			message := fmt.Sprintf("enum value %s is not of type %s, so it never matches", l.pass.describe(enum.Index(i)), typeName)
@@ -45,6 +49,21 @@ func checkEnum(l linter, node schemaNode) {
 		message := fmt.Sprintf("kubectl does not read unquoted %s as text, so the enum is stored with other values", words)
 		l.pass.report(retypedRule, first, message, `write "`+strings.Join(retyped, `", "`)+`" in quotes`)
 	}
+}
+
+// checkEnumOfList reports, as one finding, an enum that stands on a list and is meant for its items.
+func checkEnumOfList(l linter, node schemaNode, values []any) (isSo bool) {
+	items := crdschema.Items(node.typed)
+	isForList := func(value any) bool {
+		return value == nil || crdschema.Fits(value, node.typed) || !crdschema.Fits(value, items)
+	}
+	if items == nil || len(values) == 0 || slices.ContainsFunc(values, isForList) {
+		return false
+	}
+	const message = "this enum is on the list and not on its items, so every list is refused"
+	l.flag(node.path.Key("enum").Index(0), message, `move "enum" under "items"`).
+		inGo("write +kubebuilder:validation:items:Enum=" + suggest.MarkerList(values))
+	return true
 }
 
 // Where a schema has no type, nothing refuses a word that became a boolean.
@@ -90,7 +109,7 @@ func checkUntypedBooleans(l linter, path manifest.Path, schema *crdschema.Schema
 
 // The server validates no default beneath additionalProperties.
 var invalidMapDefaultLint = lint{
-	rule:  invalidDefaultRule,
+	rule:  InvalidDefault,
 	warns: true,
 	schema: func(l linter, node schemaNode) {
 		if node.Default == nil || !node.underMap || node.typed != node.Schema || l.pass.refused {
@@ -108,7 +127,7 @@ var invalidMapDefaultLint = lint{
 		sortErrors(located)
 		first := located[0]
 		message := fmt.Sprintf("the CRD is stored, but objects that need the default of %s are refused: %s",
-			fieldOf(path), errorBody(first.Error))
+			fieldOf(path), ErrorBody(first.Error))
 		l.flag(first.path, message, l.pass.valueHint(first), l.pass.errorCause(first))
 	},
 }

@@ -20,8 +20,8 @@ var list = []lint{
 	{rule: exportedRule},
 	{rule: nameConflictRule},
 	{rule: undeclaredKeyRule},
-	{rule: droppedKeyRule},
-	{rule: wrongTypeRule},
+	{rule: DroppedKey},
+	{rule: WrongType},
 	{rule: listItemRule},
 	{rule: invalidResourceRule},
 	{rule: immutableFieldRule},
@@ -31,7 +31,7 @@ var list = []lint{
 	{rule: unknownAPIRule},
 	{rule: statusIgnoredRule},
 	{rule: invalidCRDRule},
-	{rule: invalidSchemaRule},
+	{rule: InvalidSchema},
 	{rule: tooLargeRule},
 	{rule: clientSideSizeRule},
 	{rule: manifest.DuplicateKeyRule},
@@ -53,6 +53,18 @@ var list = []lint{
 	servedOmittedLint,
 	nullSubresourceLint,
 	printerColumnLint,
+	nestedMetadataLint,
+
+	// Dropdowns.
+	{rule: InvalidDropdown},
+	{rule: SimilarSource},
+
+	// The Go behind a CRD.
+	{rule: IgnoredMarker},
+	{rule: GoRoundTrip},
+	{rule: StaleCRD},
+	{rule: EnumLacksConstant},
+	{rule: ClientScope},
 
 	// Changes to a CRD.
 	{rule: CRDRemoved},

@@ -41,7 +41,7 @@ func (p *pass) checkNewerFields(declared bool) {
 				p.refuse(undeclaredKeyRule, path, message+firstToStore, hint)
 			case !isEmpty(p.get(path)):
 				message := fmt.Sprintf("Kubernetes %s drops %q without a warning", p.options.Version, key)
-				p.report(droppedKeyRule, path, message+firstToStore, hint)
+				p.report(DroppedKey, path, message+firstToStore, hint)
 				if key == "optionalOldSelf" {
 					p.explain(path.Parent())
 				}

@@ -78,10 +78,24 @@ func newPass(object *manifest.Object, noun string, options Options) *pass {
 
 // report adds a finding at a path of the mended value, unless an earlier one explains it.
 // The cause is needed where a rule can find several mistakes at one path; see finding.Finding.Because.
-func (p *pass) report(rule finding.Rule, path manifest.Path, message, hint string, cause ...string) {
-	if !p.isExplained(path) {
-		found := p.object.Finding(rule, p.written(path), message, hint)
-		p.findings = append(p.findings, found.Because(cause...))
+func (p *pass) report(rule finding.Rule, path manifest.Path, message, hint string, cause ...string) reported {
+	if p.isExplained(path) {
+		return reported{}
+	}
+	found := p.object.Finding(rule, p.written(path), message, hint)
+	p.findings = append(p.findings, found.Because(cause...))
+	return reported{&p.findings[len(p.findings)-1]}
+}
+
+// reported is the latest finding of a pass, if it was added.
+type reported struct {
+	found *finding.Finding
+}
+
+// inGo gives the hint for someone who edits the Go, which names markers and not keys.
+func (r reported) inGo(hint string) {
+	if r.found != nil {
+		r.found.GoHint = hint
 	}
 }
 

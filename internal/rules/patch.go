@@ -11,6 +11,7 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 )
 
+// The rules about what a typed patch refuses or loses.
 var (
 	undeclaredKeyRule = finding.Rule{
 		Name: "undeclared-key", Severity: finding.Error,
@@ -20,7 +21,7 @@ var (
 			"So it does for a misspelt or misplaced field of any other object. " +
 			"In a CRD, property names, and keys inside `default`, `example` and `enum`, are data and never findings.",
 	}
-	droppedKeyRule = finding.Rule{
+	DroppedKey = finding.Rule{
 		Name: "dropped-key", Severity: finding.Error,
 		Consequence: finding.StoresOther, About: finding.AboutKey,
 		Summary: "A key that the server accepts and then loses.",
@@ -28,7 +29,7 @@ var (
 			"without a warning. In a custom resource, it is a field that is pruned on the way to storage, " +
 			"as one is that the storage version lacks. In a built-in object, it is a field whose feature gate is off in that release.",
 	}
-	wrongTypeRule = finding.Rule{
+	WrongType = finding.Rule{
 		Name: "wrong-type", Severity: finding.Error,
 		About:   finding.AboutType,
 		Summary: "A value is of another type than its key takes.",
@@ -84,7 +85,7 @@ func (p *pass) reportListItem(fault typedpatch.Fault) {
 func (p *pass) reportUnknownKey(fault typedpatch.Fault, advice advice) (moved bool) {
 	subject := fmt.Sprintf("%q is not %s", fault.Path.LastKey(), p.expectedKey(fault))
 	if fault.Kind == typedpatch.Dropped {
-		p.report(droppedKeyRule, fault.Path, subject+"; the API server drops it without a warning", advice.hint)
+		p.report(DroppedKey, fault.Path, subject+"; the API server drops it without a warning", advice.hint)
 	} else {
 		p.refuse(undeclaredKeyRule, fault.Path, subject+"; the API server refuses this "+p.noun, advice.hint)
 	}
@@ -150,7 +151,7 @@ func (p *pass) reportWrongType(fault typedpatch.Fault) {
 			hint = "quote it"
 		}
 	}
-	p.refuse(wrongTypeRule, fault.Path, p.wrongTypeMessage(fault.Path, string(fault.Expected)), hint)
+	p.refuse(WrongType, fault.Path, p.wrongTypeMessage(fault.Path, string(fault.Expected)), hint)
 	if meant == nil {
 		p.remove(fault.Path)
 		return

@@ -133,9 +133,9 @@ func (p *pass) complaint(err serverError) string {
 		shown.BadValue = secret.Mask
 	}
 	if len(err.path) == 0 && p.builtIn {
-		return errorBody(&shown)
+		return ErrorBody(&shown)
 	}
-	return dotted(err.path) + ": " + errorBody(&shown)
+	return dotted(err.path) + ": " + ErrorBody(&shown)
 }
 
 // goValue matches from where a message starts to print a Go value.

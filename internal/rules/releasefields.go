@@ -62,7 +62,7 @@ func (p *pass) reportDropped(path manifest.Path) {
 			hint = storedHint(unstored.History)
 		}
 	}
-	p.report(droppedKeyRule, path, message, hint)
+	p.report(DroppedKey, path, message, hint)
 }
 
 // checkEmptiedByGates explains the refusal of what lost its only content to a gate, such as a hook that only sleeps.

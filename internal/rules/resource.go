@@ -143,13 +143,13 @@ func (p *pass) reportPruned(outcome apiserver.Outcome) {
 			p.reportDropped(path)
 			continue
 		}
-		p.report(droppedKeyRule, path, fmt.Sprintf(dropped, path.LastKey(), "the CRD's schema"),
+		p.report(DroppedKey, path, fmt.Sprintf(dropped, path.LastKey(), "the CRD's schema"),
 			`remove it, declare it, or give its parent "x-kubernetes-preserve-unknown-fields: true"`)
 	}
 	for _, pruned := range outcome.PrunedInStorage {
 		// A default of the served version is lost too, but nobody wrote it here.
 		if path := manifest.ParseFieldPath(pruned, p.value); p.has(path) {
-			rule := droppedKeyRule
+			rule := DroppedKey
 			rule.About = finding.AboutConversion
 			p.report(rule, path, fmt.Sprintf(dropped, path.LastKey(), "the storage version "+outcome.StorageVersion),
 				"declare it in the storage version too, or give the CRD a conversion webhook", "storage")

@@ -15,19 +15,20 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 )
 
+// The rules about what the server's validation refuses in a CRD.
 var (
 	invalidCRDRule = finding.Rule{
 		Name: "invalid-crd", Severity: finding.Error,
 		Summary: "The server's validation refuses the CRD's names, versions, columns, subresources or conversion.",
 		Reason:  "The message is the server's own.",
 	}
-	invalidSchemaRule = finding.Rule{
+	InvalidSchema = finding.Rule{
 		Name: "invalid-schema", Severity: finding.Error,
 		Summary: "A schema is not structural, or uses a keyword in a way that the server forbids.",
 		Reason: "CRDs take a subset of JSON Schema. " +
 			"As on the server, defaults and CEL rules are checked only once the schema is structural.",
 	}
-	invalidDefaultRule = finding.Rule{
+	InvalidDefault = finding.Rule{
 		Name: "invalid-default", Severity: finding.Error,
 		Summary: "A `default` does not pass its own schema.",
 		Reason: "The server refuses the CRD. Beneath `additionalProperties` it does not look, so there it is a warning: " +
@@ -88,7 +89,7 @@ func sortErrors(errs []serverError) {
 		if order := cmp.Or(cmp.Compare(a.path.String(), b.path.String()), cmp.Compare(a.Field, b.Field)); order != 0 {
 			return order
 		}
-		return cmp.Compare(errorBody(a.Error), errorBody(b.Error))
+		return cmp.Compare(ErrorBody(a.Error), ErrorBody(b.Error))
 	})
 }
 
@@ -113,13 +114,14 @@ func (p *pass) reportCRDErrors(crd *apiserver.CRD, errs field.ErrorList) {
 		reported[mistake] = true
 		rule := p.crdErrorRule(err)
 		refusal := "the API server refuses this CRD: " + subjectOf(err.path)
-		if rule == invalidDefaultRule {
+		if rule == InvalidDefault {
 			refusal += " of " + owners.of(p, err.path)
 		}
 		if rule == updateRefusedRule {
 			refusal = "the API server refuses to update this CRD: " + err.Field
 		}
-		p.report(rule, err.path, refusal+": "+errorBody(err.Error), p.crdErrorHint(crd, err), p.errorCause(err))
+		p.report(rule, err.path, refusal+": "+ErrorBody(err.Error), p.crdErrorHint(crd, err), p.errorCause(err)).
+			inGo(p.markerHint(err))
 	}
 	for _, err := range located {
 		p.explain(err.path)
@@ -143,9 +145,9 @@ func (p *pass) crdErrorRule(err serverError) finding.Rule {
 	case p.replaces && (immutable || strings.HasPrefix(err.Field, "status.storedVersions[")):
 		return updateRefusedRule
 	case schemaKeyword(err.path) == "default" && err.Type != field.ErrorTypeRequired, inDefault(err.path):
-		return invalidDefaultRule
+		return InvalidDefault
 	case len(err.path) >= schemaRootLength && err.path[3].Key == "schema":
-		return invalidSchemaRule
+		return InvalidSchema
 	}
 	return invalidCRDRule
 }
@@ -187,11 +189,23 @@ func mistakeAt(path manifest.Path) manifest.Path {
 	return path
 }
 
+// FirstError words one of the errors with which the server refuses an object, and always the same one.
+func FirstError(errs field.ErrorList) string {
+	var texts []string
+	for _, err := range errs {
+		// One without a field says only that the rules were not run.
+		if err.Field != "<nil>" || len(errs) == 1 || !strings.Contains(err.Detail, "not checked") {
+			texts = append(texts, strings.TrimPrefix(err.Field+": ", "<nil>: ")+ErrorBody(err))
+		}
+	}
+	return slices.Min(texts)
+}
+
 // The server names CEL types after the clock.
 var volatileTypeName = regexp.MustCompile(`selfType\d+`)
 
-// errorBody is the server's message without struct dumps.
-func errorBody(err *field.Error) string {
+// ErrorBody is the server's message without struct dumps.
+func ErrorBody(err *field.Error) string {
 	short := *err
 	text := manifest.Describe(err.BadValue)
 	isBulky := strings.HasPrefix(text, "a ") || strings.ContainsAny(text[:1], "{[")

@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -22,7 +24,10 @@ func Replacement(old *apiserver.CRD, object *manifest.Object, options Options) (
 	p.replaces = true
 	crd := p.read()
 	if crd != nil {
-		p.reportCRDErrors(crd, apiserver.UpdateCRD(old, crd, options.Version))
+		validate := func(updated *apiserver.CRD) field.ErrorList {
+			return apiserver.UpdateCRD(old, updated, options.Version)
+		}
+		p.reportCRDErrors(crd, p.withHiddenErrors(crd, validate(crd), validate))
 		p.checkCRDSize(crd)
 		p.runLints(crd)
 	}

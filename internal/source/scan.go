@@ -94,10 +94,12 @@ func (c *collector[T]) readFile(file *File) {
 		return
 	}
 	c.locked(func() { c.result.Files++ })
-	if !c.scan.Everything && !file.named && !manifest.MentionsCRD(content.Text) {
+	if !c.scan.Everything && !file.named && !manifest.MentionsCRD(content.Text) && !manifest.MentionsApplication(content.Text) {
 		return
 	}
-	isCRDFile := sync.OnceValue(func() bool { return manifest.LooksLikeCRD(content.Text) })
+	isCRDFile := sync.OnceValue(func() bool {
+		return manifest.LooksLikeCRD(content.Text) || manifest.LooksLikeApplication(content.Text)
+	})
 	documents := content.Documents()
 	parallel.Each(len(documents), func(i int) {
 		c.guard(file, func() { c.readDocument(file, documents[i], isCRDFile) })

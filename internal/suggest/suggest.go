@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -25,7 +26,7 @@ func Nearest(word string, candidates []string) (string, bool) {
 		if max(len(typed)-len(folded), len(folded)-len(typed)) >= bestDistance {
 			continue
 		}
-		if d := distance(typed, folded); d < bestDistance {
+		if d := Distance(typed, folded); d < bestDistance {
 			best, bestDistance = candidate, d
 		}
 	}
@@ -35,8 +36,8 @@ func Nearest(word string, candidates []string) (string, bool) {
 	return best, best != ""
 }
 
-// distance counts the insertions, deletions, replacements and swaps between two words.
-func distance(a, b string) int {
+// Distance counts the insertions, deletions, replacements and swaps between two words.
+func Distance(a, b string) int {
 	twoAbove, above, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for i := range len(a) + 1 {
 		for j := range row {
@@ -92,5 +93,19 @@ func Argument(text string) string {
 
 // IsSlip reports whether a word is one edit from another.
 func IsSlip(word, meant string) bool {
-	return distance(word, meant) == 1
+	return Distance(word, meant) == 1
+}
+
+var bareArgument = regexp.MustCompile(`^[A-Za-z][\w-]*$`)
+
+// MarkerList writes decoded values as the arguments of a marker such as +kubebuilder:validation:Enum.
+func MarkerList(values []any) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = fmt.Sprint(value)
+		if text, isText := value.(string); isText && (!bareArgument.MatchString(text) || text == "true" || text == "false") {
+			texts[i] = strconv.Quote(text)
+		}
+	}
+	return strings.Join(texts, ";")
 }

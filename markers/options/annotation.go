@@ -91,7 +91,9 @@ func Annotations(fields []Field, format Format) (map[string]string, error) {
 		if format != FormatFields {
 			key, err := sourceKey(field.Path)
 			if err != nil {
-				return nil, fmt.Errorf("the source format cannot hold %s: %w; use the fields format", field.Path, err)
+				const format = "the source format cannot hold %s: %w, so today's Cozystack console cannot show this dropdown; " +
+					"remove it, unless your UI reads the fields format"
+				return nil, fmt.Errorf(format, field.Path, err)
 			}
 			annotations[key] = field.Source
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy/flux/kinds"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/render/kustomize"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
@@ -46,7 +45,7 @@ func (c *Controller) Bootstrap(ctx context.Context, env deploy.Env, entry platfo
 	serveKinds(env.Cluster)
 	c.adoptExisting(env.Cluster)
 	switch place := entry.Place; {
-	case helm.IsChartFolder(place.Path) || strings.HasSuffix(place.Path, ".tgz"):
+	case source.IsChartFolder(place.Path) || strings.HasSuffix(place.Path, ".tgz"):
 		return chartEntry{place: place, settings: entry.Release.WithDefaults()}, nil
 	case place.IsFolder():
 		return c.bootstrapFolder(ctx, env, place)

@@ -3,6 +3,7 @@ package plain
 import (
 	"context"
 
+	"github.com/cozystack/crdgate/internal/application"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -14,7 +15,7 @@ import (
 // entry is what is kept of an object once its file has been read.
 type entry struct {
 	written written
-	// reliable is what is left of a CRD's findings, and what is skipped.
+	// reliable is what is left of the findings of a CRD or an application, and what is skipped.
 	reliable finding.Result
 	// definition is set for a CRD, and claims for one that the server takes.
 	definition *cluster.Definition
@@ -31,6 +32,9 @@ func (f Files) install(ctx context.Context, env deploy.Env) finding.Result {
 			judged.reliable.Add(ofBuilds)
 			return judged, true
 		}
+		if object.IsApplication() {
+			return entry{written: applied, reliable: applied.checkApplication(c)}, true
+		}
 		return entry{written: applied}, f.Resources && isObject(object, file)
 	}
 	entries, result := source.Collect(ctx, f.scan(env), f.Sources, read)
@@ -41,6 +45,7 @@ func (f Files) install(ctx context.Context, env deploy.Env) finding.Result {
 	patches := crdPatches{}
 	for _, each := range entries {
 		holders = append(holders, each.written.file.Name)
+		result.Add(each.reliable)
 		if each.definition == nil {
 			resources = append(resources, each.written)
 			continue
@@ -48,7 +53,6 @@ func (f Files) install(ctx context.Context, env deploy.Env) finding.Result {
 		definitions = append(definitions, each.definition)
 		patches.add(each.written)
 		result.CRDs++
-		result.Add(each.reliable)
 		result.Report(names.Take(each.definition.Object, each.claims)...)
 	}
 	f.skipEmptyInputs(holders, &result)
@@ -61,9 +65,11 @@ func (f Files) install(ctx context.Context, env deploy.Env) finding.Result {
 
 // judgeCRD keeps only what later steps need, so that memory does not grow with the schemas read.
 func (f Files) judgeCRD(crd written, c *cluster.Cluster) entry {
-	definition := c.Write(writeOf(crd.object)).Definition
+	answer := c.Write(writeOf(crd.object))
+	definition := answer.Definition
 	definition.Object = crd.object.Outline()
 	judged := entry{definition: definition, reliable: crd.dropUnreliable(definition.Findings, nil)}
+	judged.reliable.Offers = answer.Offers
 	judged.written = written{object: definition.Object, file: crd.file}
 	// A CRD whose name is wrong has that finding already, and would conflict with its own correct copy.
 	if definition.Kind != nil {
@@ -74,6 +80,15 @@ func (f Files) judgeCRD(crd written, c *cluster.Cluster) entry {
 		definition.Kind = nil
 	}
 	return judged
+}
+
+// checkApplication judges only the schema, since the rest of its definition is a resource like any other.
+func (w written) checkApplication(c *cluster.Cluster) finding.Result {
+	checked := application.Read(w.object).Check(c.Options())
+	result := w.dropUnreliable(checked.Findings, nil)
+	result.Offers = checked.Offers
+	result.Applications = 1
+	return result
 }
 
 func groupsOf(definitions []*cluster.Definition) map[string]bool {

@@ -49,7 +49,7 @@ func (f Files) Seed(ctx context.Context, env deploy.Env) (finding.Result, error)
 	}
 	pick := func(object *manifest.Object, file *source.File) (assumed, bool) {
 		applied, ofBuilds := f.asApplied(ctx, env, object, file)
-		return assumed{object: applied.object, ofBuilds: ofBuilds}, object.IsCRD() || f.Resources && isObject(object, file)
+		return assumed{object: applied.object, ofBuilds: ofBuilds}, isDefinition(object) || f.Resources && isObject(object, file)
 	}
 	picked, scanned := source.Collect(ctx, f.scan(env), f.Sources, pick)
 	result := finding.Result{Failures: scanned.Failures}
@@ -78,8 +78,13 @@ func (f Files) scan(env deploy.Env) source.Scan {
 	return source.Scan{Everything: f.Resources, Reader: env.Files}
 }
 
-func readCRDs(ctx context.Context, files []source.File) ([]*manifest.Object, finding.Result) {
+// isDefinition reports whether an object says what others may hold, so that a change to it can break those.
+func isDefinition(object *manifest.Object) bool {
+	return object.IsCRD() || object.IsApplication()
+}
+
+func readDefinitions(ctx context.Context, files []source.File) ([]*manifest.Object, finding.Result) {
 	return source.Collect(ctx, source.Scan{}, files, func(object *manifest.Object, _ *source.File) (*manifest.Object, bool) {
-		return object, object.IsCRD()
+		return object, isDefinition(object)
 	})
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/cozystack/crdgate/internal/application"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/diff"
@@ -21,35 +21,35 @@ import (
 	"github.com/cozystack/crdgate/internal/source"
 )
 
-// upgrade pairs the old and new CRDs by name, and reports what the new ones introduce. The other objects follow them.
+// upgrade pairs the old and new definitions by name, and reports what the new ones introduce. The other objects follow them.
 func (f Files) upgrade(ctx context.Context, env deploy.Env, record cluster.Record) finding.Result {
 	c := env.Cluster
 	options := c.Options()
 	old := byName(record.Objects)
-	elsewhere := sync.OnceValue(func() map[string][]*manifest.Object {
-		crds, _ := readCRDs(ctx, f.Elsewhere) // They are not inputs, so what is wrong with them is no finding.
-		return byName(crds)
+	elsewhere := sync.OnceValue(func() map[definitionName][]*manifest.Object {
+		moved, _ := readDefinitions(ctx, f.Elsewhere) // They are not inputs, so what is wrong with them is no finding.
+		return byName(moved)
 	})
 	type compared struct {
-		name   string
-		file   string
-		isCRD  bool
-		result finding.Result
+		name         definitionName
+		file         string
+		isDefinition bool
+		result       finding.Result
 		// written is kept only if resources are judged.
 		written written
 	}
 	compare := func(object *manifest.Object, file *source.File) (compared, bool) {
-		each := compared{name: object.Name(), file: file.Name, isCRD: object.IsCRD()}
+		each := compared{name: nameOf(object), file: file.Name, isDefinition: isDefinition(object)}
 		applied, ofBuilds := f.asApplied(ctx, env, object, file)
 		if f.Resources {
 			each.written = applied
 		}
-		if !each.isCRD {
+		if !each.isDefinition {
 			return each, f.Resources && isObject(object, file)
 		}
-		copies := old[object.Name()]
+		copies := old[each.name]
 		if len(copies) == 0 {
-			copies = elsewhere()[object.Name()]
+			copies = elsewhere()[each.name]
 		}
 		// Where this side's patches are not known, the old side's would seem to have been removed.
 		if len(file.Kustomizations) == 0 || len(ofBuilds.Notes) > 0 && applied.object == object {
@@ -61,12 +61,12 @@ func (f Files) upgrade(ctx context.Context, env deploy.Env, record cluster.Recor
 	}
 	changes, result := source.Collect(ctx, f.scan(env), f.Sources, compare)
 	unread := unreadFiles(f.Sources, result)
-	present := map[string]bool{}
+	present := map[definitionName]bool{}
 	var updated []written
 	var holders []string
 	for _, each := range changes {
 		holders = append(holders, each.file)
-		if each.isCRD {
+		if each.isDefinition {
 			present[each.name] = true
 		}
 		result.Add(each.result)
@@ -76,25 +76,45 @@ func (f Files) upgrade(ctx context.Context, env deploy.Env, record cluster.Recor
 	if f.Resources {
 		result.Add(checkChanges(c, record.Objects, updated))
 	}
-	result.CRDs = len(present)
-	for _, name := range slices.Sorted(maps.Keys(old)) {
+	for name := range present {
+		name.count(&result)
+	}
+	for name, copies := range old {
 		if present[name] {
 			continue
 		}
-		result.CRDs++
-		if err := parallel.Guard(name, func() { result.Report(removal(old[name][0], unread, options)) }); err != nil {
+		name.count(&result)
+		if err := parallel.Guard(name.name, func() { result.Report(removal(copies[0], unread, options)) }); err != nil {
 			result.Fail(err)
 		}
 	}
 	return result
 }
 
-// byName groups the CRDs among some objects.
-func byName(objects []*manifest.Object) map[string][]*manifest.Object {
-	copies := map[string][]*manifest.Object{}
+// definitionName is what pairs a CRD or an application with its old version.
+type definitionName struct {
+	name  string
+	isCRD bool
+}
+
+func nameOf(object *manifest.Object) definitionName {
+	return definitionName{name: object.Name(), isCRD: object.IsCRD()}
+}
+
+func (n definitionName) count(result *finding.Result) {
+	if n.isCRD {
+		result.CRDs++
+	} else {
+		result.Applications++
+	}
+}
+
+// byName groups the definitions among some objects.
+func byName(objects []*manifest.Object) map[definitionName][]*manifest.Object {
+	copies := map[definitionName][]*manifest.Object{}
 	for _, object := range objects {
-		if object.IsCRD() {
-			copies[object.Name()] = append(copies[object.Name()], object)
+		if isDefinition(object) {
+			copies[nameOf(object)] = append(copies[nameOf(object)], object)
 		}
 	}
 	return copies
@@ -114,6 +134,9 @@ func compareWithCopies(copies []*manifest.Object, updated *manifest.Object, opti
 		return source.SharedTail(old.FileName(), updated.FileName(), filepath.Base)
 	}
 	closest := slices.MaxFunc(copies, func(a, b *manifest.Object) int { return cmp.Compare(likeness(a), likeness(b)) })
+	if updated.IsApplication() {
+		return application.Compare(closest, updated, options)
+	}
 	return diff.CRD(closest, updated, options)
 }
 
@@ -147,6 +170,9 @@ func removal(old *manifest.Object, unread []*manifest.File, options rules.Option
 				fmt.Sprintf("%s now seems to be in %s, which cannot be read as it is", old.Name(), file.Name),
 				"correct that file or, if it is a template, compare with crdgate chart --upgrade-from")
 		}
+	}
+	if old.IsApplication() {
+		return application.Removal(old, options)
 	}
 	return diff.Removal(old, options)
 }

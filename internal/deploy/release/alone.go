@@ -7,6 +7,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/analyze"
 	"github.com/cozystack/crdgate/internal/apiserver/catalog"
+	"github.com/cozystack/crdgate/internal/application"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -56,6 +57,9 @@ func (alone) ownsCRDs() bool {
 }
 
 func (alone) conclude(ctx context.Context, d *deployment, err error) {
+	for path, file := range d.release.loaded.ValuesSchemas() {
+		d.outcome.Result.Add(application.CheckValuesSchema(d.release.loaded.Name()+"/"+path, file, d.cluster.Options()))
+	}
 	switch chart := d.release.chart; {
 	case err != nil:
 		d.outcome.Add(deploy.Refused(chart.Failure(err, d.rendering)))

@@ -46,6 +46,12 @@ func (i *item) Close() error {
 	return nil
 }
 
+// PathOf returns where a file that belongs to no package goes, if it goes to disk.
+func (s *Staged) PathOf(name string) (path string, isFile bool) {
+	folder, isFile := s.folder(nil)
+	return filepath.Join(folder, name), isFile
+}
+
 // folder says where the stock rules put a file; they have no method that tells.
 func (s *Staged) folder(pkg *loader.Package) (folder string, isFile bool) {
 	switch rule := s.Rule.(type) {

@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"regexp"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm/worker"
 	"github.com/cozystack/crdgate/internal/sandbox"
 	"github.com/cozystack/crdgate/internal/source"
@@ -92,6 +94,25 @@ func (c *Chart) placeOf(name string) source.Place {
 	place := c.folder.Join(name)
 	return cmp.Or(c.moved[place], place)
 }
+
+// ValuesSchemas returns the values.schema.json of the chart and of each unpacked subchart, by their paths in the chart.
+func (c *Chart) ValuesSchemas() map[string]*manifest.File {
+	schemas := map[string]*manifest.File{}
+	for _, each := range c.loaded.Files {
+		if !valuesSchemaPath.MatchString(each.Name) {
+			continue
+		}
+		place := c.placeOf(each.Name)
+		// Helm has loaded it, so it is within the limit on a file's size.
+		if file, err := manifest.NewFile(place.Name, each.Data); err == nil {
+			file.Revision = place.Revision
+			schemas[each.Name] = file
+		}
+	}
+	return schemas
+}
+
+var valuesSchemaPath = regexp.MustCompile(`^(charts/[^/]+/)*values\.schema\.json$`)
 
 // Finding reports a mistake of the chart as a whole, at its Chart.yaml.
 func (c *Chart) Finding(rule finding.Rule, message, hint string) finding.Finding {

@@ -44,6 +44,9 @@ func withCircumstances(f finding.Finding) finding.Finding {
 		}
 	}
 	f.Message = message.String()
+	if f.GoFile != "" {
+		f.Hint = cmp.Or(f.GoHint, f.Hint)
+	}
 	if c.Definition != "" {
 		f.Hint += " (by the definition in " + c.Definition + ")"
 	}

@@ -181,3 +181,25 @@ func (t *Tree) nameOf(copied string) string {
 	}
 	return original
 }
+
+// Unpack copies the files of the whole revision that have some names. It returns what leads from a path of the working
+// tree to its copy. A path outside the repository is its own.
+func (t *Tree) Unpack(isWanted func(name string) bool) (copyOf func(path string) string, err error) {
+	names := slices.DeleteFunc(t.packedAt("."), func(name string) bool { return !isWanted(name) || t.blobs[name].isLink })
+	return func(path string) string {
+		name, err := t.relative(path)
+		if err != nil {
+			return source.RealPath(path)
+		}
+		return t.copyOf(name)
+	}, t.read(names, t.write)
+}
+
+// HasChanged reports whether a file of some names, or a submodule, differs in the working tree. In doubt, one does.
+func (t *Tree) HasChanged(isWanted func(name string) bool) bool {
+	changed, changedErr := t.git("diff", "--name-only", "--no-renames", "-z", t.commit, "--")
+	added, addedErr := t.git("ls-files", "--others", "--exclude-standard", "-z")
+	return changedErr != nil || addedErr != nil || slices.ContainsFunc(strings.Split(changed+added, "\x00"), func(name string) bool {
+		return isWanted(name) || name != "" && source.OnDisk(filepath.Join(t.top, name)).IsFolder()
+	})
+}
