@@ -90,8 +90,26 @@ func (s *Schema) reportUnsupported(problem string) {
 }
 
 func (s *Schema) checkDefaults(release kube.Version) {
-	spec := crdschema.Property(crdschema.Of(s.crd.Spec.Versions[0]), "spec")
+	spec := crdschema.Property(crdschema.Of(s.crd.Spec.Versions[0]), "spec").DeepCopy()
+	keepUnknown(spec)
 	s.checkDefault(spec, manifest.ApplicationSchema, specPath, release)
+}
+
+// keepUnknown says in a schema what Cozystack's server does for any: it prunes nothing.
+func keepUnknown(at *crdschema.Schema) {
+	if at == nil {
+		return
+	}
+	at.XPreserveUnknownFields = new(true)
+	if at.AdditionalProperties != nil && at.AdditionalProperties.Allows && at.AdditionalProperties.Schema == nil {
+		at.AdditionalProperties = nil
+	}
+	for name, property := range at.Properties {
+		keepUnknown(&property)
+		at.Properties[name] = property
+	}
+	keepUnknown(crdschema.Items(at))
+	keepUnknown(crdschema.Values(at))
 }
 
 // checkDefault reports whether a default at or beneath a node is invalid. An outer one then fails only for that.

@@ -3,7 +3,9 @@ package roundtrip
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -82,9 +84,20 @@ func (s *server) draw(number int, n *node, value func(*sample.Sampler) any) map[
 		if inner == absent {
 			delete(object, step.Key)
 		}
+		dropSurplus(object, n.parent.schema, step.Key)
 		inner = object
 	}
 	return s.identified(inner.(map[string]any), n.schema)
+}
+
+// dropSurplus makes room for one key in an object of a limited size, such as a union.
+func dropSurplus(object map[string]any, written *crdschema.Schema, kept string) {
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		isTooLarge := written.MaxProperties != nil && int64(len(object)) > *written.MaxProperties
+		if isTooLarge && key != kept && !slices.Contains(written.Required, key) {
+			delete(object, key)
+		}
+	}
 }
 
 func (s *server) identified(object map[string]any, root *crdschema.Schema) map[string]any {

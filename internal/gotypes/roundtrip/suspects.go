@@ -9,6 +9,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/gotypes"
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/sample"
 )
 
@@ -21,6 +22,7 @@ const (
 	ownMarshaller cause = "marshaller"
 	zeroOmitted   cause = "zero"
 	alwaysSent    cause = "always-sent"
+	optionalSpec  cause = "optional-spec"
 	unreadable    cause = "unreadable"
 	rewritten     cause = "rewritten"
 	outOfRange    cause = "range"
@@ -145,6 +147,10 @@ func unwantedZero(n *node) []suspect {
 	switch n.Type.Underlying().(type) {
 	case *types.Struct:
 		s.hint = "add omitzero to its tag, since omitempty never leaves out a struct; or make it a pointer, or mark it +required"
+		if slices.Equal(n.path, manifest.Keys("spec")) {
+			s.cause = optionalSpec
+			s.hint = "mark it +required, since an object without it is of no use; or add omitzero to its tag"
+		}
 	case *types.Basic:
 		if field.HasOption("omitempty") {
 			return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -46,7 +47,7 @@ func (v *versionCheck) try(n *node, s suspect) (failed *failure, isTried bool) {
 			return n.readable(nonZero(sampler, n.schema))
 		})
 		stored := v.store(host)
-		if stored == nil || !v.decodesWithout(stored, n) {
+		if stored == nil || !v.decodesAround(stored, n) {
 			continue
 		}
 		for _, value := range s.values {
@@ -83,10 +84,12 @@ func nonZero(sampler *sample.Sampler, written *crdschema.Schema) any {
 	return sampler.Value(written)
 }
 
-// decodesWithout makes sure that a failure to decode is the place's own.
-func (v *versionCheck) decodesWithout(stored map[string]any, n *node) bool {
-	_, err := throughGo(with(stored, n.path, nil), v.models.of(v.root.Type))
-	return err == nil
+// decodesAround makes sure that a failure to decode is the place's own.
+func (v *versionCheck) decodesAround(stored map[string]any, n *node) bool {
+	return slices.ContainsFunc([]any{sampled, absent}, func(value any) bool {
+		_, err := throughGo(with(stored, n.path, value), v.models.of(v.root.Type))
+		return err == nil
+	})
 }
 
 // with returns a copy of an object with another value at a path.
