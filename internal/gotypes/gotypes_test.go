@@ -1,12 +1,15 @@
 package gotypes_test
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/gotypes"
@@ -26,6 +29,13 @@ func resultAt(t *testing.T, crd, path string) finding.Result {
 	return finding.Result{Findings: []finding.Finding{found}}
 }
 
+func load(t *testing.T, pattern string) *gotypes.Program {
+	t.Helper()
+	program, err := gotypes.Load(t.Context(), []string{pattern}, "")
+	require.NoError(t, err)
+	return program
+}
+
 // assertLines checks that a finding at each path leads to a Go line with the given text.
 func assertLines(t *testing.T, pattern, crd string, wanted map[string]string) {
 	t.Helper()
@@ -33,9 +43,7 @@ func assertLines(t *testing.T, pattern, crd string, wanted map[string]string) {
 	for path := range wanted {
 		result.Add(resultAt(t, crd, path))
 	}
-	gotypes.Locate(&result, []string{pattern})
-	require.Empty(t, result.Failures)
-	require.Empty(t, result.Notes)
+	load(t, pattern).Locate(result.Findings)
 	for _, f := range result.Findings {
 		require.NotEmpty(t, f.GoFile, f.Path)
 		assert.False(t, filepath.IsAbs(f.GoFile), f.GoFile)
@@ -44,7 +52,7 @@ func assertLines(t *testing.T, pattern, crd string, wanted map[string]string) {
 	}
 }
 
-func TestTheExampleLeadsToItsTypesAndTheirDependencies(t *testing.T) {
+func TestTheExampleLeadsToItsOwnTypesAndNeverToADependency(t *testing.T) {
 	crd := testkit.Read(t, testkit.Path("testdata", "example", "crds", "snapshots.example.com_schedules.yaml"))
 	assertLines(t, testkit.Path("testdata", "example", "api", "..."), crd, map[string]string{
 		".spec.names.plural":                                "type Schedule struct",
@@ -52,7 +60,7 @@ func TestTheExampleLeadsToItsTypesAndTheirDependencies(t *testing.T) {
 		spec + ".properties.cron.type":                      `json:"cron"`,
 		spec + ".properties.vaultName":                      `json:"vaultName"`,
 		spec + ".properties.zones.items.type":               `json:"zones,omitempty"`,
-		spec + ".properties.applicationRef.properties.kind": `json:"kind" protobuf`,
+		spec + ".properties.applicationRef.properties.kind": `json:"applicationRef"`,
 		spec + ".properties.removed":                        "Spec ScheduleSpec",
 	})
 }
@@ -110,7 +118,7 @@ type (
 	// +kubebuilder:validation:MaxLength=9
 	// +kubebuilder:validation:Enum=a;b
 	Tag string
-	Part = struct {
+	Part struct {
 		Name Tag 'json:"name"'
 	}
 )
@@ -137,30 +145,44 @@ func TestTheMarkerIsTheOneThatWritesTheKeyword(t *testing.T) {
 	})
 }
 
-func TestAMissingDependencyIsNoted(t *testing.T) {
+func TestAMissingDependencyIsAFailure(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
-	result := resultAt(t, widgetCRD, spec+".properties.other.properties.name")
-	gotypes.Locate(&result, []string{filepath.Join(widgetModule(t, `import "example.com/widgets/other"`), "types")})
-	assert.Empty(t, result.Failures)
-	assert.NotZero(t, result.Findings[0].GoLine)
-	require.Len(t, result.Notes, 1)
-	assert.Contains(t, result.Notes[0].Message, "example.com/widgets/other")
+	program := load(t, filepath.Join(widgetModule(t, `import "example.com/widgets/other"`), "types"))
+	_, err := program.As(gotypes.Newest).Kind(schema.GroupKind{Group: "example.com", Kind: "Widget"}).CRD()
+	assert.ErrorContains(t, err, "example.com/widgets/other")
 }
 
 func TestAKindOfAnotherGroupIsLeftAlone(t *testing.T) {
 	result := resultAt(t, strings.ReplaceAll(widgetCRD, "example.com", "example.org"), spec)
-	gotypes.Locate(&result, []string{filepath.Join(widgetModule(t, ""), "types")})
-	assert.Empty(t, result.Failures)
+	load(t, filepath.Join(widgetModule(t, ""), "types")).Locate(result.Findings)
 	assert.Empty(t, result.Findings[0].GoFile)
 }
 
-func TestPackagesAreLoadedOnlyForAFinding(t *testing.T) {
-	var clean finding.Result
-	gotypes.Locate(&clean, []string{"./nowhere"})
-	assert.Empty(t, clean.Failures)
+func TestEachPatternMustMatchAPackage(t *testing.T) {
+	t.Setenv("GOPROXY", "off")
+	module := widgetModule(t, "")
+	require.NoError(t, os.Mkdir(filepath.Join(module, "empty"), 0o755))
+	t.Chdir(module)
+	const none = "example.com/widgets/none"
+	for _, pattern := range []string{"./nowhere", "./empty", "./empty/...", none, none + "/..."} {
+		_, err := gotypes.Load(t.Context(), []string{"./types", pattern}, "")
+		assert.ErrorContains(t, err, "cannot load the Go types "+pattern)
+	}
+	for _, pattern := range []string{"types", "./...", "example.com/widgets/types", "example.com/widgets/..."} {
+		assert.Len(t, load(t, pattern).Roots, 1, pattern)
+	}
+}
 
-	result := resultAt(t, widgetCRD, spec)
-	gotypes.Locate(&result, []string{"./nowhere"})
-	require.Len(t, result.Failures, 1)
-	assert.Contains(t, result.Failures[0], "cannot load the Go types ./nowhere")
+func TestTypesThatNestPastTheLimitAreRefused(t *testing.T) {
+	text := "// +groupName=example.com\npackage v1\ntype T40 string\n"
+	for i := range 40 {
+		text += fmt.Sprintf("type T%d struct {\nA T%d `json:\"a\"`\nB T%[2]d `json:\"b\"`\n}\n", i, i+1)
+	}
+	program := load(t, testkit.Files{"go.mod": "module example.com/deep\n", "types.go": text}.Write(t))
+	_, err := program.As(gotypes.Newest).Kind(schema.GroupKind{Group: "example.com", Kind: "T0"}).CRD()
+	assert.ErrorContains(t, err, "limit")
+}
+
+func TestNewestIsTheLinkedRelease(t *testing.T) {
+	assert.Contains(t, testkit.Read(t, testkit.Path("go.mod")), fmt.Sprintf("sigs.k8s.io/controller-tools %s.", gotypes.Newest))
 }

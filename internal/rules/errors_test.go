@@ -48,6 +48,7 @@ func TestEveryErrorHintIsProvoked(t *testing.T) {
 		crdWith(t, "{type: object, allOf: [{properties: {a: {minLength: 1}}}]}"),
 		edited(t, "openAPIV3Schema: {", "openAPIV3Schema: {allOf: [{properties: {a: {minLength: 1}}}], "),
 		crdWith(t, "{description: untyped}"),
+		crdWith(t, "{type: array, items: {type: object}, x-kubernetes-list-type: map}"),
 		crdWith(t, "{type: array, items: {type: string, x-kubernetes-validations: [{rule: self == oldSelf}]}}"),
 	}
 	for _, path := range testkit.Glob(t, "testdata/crds/*.yaml") {
@@ -130,5 +131,35 @@ func TestEveryBuiltInHintIsProvoked(t *testing.T) {
 	golden := testkit.Read(t, testkit.Path("testdata", "objects.golden"))
 	for _, known := range builtInHints {
 		assert.True(t, strings.Contains(golden, "hint: "+known.hint+"\n"), known.hint)
+	}
+}
+
+func TestABadDefaultHidesNoBadRule(t *testing.T) {
+	const badRule = "x-kubernetes-validations: [{rule: self.nope}]"
+	for written, wanted := range map[string][]string{
+		"{type: object, properties: {a: {type: integer, default: x}}, " + badRule + "}": {"cel-compile", "invalid-default"},
+		"{type: string, default: x, " + badRule + "}":                                   {"cel-compile"},
+	} {
+		_, findings := CRD(crdWith(t, written), newest)
+		var got []string
+		for _, found := range findings {
+			got = append(got, found.Rule)
+		}
+		assert.ElementsMatch(t, wanted, got, written)
+	}
+}
+
+func TestHintsForGoNameMarkers(t *testing.T) {
+	const costly = `x-kubernetes-validations: [{rule: "self.all(a, self.all(b, a.contains(b)))"}]`
+	for written, marker := range map[string]string{
+		"{type: array, items: {type: string}, enum: [a, b c]}":              `+kubebuilder:validation:items:Enum=a;"b c"`,
+		"{type: array, items: {type: string}, uniqueItems: true}":           "+listType=set",
+		"{type: array, items: {type: object}, x-kubernetes-list-type: map}": "+listMapKey=NAME",
+		"{type: array, items: {type: object}, x-kubernetes-list-type: set}": "+structType=atomic",
+		"{type: array, items: {type: string}, " + costly + "}":              "+kubebuilder:validation:items:MaxLength=",
+	} {
+		if _, findings := CRD(crdWith(t, written), newest); assert.Len(t, findings, 1, written) {
+			assert.Contains(t, findings[0].GoHint, marker)
+		}
 	}
 }

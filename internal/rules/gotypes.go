@@ -27,7 +27,7 @@ var (
 	EnumLacksConstant = finding.Rule{
 		Name: "enum-lacks-constant", Severity: finding.Warning,
 		Summary: "With `--go-types`, a type has a constant that no field of that type takes.",
-		Reason:  "The server refuses a write of it. Constants that are empty, unexported or deprecated do not count.",
+		Reason:  "The server refuses a write of it. Constants that are zero, unexported or deprecated do not count.",
 	}
 	ClientScope = finding.Rule{
 		Name: "client-scope", Severity: finding.Warning,

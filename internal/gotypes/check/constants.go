@@ -47,7 +47,8 @@ func lackingConstants(reading *gotypes.Reading, kinds []*gotypes.Kind) (findings
 		}
 		for _, each := range constantsOf(declaration) {
 			value := constant.Val(each.Val())
-			if value == "" || slices.Contains(use.values, value) || isDeprecated(each, declaration.Package) {
+			// A zero stands for "not set", and is seldom sent.
+			if value == "" || value == int64(0) || slices.Contains(use.values, value) || isDeprecated(each, declaration.Package) {
 				continue
 			}
 			message := fmt.Sprintf("the enum of %s lacks its constant %s, so the server refuses a write of %s",

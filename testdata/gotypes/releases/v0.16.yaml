@@ -1,0 +1,105 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.16.5
+  labels:
+    team: a
+  name: widgets.releases.example.com
+spec:
+  group: releases.example.com
+  names:
+    kind: Widget
+    listKind: WidgetList
+    plural: widgets
+    shortNames:
+    - wd
+    singular: widget
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.tier
+      name: Tier
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              first:
+                type: string
+              mode:
+                type: string
+              name:
+                type: string
+              part:
+                properties:
+                  name:
+                    type: string
+                type: object
+              policy:
+                type: string
+              probe:
+                properties:
+                  effect:
+                    type: string
+                  key:
+                    type: string
+                  operator:
+                    type: string
+                  tolerationSeconds:
+                    format: int64
+                    type: integer
+                  value:
+                    type: string
+                type: object
+              second:
+                type: string
+              size:
+                anyOf:
+                - type: integer
+                - type: string
+                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                x-kubernetes-int-or-string: true
+              tags:
+                items:
+                  type: string
+                type: array
+              text:
+                format: int32
+                type: integer
+              third:
+                type: string
+              tier:
+                allOf:
+                - enum:
+                  - gold
+                  - silver
+                  - tin
+                - enum:
+                  - gold
+                  - silver
+                maxLength: 8
+                type: string
+              word:
+                maxLength: 4
+                type: string
+            required:
+            - mode
+            - part
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
