@@ -30,4 +30,4 @@ cp -R "$scratch/crds" "$out/testdata/example/crds"
 
 generate docs/rules.md bin/crdgate rules -o markdown
 
-bin/crdgate validate --strict "$out/testdata/example/crds"
+bin/crdgate validate --strict --go-types ./testdata/example/api/... "$out/testdata/example/crds"

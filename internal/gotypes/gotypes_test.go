@@ -176,7 +176,7 @@ func TestEachPatternMustMatchAPackage(t *testing.T) {
 func TestTypesThatNestPastTheLimitAreRefused(t *testing.T) {
 	text := "// +groupName=example.com\npackage v1\ntype T40 string\n"
 	for i := range 40 {
-		text += fmt.Sprintf("type T%d struct {\nA T%d `json:\"a\"`\nB T%[2]d `json:\"b\"`\n}\n", i, i+1)
+		text += fmt.Sprintf("type T%d struct {\nA *T%d `json:\"a\"`\nB *T%[2]d `json:\"b\"`\n}\n", i, i+1)
 	}
 	program := load(t, testkit.Files{"go.mod": "module example.com/deep\n", "types.go": text}.Write(t))
 	_, err := program.As(gotypes.Newest).Kind(schema.GroupKind{Group: "example.com", Kind: "T0"}).CRD()

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cozystack/crdgate/internal/celsyntax"
 	"github.com/cozystack/crdgate/internal/crdschema"
 	"github.com/cozystack/crdgate/internal/crdschema/meaning"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -133,7 +134,7 @@ func describe(fact meaning.Fact) string {
 }
 
 func describeBeside(fact, other meaning.Fact) string {
-	if fact.Value == other.Value {
+	if fact.Keyword == meaning.Rules && celsyntax.Equivalent(fact.Value, other.Value) {
 		return "that with another message"
 	}
 	return describe(fact)
