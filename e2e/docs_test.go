@@ -49,7 +49,11 @@ func firstBlock(t *testing.T, page, language string) string {
 func TestDocsShowWorkingSamples(t *testing.T) {
 	assert.Contains(t, testkit.Read(t, testkit.Path("generator/example_test.go")), firstBlock(t, "docs/adoption.md", "go"))
 	for _, page := range []string{"README.md", "docs/configuration.md"} {
-		files := testkit.Files{"config.yaml": firstBlock(t, page, "yaml"), "test/neighbours/.keep": ""}
+		files := testkit.Files{
+			"config.yaml":           firstBlock(t, page, "yaml"),
+			"pkg/all.go":            `package pkg; var All = map[string]int{"backup": 1}`,
+			"test/neighbours/.keep": "",
+		}
 		file := filepath.Join(files.Write(t), "config.yaml")
 		assert.Contains(t, run(t, "crdgate", "validate", "--config", file, "testdata/example/crds"), "checked 4 CRDs")
 	}

@@ -66,7 +66,9 @@ func ConcludeDropdowns(result *finding.Result, settings Options) {
 		isLikelier := func(other string) bool {
 			return uses[other] >= uses[offer.Source] && suggest.IsSlip(offer.Source, other)
 		}
-		if index := slices.IndexFunc(sources, isLikelier); index >= 0 {
+		// All very short names are alike.
+		const minLength = 3
+		if index := slices.IndexFunc(sources, isLikelier); index >= 0 && len(offer.Source) >= minLength {
 			found := offer.At
 			found.Message = fmt.Sprintf("the source %q is one letter from %q, which another dropdown names", offer.Source, sources[index])
 			found.Hint = "correct one of them or, if both exist, name all the sources with --sources or --sources-from"

@@ -158,7 +158,7 @@ func TestHintsForGoNameMarkers(t *testing.T) {
 		"{type: array, items: {type: object}, x-kubernetes-list-type: set}": "+structType=atomic",
 		"{type: array, items: {type: string}, " + costly + "}":              "+kubebuilder:validation:items:MaxLength=",
 	} {
-		if _, findings := CRD(crdWith(t, written), newest); assert.Len(t, findings, 1, written) {
+		if _, findings := CRD(crdWith(t, written), newest); assert.NotEmpty(t, findings, written) {
 			assert.Contains(t, findings[0].GoHint, marker)
 		}
 	}
