@@ -48,10 +48,12 @@ func firstBlock(t *testing.T, page, language string) string {
 
 func TestDocsShowWorkingSamples(t *testing.T) {
 	assert.Contains(t, testkit.Read(t, testkit.Path("generator/example_test.go")), firstBlock(t, "docs/adoption.md", "go"))
+	const providers = `package pkg
+var All = map[string]int{"appkind": 1, "schedule": 2, "snapshot": 3, "storageclass": 4, "vault": 5, "zone": 6}`
 	for _, page := range []string{"README.md", "docs/configuration.md"} {
 		files := testkit.Files{
 			"config.yaml":           firstBlock(t, page, "yaml"),
-			"pkg/all.go":            `package pkg; var All = map[string]int{"backup": 1}`,
+			"pkg/all.go":            providers,
 			"test/neighbours/.keep": "",
 		}
 		file := filepath.Join(files.Write(t), "config.yaml")
