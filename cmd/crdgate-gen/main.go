@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/cozystack/crdgate/internal/ballast"
 	"github.com/cozystack/crdgate/internal/generate"
 )
 

@@ -8,17 +8,9 @@ import (
 	"github.com/cozystack/crdgate/internal/sandbox/process"
 )
 
-// ballast keeps the collector from running all the time, since the server's code makes much garbage and keeps little.
-// It is never touched, and takes no memory; unlike a memory limit, it does no harm on large input.
-var ballast []byte //nolint:unused // Only the collector looks at it.
-
 func init() {
 	// No flag has been parsed yet. Without this, a small chart would wait for two start-ups, one after the other.
 	if len(os.Args) > 1 && os.Args[1] == "chart" {
 		process.Warm("helm")
-	}
-	const ballastBytes = 40 << 20
-	if len(os.Args) > 1 { // A child has no arguments, and its own settings.
-		ballast = make([]byte, ballastBytes)
 	}
 }
