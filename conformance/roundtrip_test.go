@@ -13,7 +13,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/gotypes"
 	"github.com/cozystack/crdgate/internal/gotypes/check"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -65,8 +64,8 @@ func TestGoRoundTrips(t *testing.T) {
 	}
 	program, err := gotypes.Load(t.Context(), []string{folder}, "")
 	require.NoError(t, err)
-	findings := check.Committed(program, objects, live.options.Version).Findings
-	testkit.AssertWantedInGo(t, folder, finding.Sorted(findings))
+	findings := check.Committed(program, objects, live.options.Version).Sorted().Findings
+	testkit.AssertWantedInGo(t, folder, findings)
 
 	for _, found := range findings {
 		example := parse(t, found.Example)

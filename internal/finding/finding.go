@@ -134,7 +134,11 @@ func Sorted(findings []Finding) []Finding {
 		)
 	}
 	slices.SortFunc(findings, func(a, b Finding) int {
-		return cmp.Or(byMistake(a, b), cmp.Compare(a.Unit, b.Unit), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Hint, b.Hint))
+		return cmp.Or(
+			byMistake(a, b),
+			cmp.Compare(a.Unit, b.Unit), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Hint, b.Hint),
+			cmp.Compare(a.GoFile, b.GoFile), cmp.Compare(a.GoLine, b.GoLine),
+		)
 	})
 	return slices.CompactFunc(findings, func(a, b Finding) bool {
 		return byMistake(a, b) == 0 && slices.Equal(a.KubeVersions, b.KubeVersions)
