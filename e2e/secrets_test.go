@@ -18,6 +18,7 @@ import (
 const (
 	password   = "Tr0ub4dor_horse"
 	secretHead = "apiVersion: v1\nkind: Secret\nmetadata: {name: login, namespace: default}\n"
+	labelsHead = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n  labels:\n"
 	loginRead  = `{{ $login := (lookup "v1" "Secret" "default" "login").data.password }}` + "\n"
 	mapHead    = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n"
 )
@@ -69,7 +70,7 @@ func TestDataOfASecretStaysOutOfReports(t *testing.T) {
 		"no space":           {"invalid-resource", secretHead + "stringData: {password:" + password + "}"},
 		"a comma":            {"invalid-resource", secretHead + "stringData: {password: a," + password + "!}"},
 		"in braces":          {"wrong-type", secretHead + "stringData:\n  password: {" + password + "}"},
-		"under labels":       {"wrong-type", "apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n  labels:\n    data: {a: " + password + "}"},
+		"under labels":       {"wrong-type", labelsHead + "    data: {a: " + password + "}"},
 		"kind in lower case": {"syntax", "apiVersion: v1\nkind: secret\ndata:\n  password: @" + password},
 		"a tag":              {"syntax", secretHead + "stringData:\n  password: !!int " + password},
 		"an open quote":      {"syntax", secretHead + "stringData:\n  password: \"" + password},

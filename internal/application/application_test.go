@@ -34,7 +34,7 @@ func TestEachMistakeIsOneFindingInTheJSON(t *testing.T) {
 	const text = `"a": {"type": "string", `
 	for _, test := range []struct{ properties, rule, marked string }{
 		{text + `,}`, "syntax", ","},
-		{text + `"defualt": "x"}`, "dropped-key", `"defualt"`},
+		{text + `"defaullt": "x"}`, "dropped-key", `"defualt"`},
 		{text + `"b": {"type": "string"}}`, "dropped-key", `"b"`},
 		{text + `"x-kubernetes-int-or-strings": true}`, "dropped-key", `"x-kubernetes-int-or-strings"`},
 		{text + `"default": 1}`, "invalid-default", `"default"`},
@@ -69,7 +69,7 @@ func TestWhatCozystackTakesIsNoFinding(t *testing.T) {
 		`"a": {"type": "object", "default": {"free": 1}}`,
 		`"a": {"type": "object", "default": {}, "required": ["b"], "properties": {"b": {"type": "string", "default": ""}}}`,
 		`"a": {"type": "object", "additionalProperties": true, "default": {"free": {"deep": 1}}}`,
-		`"defualt": {"type": "string"}, "metadata": {"type": "string"}`,
+		`"defaullt": {"type": "string"}, "metadata": {"type": "string"}`,
 	} {
 		assert.Empty(t, application.Read(withFields(t, properties)).Check(settings).Findings, properties)
 	}
@@ -77,7 +77,7 @@ func TestWhatCozystackTakesIsNoFinding(t *testing.T) {
 }
 
 func TestASchemaInQuotesIsReportedAtItsKey(t *testing.T) {
-	for _, written := range []string{`"{\"type\": \"object\", \"defualt\": 1}"`, `'{"type": '`, `'[]'`, `{type: object}`} {
+	for _, written := range []string{`"{\"type\": \"object\", \"defaullt\": 1}"`, `'{"type": '`, `'[]'`, `{type: object}`} {
 		findings := application.Read(testkit.Object(t, head+written)).Check(settings).Findings
 		if assert.Len(t, findings, 1, written) {
 			assert.Equal(t, "openAPISchema", findings[0].Excerpt.Marked)

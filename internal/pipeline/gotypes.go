@@ -34,6 +34,7 @@ func isGoInput(name string) bool {
 	return isSource || slices.Contains([]string{"go.mod", "go.sum", "go.work", "go.work.sum", "modules.txt"}, filepath.Base(name))
 }
 
+//nolint:unparam // Every Step has these results.
 func (s *GoTypes) scenarios(ctx context.Context, r *run) ([]scenario, finding.Result, error) {
 	load := func() (*gotypes.Program, error) {
 		if s.program == nil && s.loadErr == nil {
