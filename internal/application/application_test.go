@@ -34,7 +34,7 @@ func TestEachMistakeIsOneFindingInTheJSON(t *testing.T) {
 	const text = `"a": {"type": "string", `
 	for _, test := range []struct{ properties, rule, marked string }{
 		{text + `,}`, "syntax", ","},
-		{text + `"defaullt": "x"}`, "dropped-key", `"defualt"`},
+		{text + `"defaullt": "x"}`, "dropped-key", `"defaullt"`},
 		{text + `"b": {"type": "string"}}`, "dropped-key", `"b"`},
 		{text + `"x-kubernetes-int-or-strings": true}`, "dropped-key", `"x-kubernetes-int-or-strings"`},
 		{text + `"default": 1}`, "invalid-default", `"default"`},
