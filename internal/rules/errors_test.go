@@ -151,15 +151,19 @@ func TestABadDefaultHidesNoBadRule(t *testing.T) {
 
 func TestHintsForGoNameMarkers(t *testing.T) {
 	const costly = `x-kubernetes-validations: [{rule: "self.all(a, self.all(b, a.contains(b)))"}]`
-	for written, marker := range map[string]string{
-		"{type: array, items: {type: string}, enum: [a, b c]}":              `+kubebuilder:validation:items:Enum=a;"b c"`,
-		"{type: array, items: {type: string}, uniqueItems: true}":           "+listType=set",
-		"{type: array, items: {type: object}, x-kubernetes-list-type: map}": "+listMapKey=NAME",
-		"{type: array, items: {type: object}, x-kubernetes-list-type: set}": "+structType=atomic",
-		"{type: array, items: {type: string}, " + costly + "}":              "+kubebuilder:validation:items:MaxLength=",
+	for _, test := range []struct {
+		written, marker string
+		findings        int
+	}{
+		{"{type: array, items: {type: string}, enum: [a, b c]}", `+kubebuilder:validation:items:Enum=a;"b c"`, 1},
+		{"{type: array, items: {type: string}, uniqueItems: true}", "+listType=set", 1},
+		{"{type: array, items: {type: object}, x-kubernetes-list-type: map}", "+listMapKey=NAME", 1},
+		// The server also warns of a set of objects.
+		{"{type: array, items: {type: object}, x-kubernetes-list-type: set}", "+structType=atomic", 2},
+		{"{type: array, items: {type: string}, " + costly + "}", "+kubebuilder:validation:items:MaxLength=", 1},
 	} {
-		if _, findings := CRD(crdWith(t, written), newest); assert.NotEmpty(t, findings, written) {
-			assert.Contains(t, findings[0].GoHint, marker)
+		if _, findings := CRD(crdWith(t, test.written), newest); assert.Len(t, findings, test.findings, test.written) {
+			assert.Contains(t, findings[0].GoHint, test.marker)
 		}
 	}
 }
