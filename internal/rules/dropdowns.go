@@ -63,12 +63,15 @@ func ConcludeDropdowns(result *finding.Result, settings Options) {
 	}
 	sources := slices.Sorted(maps.Keys(uses))
 	for _, offer := range offers {
+		// All very short names are alike.
+		const minLength = 3
+		if len(offer.Source) < minLength {
+			continue
+		}
 		isLikelier := func(other string) bool {
 			return uses[other] >= uses[offer.Source] && suggest.IsSlip(offer.Source, other)
 		}
-		// All very short names are alike.
-		const minLength = 3
-		if index := slices.IndexFunc(sources, isLikelier); index >= 0 && len(offer.Source) >= minLength {
+		if index := slices.IndexFunc(sources, isLikelier); index >= 0 {
 			found := offer.At
 			found.Message = fmt.Sprintf("the source %q is one letter from %q, which another dropdown names", offer.Source, sources[index])
 			found.Hint = "correct one of them or, if both exist, name all the sources with --sources or --sources-from"
