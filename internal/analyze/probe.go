@@ -27,6 +27,8 @@ type probe struct {
 	lookups map[string][]helm.Lookup
 	// styles holds each template's style of stand-in, which moves on whenever one breaks it.
 	styles map[string]standin.Style
+	// withheld is a lookup that still finds nothing.
+	withheld helm.Lookup
 }
 
 func (p *probe) open(template, gate string) {
@@ -42,7 +44,7 @@ func (p *probe) gaveUpOn(template string) bool {
 // Lookup implements helm.Probe.
 func (p *probe) Lookup(template string, l helm.Lookup, found []*manifest.Object) ([]*manifest.Object, *standin.Style) {
 	actual, _ := p.actual.Lookup(l.Kind, l.Namespace, l.Name) // The install has reported one that fails.
-	if len(actual) > 0 || p.gaveUpOn(template) {
+	if len(actual) > 0 || p.gaveUpOn(template) || l == p.withheld {
 		return actual, nil
 	}
 	p.open(template, l.String())
@@ -101,16 +103,34 @@ func (p *probe) run(ctx context.Context, chart *helm.Resolved, request helm.Requ
 	return probed, err
 }
 
-// MayRenderLater reports whether a render that failed on a cluster may succeed once its lookups find something.
-func MayRenderLater(ctx context.Context, chart *helm.Resolved, attempt *helm.Rendering, on *cluster.Cluster, err error) bool {
+// Obstacle is the lookup that a render has failed for.
+type Obstacle struct {
+	Lookup helm.Lookup
+	// IsCertain is set if the chart renders once all its lookups find something, and not without this one.
+	IsCertain bool
+	// IsOwn is set if the chart then gives the very object that it looks for.
+	IsOwn bool
+}
+
+// FindObstacle returns nil unless a render that failed on a cluster may succeed once its lookups find something.
+func FindObstacle(ctx context.Context, chart *helm.Resolved, attempt *helm.Rendering, on *cluster.Cluster, err error) *Obstacle {
 	if sandbox.IsPastLimit(err) || len(attempt.Missed) == 0 {
-		return false
+		return nil
 	}
-	if helm.IsRefusal(err) {
-		return true
+	last := attempt.Missed[len(attempt.Missed)-1]
+	probed, probeErr := newProbe(on).run(ctx, chart, attempt.Request)
+	switch {
+	case probeErr != nil && helm.IsRefusal(err):
+		return &Obstacle{Lookup: last}
+	case probeErr != nil:
+		return nil
 	}
-	_, probeErr := newProbe(on).run(ctx, chart, attempt.Request)
-	return probeErr == nil
+	without := newProbe(on)
+	without.withheld = last
+	_, withoutErr := without.run(ctx, chart, attempt.Request)
+	wanted := on.IDOf(last.Kind.GroupKind(), last.Namespace, last.Name)
+	isWanted := func(object *helm.Object) bool { return on.Identify(object.Object, attempt.Request.Namespace) == wanted }
+	return &Obstacle{Lookup: last, IsCertain: withoutErr != nil, IsOwn: slices.ContainsFunc(probed.Objects, isWanted)}
 }
 
 // gatesOf says what a template waited for. With none of its own, it read what another one looked up.

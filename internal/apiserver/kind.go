@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
@@ -36,6 +37,8 @@ type Request struct {
 	// Manager owns the applied fields. Force takes them from other managers, where they would conflict.
 	Manager string
 	Force   bool
+	// NodePorts is the server's range, or empty for the default.
+	NodePorts utilnet.PortRange
 	// Others yields the other stored objects of the kind, in all namespaces, for what they have taken. It may be nil.
 	Others iter.Seq[map[string]any]
 }

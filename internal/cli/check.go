@@ -39,14 +39,12 @@ The file is looked for from the working folder up to the repository's root. With
 			return finding.Result{}, usageError(command, errors.New("--base is empty; name a git revision"))
 		}
 		c.nothing = "no CRD or chart"
-		c.plan.Base = cmp.Or(*base, c.config.Diff.Base)
+		c.compareWith(cmp.Or(*base, c.config.Diff.Base), command.Flags())
 		unlessGiven(command.Flags(), "only-new", onlyNew, c.config.Diff.OnlyNew && c.plan.Base != "")
 		if *onlyNew && c.plan.Base == "" {
 			return finding.Result{}, usageError(command, errors.New("--only-new needs --base, or diff.base in "+config.FileName))
 		}
 		c.plan.OnlyNew = *onlyNew
-		c.plan.Home = c.config.Path()
-		c.plan.AtBase = func(base source.Tree) (pipeline.Plan, error) { return c.planIn(base, command.Flags()) }
 		steps, err := c.configuredSteps()
 		if err != nil {
 			return finding.Result{}, err
@@ -56,8 +54,15 @@ The file is looked for from the working folder up to the repository's root. With
 			c.ran = nil
 		}
 		return c.run(ctx, steps...)
-	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command).addAlphaFlag(command)
+	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command).addRepoFlag(command).addAlphaFlag(command)
 	return command
+}
+
+// compareWith takes a git revision, or "".
+func (c *checking) compareWith(base string, flags *pflag.FlagSet) {
+	c.plan.Base = base
+	c.plan.Home = c.config.Path()
+	c.plan.AtBase = func(tree source.Tree) (pipeline.Plan, error) { return c.planIn(tree, flags) }
 }
 
 // planIn returns the plan that another tree's configuration gives, under the same flags and Kubernetes version.
@@ -69,10 +74,15 @@ func (c *checking) planIn(tree source.Tree, flags *pflag.FlagSet) (plan pipeline
 	if err := old.readSources(flags, tree); err != nil {
 		return plan, err
 	}
+	if err := old.readRepos(); err != nil {
+		return plan, err
+	}
 	plan = old.plan
 	plan.Excludes = old.config.Excludes
 	unlessGiven(flags, "with", &plan.With, old.config.With)
-	unlessGiven(flags, "go-types", &old.goTypes, old.config.GoTypes)
+	if flags.Lookup("go-types") != nil {
+		unlessGiven(flags, "go-types", &old.goTypes, old.config.GoTypes)
+	}
 	unlessGiven(flags, "resources", &old.resources, old.config.Resources)
 	plan.Steps = []pipeline.Step{pipeline.Files{Paths: old.config.Targets(), Resources: old.resources}}
 	paths := slices.Clone(old.config.Targets())

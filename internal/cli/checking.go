@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/cozystack/crdgate/internal/report"
 	"github.com/cozystack/crdgate/internal/report/words"
 	"github.com/cozystack/crdgate/internal/source"
+	"github.com/cozystack/crdgate/internal/source/resolver"
 )
 
 // checking is what all commands that report findings share.
@@ -28,6 +30,9 @@ type checking struct {
 	output, configFile string
 	strict, resources  bool
 
+	// failUnchecked says which gaps fail the run, and repos are as --repo gives them.
+	failUnchecked string
+	repos         []string
 	// verbose turns off the grouping of findings and notes.
 	verbose bool
 
@@ -59,6 +64,9 @@ func (a *app) checkingCommand(command *cobra.Command, check checker) *checking {
 	flags.BoolVar(&c.strict, "strict", false, "fail on warnings too")
 	flags.BoolVar(&c.plan.AllowEmpty, "allow-empty", false, "pass even if there is nothing to check")
 	flags.BoolVar(&c.verbose, "verbose", false, "list every finding and note, not one entry for each cause")
+	flags.StringVar(&c.failUnchecked, "fail-unchecked", config.FailUnits, "what fails if it cannot be checked: none, units or all")
+	flags.Lookup("fail-unchecked").NoOptDefVal = config.FailAll
+	offer(command, "fail-unchecked", config.FailNone, config.FailUnits, config.FailAll)
 	offer(command, "output", report.FormatNames()...)
 	command.RunE = func(command *cobra.Command, arguments []string) error {
 		format, err := report.FormatNamed(c.output)
@@ -104,6 +112,26 @@ func (c *checking) addGoTypesFlag(command *cobra.Command) *checking {
 	return c
 }
 
+func (c *checking) addRepoFlag(command *cobra.Command) *checking {
+	command.Flags().StringArrayVar(&c.repos, "repo", nil, "URL=DIR: the folder that stands for a git or OCI source; repeatable")
+	return c
+}
+
+// readRepos adds those of the flags to those of the configuration.
+func (c *checking) readRepos() error {
+	c.plan.Repos = map[string]string{}
+	maps.Copy(c.plan.Repos, c.config.Repos)
+	for _, given := range c.repos {
+		url, folder, _ := strings.Cut(given, "=")
+		if url == "" || folder == "" {
+			return errors.New("--repo takes URL=DIR")
+		}
+		maps.DeleteFunc(c.plan.Repos, func(other, _ string) bool { return resolver.Address(other) == resolver.Address(url) })
+		c.plan.Repos[url] = folder
+	}
+	return nil
+}
+
 func (c *checking) addAlphaFlag(command *cobra.Command) {
 	const usage = "report breaking changes to alpha versions as warnings"
 	command.Flags().BoolVar(&c.plan.Options.AllowAlpha, "allow-alpha", false, usage)
@@ -124,6 +152,13 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	if flags.Lookup("go-types") != nil {
 		unlessGiven(flags, "go-types", &c.goTypes, c.config.GoTypes)
 	}
+	unlessGiven(flags, "fail-unchecked", &c.failUnchecked, c.config.FailUnchecked)
+	if err := errors.Join(config.CheckFailUnchecked(c.failUnchecked), c.readRepos()); err != nil {
+		return err
+	}
+	c.plan.Options.ReportsUnchecked = c.failUnchecked == config.FailAll
+	c.plan.Options.NodePorts = c.config.NodePorts()
+	c.plan.Options.APIs = c.config.APIs
 	c.plan.Stdin = c.app.stdin
 	c.plan.Options.Secrets = c.app.secrets
 	c.plan.Excludes = c.config.Excludes
@@ -180,13 +215,24 @@ func (c *checking) showProgress(done, total int) {
 
 func (c *checking) run(ctx context.Context, steps ...pipeline.Step) (finding.Result, error) {
 	c.plan.Steps = steps
-	return pipeline.RunOn(ctx, c.plan, c.releases)
+	result, err := pipeline.RunOn(ctx, c.plan, c.releases)
+	var versions []kube.Version
+	for _, release := range c.releases {
+		versions = append(versions, release.Version)
+	}
+	result.KubeVersion = kube.Describe(versions)
+	return result, err
 }
 
 func (c *checking) finish(format report.Format, result finding.Result) error {
 	checked := result.CRDs + result.Applications + result.Resources + result.Charts + result.Objects + result.Unchanged + result.Old
 	if checked+len(result.Findings)+len(result.Failures) == 0 && !c.plan.AllowEmpty {
 		result.Failures = []string{"found " + c.nothing + " to check; pass --allow-empty if that is expected"}
+	}
+	for i, found := range result.Findings {
+		if found.Consequence == finding.NotKnown && c.failUnchecked == config.FailNone {
+			result.Findings[i] = found.AsWarning()
+		}
 	}
 	result = c.config.Apply(result, c.ran).Sorted()
 	result = words.Result(result)

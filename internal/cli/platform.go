@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,9 +14,7 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy/platform"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
-	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/render/helm"
-	"github.com/cozystack/crdgate/internal/report"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
@@ -31,7 +28,7 @@ func (a *app) platformCommand() *cobra.Command {
 		Long: `Check that a whole Flux repository comes up on an empty cluster, and upgrades.
 
 ` + entryHelp + ` No cluster or network is used:
-crdgate fetch downloads the remote charts.`,
+crdgate fetch downloads what is remote.`,
 		Example: `  crdgate platform clusters/production
   crdgate platform clusters/production --upgrade-from ../released
   crdgate platform clusters/production -o mermaid`,
@@ -41,41 +38,7 @@ crdgate fetch downloads the remote charts.`,
 	a.checkingCommand(command, func(ctx context.Context, c *checking, entries []string) (finding.Result, error) {
 		c.nothing = "no object"
 		return c.run(ctx, c.namedPlatformStep(*given, entries[0]))
-	}).addServerFlags(command).addAlphaFlag(command)
-	return command
-}
-
-func (a *app) fetchCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "fetch ENTRY",
-		Short: "Download the remote charts that a platform names, so that crdgate platform can check them",
-		Long: `Download the remote charts that a platform names, so that crdgate platform can check them.
-
-` + entryHelp + ` This is the only command that uses
-the network. It takes its credentials from Helm: see helm repo add and helm registry login.`,
-		Example: `  crdgate fetch clusters/production
-  crdgate fetch clusters/production --charts .cache/charts`,
-		Args: needEntry,
-	}
-	given := addEntryFlags(command)
-	c := &checking{app: a}
-	c.addServerFlags(command)
-	command.Flags().StringVar(&c.configFile, "config", "", "read this file, not the nearest "+config.FileName)
-	command.RunE = func(_ *cobra.Command, entries []string) error {
-		if err := c.prepare(command.Flags()); err != nil {
-			return err
-		}
-		fetched := map[string]bool{}
-		announce := func(chart remote.Chart) {
-			if !fetched[chart.String()] {
-				fetched[chart.String()] = true
-				fmt.Fprintln(a.stdout, report.Printable(a.secrets.Hide("fetched "+chart.String())))
-			}
-		}
-		err := pipeline.FetchOn(command.Context(), c.plan, c.releases, c.namedPlatformStep(*given, entries[0]), announce)
-		fmt.Fprintln(a.stdout, "fetched "+report.Count(len(fetched), "chart"))
-		return err
-	}
+	}).addServerFlags(command).addRepoFlag(command).addAlphaFlag(command)
 	return command
 }
 
@@ -91,7 +54,7 @@ func addEntryFlags(command *cobra.Command) *config.Platform {
 	flags := command.Flags()
 	flags.StringVar(&given.Root, "root", "", "where the entry's source starts (default: the root of its repository)")
 	flags.StringVar(&given.UpgradeFrom, "upgrade-from", "", "an old copy of the root, to upgrade from")
-	flags.StringVar(&given.Charts, "charts", "", "the folder of fetched charts (default: in the user's cache)")
+	flags.StringVar(&given.Charts, "charts", "", "the folder of what has been fetched (default: in the user's cache)")
 	flags.StringSliceVarP(&given.Values, "values", "f", nil, "values file for an entry that is a chart; repeatable")
 	flags.StringArrayVar(&given.Set, "set", nil, "set its values, as key=value")
 	flags.StringVarP(&given.Namespace, "namespace", "n", "", `its release's namespace (default "default")`)
@@ -156,7 +119,9 @@ func (c *checking) fetchCommandLine(entry config.Platform) string {
 	add("--config", c.configFile)
 	add("--root", entry.Root)
 	add("--upgrade-from", entry.UpgradeFrom)
+	add("--base", c.plan.Base)
 	add("--charts", entry.Charts)
+	add("--repo", c.repos...)
 	add("-n", entry.Namespace)
 	add("--release", entry.Release)
 	add("-f", entry.Values...)

@@ -14,6 +14,9 @@ var (
 	runtimeClassKind   = schema.GroupKind{Group: "node.k8s.io", Kind: "RuntimeClass"}
 )
 
+// CRDKind is that of a CustomResourceDefinition.
+var CRDKind = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+
 // Requirement is an object that the server's default admission looks for before it creates another.
 type Requirement struct {
 	ID ID

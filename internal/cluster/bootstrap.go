@@ -3,11 +3,19 @@ package cluster
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/manifest"
 )
 
 // bootstrap stores what an API server makes by itself when it starts.
 func (c *Cluster) bootstrap() {
+	for _, api := range c.options.APIs {
+		for _, kind := range catalog.All() {
+			if kind.GroupVersion().String() == api && catalog.IsOptional(kind, c.options.Version) {
+				c.AssumeServed(kind)
+			}
+		}
+	}
 	for _, name := range []string{"default", "kube-node-lease", "kube-public", "kube-system"} {
 		c.EnsureNamespace(name)
 	}

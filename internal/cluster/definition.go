@@ -92,7 +92,9 @@ func (c *Cluster) judgeCRD(w Write, object, old *Object, answer *Answer) {
 	answer.Offers = rules.OffersOf(w.Object)
 	answer.Judged = true
 	answer.Refused = updated.Kind == nil
-	answer.Findings = slices.Clone(updated.Findings)
+	answer.Findings = slices.DeleteFunc(slices.Clone(updated.Findings), func(found finding.Finding) bool {
+		return rules.IsAtUnknown(w.Object, found)
+	})
 	if old == nil || old.Definition == updated || old.Definition.Kind == nil || updated.Kind == nil {
 		return
 	}

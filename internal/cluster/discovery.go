@@ -51,7 +51,17 @@ func (c *Cluster) Serves(kind schema.GroupVersionKind) bool {
 	if !catalog.IsBuiltInGroup(kind.Group) {
 		return c.HasAggregated(kind.GroupVersion())
 	}
-	return catalog.IsServed(kind, c.options.Version) || c.seen[kind]
+	return catalog.IsServed(kind, c.options.Version) || c.isSwitchedOn(kind)
+}
+
+// isSwitchedOn is true of a built-in API that is off by default, and that this cluster serves. Its objects are not judged.
+func (c *Cluster) isSwitchedOn(kind schema.GroupVersionKind) bool {
+	return c.seen[kind] && catalog.IsOptional(kind, c.options.Version)
+}
+
+// AssumeServed has the cluster serve a kind whose schema is not known.
+func (c *Cluster) AssumeServed(kind schema.GroupVersionKind) {
+	c.seen[kind] = true
 }
 
 // ServesGroup reports whether a request in an API version gets an answer, even an empty one.

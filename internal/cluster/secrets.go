@@ -2,6 +2,8 @@ package cluster
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/cozystack/crdgate/internal/manifest"
 )
@@ -10,8 +12,14 @@ import (
 // The values of a Secret may then go anywhere, so the report is searched for them.
 func (c *Cluster) Read(object *Object) *manifest.Object {
 	read := &manifest.Object{Value: object.Value(), Marks: object.Written.Marks}
-	c.options.Secrets.AddValues(read.SecretTexts()...)
+	c.NoteSecrets(read)
 	return read
+}
+
+// NoteSecrets is what Read does for an object that is handed on in another way.
+func (c *Cluster) NoteSecrets(object *manifest.Object) {
+	isStandIn := func(text string) bool { return strings.Contains(text, manifest.StandIn) }
+	c.options.Secrets.AddValues(slices.DeleteFunc(object.SecretTexts(), isStandIn)...)
 }
 
 // namingKey matches the fields by which an object names itself, another object, or where to get something.

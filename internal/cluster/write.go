@@ -1,6 +1,9 @@
 package cluster
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -25,7 +28,7 @@ type Write struct {
 	Alone bool
 	// DryRun stores nothing. Dry runs may be made from several goroutines.
 	DryRun bool
-	// Unjudged is set if too little of the object is known to validate it. It is still mapped to its kind, and admitted.
+	// Unjudged is set if its deployer does not send it. It is still mapped to its kind, and admitted.
 	Unjudged bool
 }
 
@@ -54,7 +57,7 @@ func (c *Cluster) Write(w Write) Answer {
 	object := c.objectOf(w)
 	answer := Answer{ID: object.ID, Previous: c.Get(object.ID)}
 	old := answer.Previous
-	if w.Alone || old != nil && old.IsAssumed() {
+	if w.Alone || old != nil && (old.IsAssumed() || w.Object.HasUnknownID()) {
 		old = nil
 	}
 	if w.Object.IsCRD() {
@@ -62,18 +65,28 @@ func (c *Cluster) Write(w Write) Answer {
 	} else {
 		c.mapKind(w.Object, &answer)
 	}
-	if !answer.Judged && !answer.Refused && !w.Unjudged && c.Kind(object.ID.GroupKind) != nil {
+	switch {
+	case answer.Judged || answer.Refused || w.Unjudged:
+	case c.Kind(object.ID.GroupKind) != nil && !c.isSwitchedOn(w.Object.GVK()):
 		verdict := c.judgeResource(w, object, old)
 		answer.Judged = true
 		answer.Refused = verdict.Refused
 		answer.Findings = verdict.Findings
+	case w.Origin.Unit != UnitID{}:
+		// Among plain files, such an object may be the settings of some tool.
+		isAggregated := c.HasAggregated(w.Object.GVK().GroupVersion()) || catalog.IsBuiltInGroup(object.ID.GroupKind.Group)
+		answer.Findings = rules.Metadata(w.Object, isAggregated, c.optionsFor(w))
 	}
-	if w.Object.IsApplication() && !w.Unjudged {
+	if w.Object.IsApplication() && !w.Object.IsMarked(manifest.Unknown, manifest.Keys("spec", "application")) {
 		c.judgeApplication(w, old, &answer)
 	}
 	if answer.Judged || !answer.Refused {
 		c.admit(object, &answer)
 	}
+	answer.Missing = slices.DeleteFunc(answer.Missing, func(required Requirement) bool {
+		isInUnknown := required.ID.Namespace != "" && w.Object.IsMarked(manifest.Unknown, manifest.Keys("metadata", "namespace"))
+		return isInUnknown || w.Object.IsMarked(manifest.Unknown, required.Path) || strings.Contains(required.ID.String(), manifest.StandIn)
+	})
 	c.conceal(&answer)
 	if !w.DryRun {
 		c.Store(object)

@@ -73,7 +73,10 @@ func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
 	keep := func(f finding.Finding, ignored bool) {
 		severity := c.severityOf(f)
 		if ignored || severity == ruleOff {
-			result.Ignored++
+			// One that stands in for an error would count twice.
+			if len(f.Unless) == 0 {
+				result.Ignored++
+			}
 		} else {
 			f.Severity = cmp.Or(finding.Severity(severity), f.Severity)
 			result.Report(f)
@@ -89,6 +92,7 @@ func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
 		}
 		keep(f, ignored)
 	}
+	result.Findings = finding.WithoutExplained(result.Findings)
 	for i, entry := range c.Ignore {
 		if entry.Key != "" && rules.IsAboutChange(entry.rule()) {
 			// Once its change is merged it matches nothing, and it can hide no other change.

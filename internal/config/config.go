@@ -24,6 +24,10 @@ type Config struct {
 	Paths         []string          `yaml:"paths"`
 	Exclude       []string          `yaml:"exclude"`
 	KubeVersion   string            `yaml:"kubeVersion"`
+	NodePortRange string            `yaml:"nodePortRange"`
+	APIs          []string          `yaml:"apis"`
+	Repos         map[string]string `yaml:"repos"`
+	FailUnchecked string            `yaml:"failUnchecked"`
 	Sources       []string          `yaml:"sources"`
 	SourcesFrom   string            `yaml:"sourcesFrom"`
 	Resources     bool              `yaml:"resources"`
@@ -98,6 +102,9 @@ func decode(path string, data []byte) (*Config, error) {
 	c.resolve(c.Paths)
 	c.resolve(c.With)
 	c.SourcesFrom = c.resolved(c.SourcesFrom)
+	for url, folder := range c.Repos {
+		c.Repos[url] = c.resolved(folder)
+	}
 	c.resolveGoTypes()
 	c.resolveSettings(&c.ChartDefaults)
 	for i := range c.Charts {

@@ -9,6 +9,7 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/parallel"
 	"github.com/cozystack/crdgate/internal/profile"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // Applier is the one loop that takes the objects of a deployment into a cluster, in the deployer's order.
@@ -18,8 +19,8 @@ type Applier struct {
 	// Result gets the findings.
 	Result *finding.Result
 
-	// judged says, of each object but a CRD, whether it was validated.
-	judged map[cluster.ID]bool
+	// counts are those of each object but a CRD.
+	counts map[cluster.ID]finding.Counts
 	stored map[cluster.ID]bool
 }
 
@@ -60,13 +61,24 @@ func (a *Applier) Apply(ctx context.Context, batch Batch) {
 func (a *Applier) account(w cluster.Write, answer cluster.Answer) {
 	if a.stored == nil {
 		a.stored = map[cluster.ID]bool{}
-		a.judged = map[cluster.ID]bool{}
+		a.counts = map[cluster.ID]finding.Counts{}
 	}
 	if !w.DryRun {
 		a.stored[answer.ID] = true
 	}
-	if answer.Definition == nil {
-		a.judged[answer.ID] = answer.Judged
+	if answer.Definition != nil {
+		return
+	}
+	counts := finding.Counts{Resources: 1}
+	switch {
+	case !answer.Judged:
+		counts = finding.Counts{Unchecked: 1}
+	case w.Object.IsMarked(manifest.Unknown, nil) || w.Sender.IsCertain != nil:
+		counts.Partial = 1
+	}
+	a.counts[answer.ID] = counts
+	if !answer.Refused && !w.Unjudged {
+		a.Result.Report(rules.Unchecked(w.Object, answer.Judged, a.Cluster.Options())...)
 	}
 }
 
@@ -76,15 +88,12 @@ func (a *Applier) HasStored(id cluster.ID) bool {
 }
 
 // Counts returns how many of the objects that were applied, other than CRDs, have been validated and how many have not.
-func (a *Applier) Counts() (counts finding.Counts) {
-	for _, judged := range a.judged {
-		if judged {
-			counts.Resources++
-		} else {
-			counts.Unchecked++
-		}
+func (a *Applier) Counts() finding.Counts {
+	var total finding.Result
+	for _, counts := range a.counts {
+		total.Add(finding.Result{Counts: counts})
 	}
-	return counts
+	return total.Counts
 }
 
 // Definitions holds the verdicts on CRDs as creates. They are slow to work out, so the deployments of a unit share them.

@@ -30,6 +30,8 @@ type Env struct {
 	Files   *source.Reader
 	Cluster *cluster.Cluster
 	Profile profile.Profile
+	// Fetched, if set, returns what crdgate fetch has stored for a URL.
+	Fetched func(url string) (data []byte, found bool)
 }
 
 // On returns the same environment with another cluster.
@@ -44,6 +46,8 @@ type Outcome struct {
 	// Gaps say what is not known of the unit.
 	Gaps  []Gap
 	Needs []Need
+	// Parts are the units that it is made of, and that no object declares.
+	Parts []Unit
 	// Unusable is set if the unit could not even be loaded, so that no other deployment of it would get further.
 	Unusable bool
 	// Idle is set if the unit has not changed, so that its deployer did nothing.

@@ -3,6 +3,7 @@ package deploy
 import (
 	"slices"
 
+	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
 )
 
@@ -11,51 +12,96 @@ type Gap struct {
 	Cause GapCause
 	// Subject is what the cause is about, such as a source, an address or a lookup.
 	Subject string
-	// File is that of the chart, for a cause that lies in one.
-	File string
-	// MayProvide says what the part would have applied, for all that is known.
+	Extent  Extent
+	// MayProvide says what the part would have applied, for all that is known. If it is nil, that may be anything.
 	MayProvide Scope
 }
 
-// Scope is a range of objects.
-type Scope int
+// Extent is how much of a unit a gap is.
+type Extent int
 
-// The scopes.
+// The extents.
 const (
-	Anything Scope = iota
-	Nothing
+	WholeUnit Extent = iota
+	SomeObjects
+	// SomeValues leaves all the objects that are known checked, but for those values.
+	SomeValues
 )
 
-// GapCause is why something was not checked.
-type GapCause int
+// Scope says how likely an object is to be among some that are not known.
+type Scope func(cluster.ID) Chance
 
-// The causes. The first three are told by something else.
+// Chance is an answer of a Scope.
+type Chance int
+
+// The chances, the lowest first.
 const (
-	// Failed has a finding or a failure.
-	Failed GapCause = iota
-	// Waiting has a need.
-	Waiting
-	// NotFetched has a remote chart that the report lists with the others.
-	NotFetched
+	Impossible Chance = iota
+	Unlikely
+	Plausible
+)
 
-	Suspended
+// Nothing is the scope of a unit that applies no object to this cluster.
+func Nothing(cluster.ID) Chance {
+	return Impossible
+}
+
+// GapCause is why something was not checked. It is part of finding keys, so the values must not change.
+type GapCause string
+
+// The causes.
+const (
+	// Failed has a finding or a failure, and Waiting a need.
+	Failed    GapCause = "failed"
+	Waiting   GapCause = "waiting"
+	Suspended GapCause = "suspended"
+	// NotFetched is a remote chart, and RemoteBase a remote entry of a kustomization.
+	NotFetched GapCause = "chart"
+	RemoteBase GapCause = "base"
+	// ForeignSource is another repository that could be fetched, and UnknownSource any other source of unknown files.
+	ForeignSource GapCause = "source"
+	UnknownSource GapCause = "files"
+	// AbsentRef is a tag or commit of this repository that the clone lacks, and AbsentSubmodule one that is not checked out.
+	AbsentRef       GapCause = "ref"
+	AbsentSubmodule GapCause = "submodule"
 	// UnknownInput is a setting that is encrypted, or that comes from a variable whose value is not known.
-	UnknownInput
-	// UnknownValues is a source of values that is so.
-	UnknownValues
-	// ForeignSource is another repository, UnknownSource one that is made of such, and IncludedSource one included in this.
-	ForeignSource
-	UnknownSource
-	IncludedSource
-	RemoteBase
+	UnknownInput GapCause = "setting"
+	// UnknownValues are values of a chart that are so, and OutsideInputs those that a service gives.
+	UnknownValues GapCause = "values"
+	OutsideInputs GapCause = "inputs"
 	// NeedsLookup is a chart that renders only once a lookup finds something, and NeedsValues one that refuses its defaults.
-	NeedsLookup
-	NeedsValues
+	NeedsLookup GapCause = "lookup"
+	NeedsValues GapCause = "defaults"
 )
 
-// IsOpaque reports whether some of what the unit would have applied is not known.
-func (o Outcome) IsOpaque() bool {
-	return slices.ContainsFunc(o.Gaps, func(gap Gap) bool { return gap.MayProvide != Nothing })
+// GaveNothing reports whether none of the unit's objects are known.
+func (o Outcome) GaveNothing() bool {
+	return slices.ContainsFunc(o.Gaps, func(gap Gap) bool { return gap.Extent == WholeUnit })
+}
+
+// MayProvide returns the chance that an object is among those of the unit that are not known.
+func (o Outcome) MayProvide(id cluster.ID) (best Chance) {
+	for _, gap := range o.Gaps {
+		if gap.MayProvide == nil {
+			return Plausible
+		}
+		best = max(best, gap.MayProvide(id))
+	}
+	return best
+}
+
+// Confine gives a scope to each gap that has none.
+func (o *Outcome) Confine(scope Scope) {
+	for i, gap := range o.Gaps {
+		if gap.MayProvide == nil {
+			o.Gaps[i].MayProvide = scope
+		}
+	}
+}
+
+// Lacks adds a gap of some objects.
+func (o *Outcome) Lacks(cause GapCause, subject string) {
+	o.Gaps = append(o.Gaps, Gap{Cause: cause, Subject: subject, Extent: SomeObjects})
 }
 
 // Unchecked is the outcome of a unit that cannot be rendered offline.

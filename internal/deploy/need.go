@@ -18,6 +18,8 @@ type Need struct {
 	Effect Effect
 	// Optional is set if all is well should nothing provide it.
 	Optional bool
+	// IsOwn is set if the unit would make the object itself, once it had it.
+	IsOwn bool
 	// Place makes a finding at the spot that asks for it.
 	Place Placer
 }

@@ -13,6 +13,8 @@ const (
 	DeletesData
 	// BreaksUsers means that it succeeds, and objects that worked before no longer do.
 	BreaksUsers
+	// NotKnown is for something that was not checked.
+	NotKnown
 )
 
 // About says what a finding turns on, and so what else could make it go away.

@@ -84,6 +84,11 @@ type Finding struct {
 	Field   string `json:"-"`
 	Cause   string `json:"-"`
 
+	// Inputs is a digest of what was not checked. With other inputs the finding is new, although its key is the same.
+	Inputs string `json:"-"`
+	// Unless are the errors that already tell of it. It stands only if the configuration leaves none of them an error.
+	Unless []Key `json:"-"`
+
 	// InPlatform makes reports for people name the unit, since one file may serve many.
 	InPlatform bool `json:"-"`
 

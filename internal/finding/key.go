@@ -39,3 +39,14 @@ func Without(findings, known []Finding) []Finding {
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return keys[f.Key()] })
 }
+
+// WithoutExplained leaves out each finding that one of the errors among them already tells of.
+func WithoutExplained(findings []Finding) []Finding {
+	isError := map[Key]bool{}
+	for _, f := range findings {
+		isError[f.Key()] = isError[f.Key()] || f.Severity == Error
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
+		return slices.ContainsFunc(f.Unless, func(key Key) bool { return isError[key] })
+	})
+}

@@ -2,6 +2,7 @@ package finding
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -9,7 +10,11 @@ import (
 type Result struct {
 	Findings []Finding
 	Counts
-	Skipped []Skip
+	// Coverage counts the units of platforms by their kinds.
+	Coverage map[string]Coverage
+	// KubeVersion is the release that it was judged as, or the range of them, or "".
+	KubeVersion string
+	Skipped     []Skip
 	// Notes say what a check assumed or could not tell.
 	Notes []Note
 	// Failures are inputs that could not be checked at all; they make the exit status 2.
@@ -18,6 +23,23 @@ type Result struct {
 	Graph []Node
 	// Offers are the dropdowns that were seen, which are compared with each other in the end.
 	Offers []Offer
+}
+
+// Coverage says how many units of a kind there are. Those that are neither checked nor suspended have a finding.
+type Coverage struct {
+	Total     int `json:"total"`
+	Checked   int `json:"checked"`
+	Suspended int `json:"suspended,omitempty"`
+}
+
+// Cover adds units of a kind.
+func (r *Result) Cover(kind string, added Coverage) {
+	known := r.Coverage[kind]
+	// Copies of a result share the map.
+	all := map[string]Coverage{}
+	maps.Copy(all, r.Coverage)
+	all[kind] = Coverage{known.Total + added.Total, known.Checked + added.Checked, known.Suspended + added.Suspended}
+	r.Coverage = all
 }
 
 // Offer is one dropdown.
@@ -46,6 +68,8 @@ type Counts struct {
 	Objects   int `json:"objects,omitempty"`
 	Ignored   int `json:"ignored,omitempty"`
 	Units     int `json:"units,omitempty"`
+	// Partial counts the resources that were checked but for fields whose values are not known.
+	Partial int `json:"partial,omitempty"`
 	// Applications counts the schemas of Cozystack's applications. Sources are those that the Dropdowns were held to.
 	Applications int `json:"applications,omitempty"`
 	Dropdowns    int `json:"dropdowns,omitempty"`
@@ -94,6 +118,7 @@ func (r *Result) Add(other Result) {
 	r.CRDs += other.CRDs
 	r.Resources += other.Resources
 	r.Unchecked += other.Unchecked
+	r.Partial += other.Partial
 	r.Charts += other.Charts
 	r.Objects += other.Objects
 	r.Ignored += other.Ignored
@@ -103,6 +128,9 @@ func (r *Result) Add(other Result) {
 	r.Old += other.Old
 	r.Unchanged += other.Unchanged
 	r.Graph = append(r.Graph, other.Graph...)
+	for kind, coverage := range other.Coverage {
+		r.Cover(kind, coverage)
+	}
 }
 
 // Report adds findings.
@@ -145,6 +173,7 @@ func (c Counts) Max(other Counts) Counts {
 		CRDs:         max(c.CRDs, other.CRDs),
 		Resources:    max(c.Resources, other.Resources),
 		Unchecked:    max(c.Unchecked, other.Unchecked),
+		Partial:      max(c.Partial, other.Partial),
 		Charts:       max(c.Charts, other.Charts),
 		Objects:      max(c.Objects, other.Objects),
 		Ignored:      max(c.Ignored, other.Ignored),

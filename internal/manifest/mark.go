@@ -22,6 +22,10 @@ const (
 	Assumed
 )
 
+// StandIn is the text in the place of an unknown value. It is in the keys of findings on units that are named by such a
+// value, so it must not change.
+const StandIn = "crdgate-unknown-value"
+
 // Mark says that the value at a path, and all beneath it, is of a kind. Marks travel with the object that has them.
 //
 // Where a tool makes objects out of marked values, it is run again on a twin of its input, which has other values at the
@@ -38,6 +42,28 @@ type Mark struct {
 // IsMarked reports whether a mark of a kind is at a path, above it or beneath it.
 func (o *Object) IsMarked(kind MarkKind, path Path) bool {
 	return slices.ContainsFunc(o.Marks, func(mark Mark) bool { return mark.Kind == kind && mark.touches(path) })
+}
+
+// IsKeyMarked reports whether one of the keys on a path is of a kind, or is within a value that is.
+func (o *Object) IsKeyMarked(kind MarkKind, path Path) bool {
+	return slices.ContainsFunc(o.Marks, func(mark Mark) bool {
+		return mark.Kind == kind && path.Within(mark.Path) && (mark.InKey || len(mark.Path) < len(path))
+	})
+}
+
+// HasUnknownID reports whether its name or namespace is not known, so that it may or may not be the same as another object.
+func (o *Object) HasUnknownID() bool {
+	return o.IsMarked(Unknown, Keys("metadata", "name")) || o.IsMarked(Unknown, Keys("metadata", "namespace"))
+}
+
+// MarkedPaths returns where the marks of a kind are.
+func (o *Object) MarkedPaths(kind MarkKind) (paths []Path) {
+	for _, mark := range o.Marks {
+		if mark.Kind == kind {
+			paths = append(paths, mark.Path)
+		}
+	}
+	return paths
 }
 
 // HasSecrets reports whether the object is a Secret, or has a value that derives from one.

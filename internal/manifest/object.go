@@ -76,6 +76,12 @@ func (o *Object) Text(keys ...string) string {
 	return text
 }
 
+// Mentions reports whether a string beneath some keys is exactly a text.
+func (o *Object) Mentions(text string, keys ...string) bool {
+	value, _ := Keys(keys...).Get(o.Value)
+	return slices.Contains(Scalars(value), text)
+}
+
 // APIVersion returns the object's apiVersion.
 func (o *Object) APIVersion() string { return o.Text("apiVersion") }
 
@@ -93,8 +99,8 @@ func (o *Object) GVK() schema.GroupVersionKind {
 // ID names the object in findings, as Kind/name.
 func (o *Object) ID() string { return o.Kind() + "/" + o.Name() }
 
-// subject tells the object from all others in a finding's key. It leaves out the version, which is only a view of it.
-func (o *Object) subject() string {
+// Subject tells the object from all others in a finding's key. It leaves out the version, which is only a view of it.
+func (o *Object) Subject() string {
 	return o.GVK().GroupKind().String() + "/" + o.Text("metadata", "namespace") + "/" + o.Name()
 }
 
@@ -204,6 +210,6 @@ func (o *Object) findingAt(node *yaml.Node, rule finding.Rule, path Path, messag
 
 func (o *Object) identify(found *finding.Finding, path Path) {
 	found.Object, found.Path = o.ID(), path.String()
-	found.Subject, found.Field = o.subject(), path.Stable(o.Value)
+	found.Subject, found.Field = o.Subject(), path.Stable(o.Value)
 	found.InCRD = o.crdPlace(path)
 }

@@ -81,6 +81,37 @@ func (p Path) String() string {
 	return out.String()
 }
 
+var printedStep = regexp.MustCompile(`\.([^.\[]+)|\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\]`)
+
+// ParsePath reads what String has written.
+func ParsePath(text string) (path Path) {
+	for _, match := range printedStep.FindAllStringSubmatch(text, -1) {
+		if index, err := strconv.Atoi(match[2]); err == nil {
+			path = path.Index(index)
+		} else if key, err := strconv.Unquote(match[3]); err == nil {
+			path = path.Key(key)
+		} else {
+			path = path.Key(match[1])
+		}
+	}
+	return path
+}
+
+// Pointer writes the path as a JSON pointer.
+func (p Path) Pointer() string {
+	var pointer strings.Builder
+	for _, step := range p {
+		if step.IsIndex {
+			pointer.WriteString("/" + strconv.Itoa(step.Index))
+		} else {
+			pointer.WriteString("/" + pointerEscapes.Replace(step.Key))
+		}
+	}
+	return pointer.String()
+}
+
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
 // Get returns the value at the path.
 func (p Path) Get(value any) (any, bool) {
 	for _, step := range p {

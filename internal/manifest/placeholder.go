@@ -20,12 +20,17 @@ func HasPlaceholder(text string) bool {
 }
 
 // Placeholders returns the paths of the strings that hold one.
-func (o *Object) Placeholders() (paths []Path) {
+func (o *Object) Placeholders() []Path {
+	return o.StringsWhere(func(text string) bool { return strings.Contains(text, "$") && HasPlaceholder(text) })
+}
+
+// StringsWhere returns the paths of the strings that pass a test.
+func (o *Object) StringsWhere(isWanted func(text string) bool) (paths []Path) {
 	var visit func(path Path, value any)
 	visit = func(path Path, value any) {
 		switch value := value.(type) {
 		case string:
-			if strings.Contains(value, "$") && HasPlaceholder(value) {
+			if isWanted(value) {
 				paths = append(paths, slices.Clone(path))
 			}
 		case []any:

@@ -56,6 +56,7 @@ func (b *baseline) readPlan(ctx context.Context, head Plan) error {
 	plan.KubeVersion = head.KubeVersion
 	plan.Base = ""
 	plan.Progress = nil
+	plan.wanted = head.wanted
 	old := newTree(plan, at)
 	if b.releases, err = old.releases(); err == nil {
 		b.tree = old

@@ -4,47 +4,64 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
+	"sync"
 
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/remote"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
-// Fetch downloads the remote charts that a platform names, and calls fetched for each. A chart may render further
-// releases, so it deploys the platform again until nothing new is missing. It goes on past a chart that fails.
-func Fetch(ctx context.Context, plan Plan, step Platform, fetched func(remote.Chart)) (err error) {
-	store := remote.Store{Dir: step.Charts}
-	if store.Dir == "" {
-		if store.Dir, err = remote.DefaultDir(); err != nil {
-			return err
+// wantedItem is something remote that a run has looked for in a store.
+type wantedItem struct {
+	store remote.Store
+	item  remote.Item
+}
+
+// Fetch downloads all that is remote of a plan, and calls fetched for each item. What it brings may name more, so it runs
+// the plan again until nothing new is wanted. It goes on past an item that fails.
+func Fetch(ctx context.Context, plan Plan, releases []kube.Target, fetched func(remote.Item)) error {
+	var mutex sync.Mutex
+	pending, tried := map[wantedItem]bool{}, map[wantedItem]bool{}
+	plan.wanted = func(store remote.Store, item remote.Item) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if wanted := (wantedItem{store, item}); !tried[wanted] {
+			pending[wanted] = true
 		}
 	}
-	var missing []remote.Chart
-	step.Missing = func(charts []remote.Chart) { missing = charts }
-	plan.Steps = []Step{step}
-	tried := map[remote.Chart]bool{}
+	plan.streams = &source.Streams{}
 	var errs []error
+	fetcher := &remote.Fetcher{}
 	for {
-		result, err := Run(ctx, plan)
+		result, err := RunOn(ctx, plan, releases)
 		if err != nil {
 			return err
 		}
-		missing = slices.DeleteFunc(missing, func(chart remote.Chart) bool { return tried[chart] })
-		if len(missing) == 0 {
+		isChanged := false
+		byName := func(a, b wantedItem) int { return strings.Compare(a.item.String(), b.item.String()) }
+		for _, wanted := range slices.SortedFunc(maps.Keys(pending), byName) {
+			tried[wanted] = true
+			if fetcher.Store = wanted.store; wanted.store.Dir == "" {
+				_, err := remote.DefaultDir()
+				return err
+			}
+			switch isDownloaded, err := fetcher.Fetch(ctx, wanted.item); {
+			case err != nil:
+				errs = append(errs, fmt.Errorf("cannot fetch %s: %w", wanted.item, err))
+			case isDownloaded:
+				isChanged = true
+				fetched(wanted.item)
+			}
+		}
+		clear(pending)
+		if !isChanged {
 			for _, failure := range result.Failures {
 				errs = append(errs, errors.New(failure))
 			}
 			return errors.Join(errs...)
-		}
-		for _, chart := range missing {
-			if tried[chart] {
-				continue
-			}
-			tried[chart] = true
-			if _, err := store.Fetch(ctx, chart); err != nil {
-				errs = append(errs, fmt.Errorf("cannot fetch %s: %w", chart, err))
-			} else {
-				fetched(chart)
-			}
 		}
 	}
 }

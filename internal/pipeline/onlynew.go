@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"github.com/cozystack/crdgate/internal/finding"
 )
@@ -10,8 +11,22 @@ import (
 // Compare returns the result of the head, less the findings that the base has too.
 func Compare(base, head finding.Result) finding.Result {
 	all := finding.Sorted(head.Findings)
-	head.Findings = finding.Without(all, base.Findings)
-	head.Old = len(all) - len(head.Findings)
+	type identity struct {
+		key    finding.Key
+		inputs string
+	}
+	isOld := map[identity]bool{}
+	for _, found := range base.Findings {
+		isOld[identity{found.Key(), found.Inputs}] = true
+	}
+	head.Findings = slices.DeleteFunc(slices.Clone(all), func(found finding.Finding) bool {
+		return isOld[identity{found.Key(), found.Inputs}]
+	})
+	for _, found := range finding.WithoutExplained(all) {
+		if isOld[identity{found.Key(), found.Inputs}] {
+			head.Old++
+		}
+	}
 	return head
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/profile"
+	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/sandbox"
 	"github.com/cozystack/crdgate/internal/source"
@@ -37,6 +38,8 @@ type Plan struct {
 	OnlyNew bool
 	// With are paths of CRDs, objects and charts that the cluster has, among others.
 	With []string
+	// Repos maps the URLs of repositories to the folders that stand for them.
+	Repos map[string]string
 	// Stdin is read for the path "-".
 	Stdin io.Reader
 	// Excludes, if set, says which files and folders a search leaves out, and ExcludedBy names who says so.
@@ -47,6 +50,8 @@ type Plan struct {
 
 	// streams is shared by the steps, and by the runs for a range of releases.
 	streams *source.Streams
+	// wanted, if set, is told of each remote item that the run looks for. It is called from several goroutines.
+	wanted func(remote.Store, remote.Item)
 }
 
 func (p Plan) profile() profile.Profile {

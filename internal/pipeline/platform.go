@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -26,7 +27,7 @@ type Platform struct {
 	Root string
 	// UpgradeFrom is an old copy of Root. If it is "", that is the base revision's, if any.
 	UpgradeFrom string
-	// Charts holds the remote charts. The default is in the user's cache.
+	// Charts holds what has been fetched. The default is in the user's cache.
 	Charts string
 	// With adds to Plan.With.
 	With       []string
@@ -34,10 +35,8 @@ type Platform struct {
 	// These are for an entry that is a chart.
 	Release, Namespace string
 	Values             helm.ValueFlags
-	// FetchCommand is what the summary tells the user to run for the remote charts that are missing.
+	// FetchCommand is what hints tell the user to run for what is remote.
 	FetchCommand string
-	// Missing, if set, is given those charts.
-	Missing func([]remote.Chart)
 }
 
 func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Result, error) {
@@ -60,7 +59,8 @@ func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Re
 		return nil, result, fmt.Errorf("the root, %s, is not a folder", s.Root)
 	}
 	isUnchanged := func(c *comparer) bool {
-		return c.sameInputs(slices.Concat([]string{s.Root, s.Entry, s.UpgradeFrom, s.Charts}, s.Values.ValueFiles, s.With)...)
+		folders := append(slices.Collect(maps.Values(r.plan.Repos)), s.Root, s.Entry, s.UpgradeFrom, s.Charts)
+		return c.sameInputs(slices.Concat(folders, s.Values.ValueFiles, s.With)...)
 	}
 	if r.work.spares("platform "+s.Entry, isUnchanged) {
 		return nil, result, nil
@@ -71,12 +71,13 @@ func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Re
 	if err := errors.Join(rootErr, valuesErr, withErr); err != nil {
 		return nil, result, err
 	}
-	if s.Charts == "" {
-		// Without a home folder there is no cache, and every remote chart is missing.
-		s.Charts, _ = remote.DefaultDir()
-	}
-	t := platformScenario{step: s, env: r.env(r.start.Fork()), progress: r.plan.Progress}
+	t := platformScenario{step: s, env: r.env(r.start.Fork()), progress: r.plan.Progress, allowEmpty: r.plan.AllowEmpty}
 	t.current = platformTree{root: root, entry: entry, settings: release.Settings{Name: s.Release, Namespace: s.Namespace}}
+	t.current.resolver = r.resolver(s.Charts)
+	t.env.Fetched = t.current.resolver.Read
+	if t.current.resolver.Repos, err = r.repos(); err != nil {
+		return nil, result, err
+	}
 	if t.current.settings.Values, err = helm.MergeValues(values); err != nil {
 		return nil, result, err
 	}
@@ -96,6 +97,26 @@ func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Re
 		t.oldInstall = shared
 	}
 	return []scenario{t}, result, nil
+}
+
+// repos returns the folders that stand for other repositories, as the tree has them.
+func (t *tree) repos() (map[string]source.Place, error) {
+	repos := map[string]source.Place{}
+	for url, folder := range t.plan.Repos {
+		if !source.OnDisk(folder).IsFolder() && t.revision == nil {
+			return nil, fmt.Errorf("%s, which is to stand for %s, is not a folder", folder, remote.File{URL: url})
+		}
+		place, err := t.place(folder)
+		if err != nil {
+			return nil, err
+		}
+		// A clone that lies in this one is not committed to it.
+		if !place.IsFolder() {
+			place = source.OnDisk(folder)
+		}
+		repos[url] = place
+	}
+	return repos, nil
 }
 
 func repositoryRoot(entry string) string {
@@ -136,6 +157,12 @@ func (s Platform) oldTree(ctx context.Context, r *run, current platformTree) (*p
 		relative, err := filepath.Rel(source.RealPath(s.Root), source.RealPath(path))
 		place := old.root.Join(relative)
 		return place, err == nil && filepath.IsLocal(relative) && !isMissing(place.Path)
+	}
+	old.resolver.Repos = maps.Clone(current.resolver.Repos)
+	for url, folder := range old.resolver.Repos {
+		if place, exists := inOld(folder.Path); exists {
+			old.resolver.Repos[url] = place
+		}
 	}
 	var hasEntry bool
 	switch old.entry, hasEntry = inOld(s.Entry); {

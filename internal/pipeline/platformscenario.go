@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/cozystack"
@@ -11,23 +10,24 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy/platform"
 	"github.com/cozystack/crdgate/internal/deploy/release"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/source"
-	"github.com/cozystack/crdgate/internal/suggest"
+	"github.com/cozystack/crdgate/internal/source/resolver"
 )
 
 // platformTree is one revision of a platform.
 type platformTree struct {
 	root, entry source.Place
 	settings    release.Settings
+	resolver    resolver.Resolver
 }
 
 // platformScenario installs a platform and, if it has an old tree, upgrades from that.
 type platformScenario struct {
-	step     Platform
-	env      deploy.Env
-	progress func(done, total int)
-	current  platformTree
+	step       Platform
+	env        deploy.Env
+	progress   func(done, total int)
+	allowEmpty bool
+	current    platformTree
 	// old is nil if there is nothing to upgrade from.
 	old *platformTree
 	// oldInstall, if set, is given what the old tree's install found.
@@ -40,70 +40,64 @@ func (t platformScenario) String() string {
 
 // assemble returns a tree's platform with controllers of its own, which is good for one deployment.
 func (t platformScenario) assemble(tree platformTree) (platform.Platform, *flux.Controller) {
-	controller := flux.New(flux.Settings{Root: tree.root, Charts: remote.Store{Dir: t.step.Charts}})
+	controller := flux.New(flux.Settings{Root: tree.root, Resolver: tree.resolver})
 	return platform.Platform{
-		Entry:       platform.Entry{Place: tree.entry, Release: tree.settings},
-		Controllers: []platform.Controller{cozystack.New(controller), controller},
-		Provisions:  t.step.Provisions,
-		Env:         t.env,
-		Progress:    t.progress,
+		Entry:        platform.Entry{Place: tree.entry, Release: tree.settings},
+		Controllers:  []platform.Controller{cozystack.New(controller), controller},
+		Provisions:   t.step.Provisions,
+		Env:          t.env,
+		FetchCommand: t.step.FetchCommand,
+		Progress:     t.progress,
 	}, controller
 }
 
 func (t platformScenario) run(ctx context.Context) (result finding.Result) {
 	current, controller := t.assemble(t.current)
+	defer closeInto(&result, controller)
 	fresh, err := current.Install(ctx)
 	if err != nil {
 		result.Fail(err)
 		return result
 	}
 	result = fresh.Result
-	missing := controller.Missing()
 	if t.old != nil {
-		old, oldController := t.assemble(*t.old)
-		if result, err = t.upgrade(ctx, old, fresh); err != nil {
-			result.Fail(err)
-		}
-		missing = append(missing, oldController.Missing()...)
+		result = t.upgrade(ctx, fresh)
 	}
-	t.accountFor(missing, &result)
+	seen := result.Resources + result.CRDs + result.Unchecked + result.Charts + len(result.Findings) + len(result.Failures)
+	if seen == 0 && !t.allowEmpty {
+		result.Fail(fmt.Errorf("found no object to check in %s; pass --allow-empty if that is expected", t.step.Entry))
+	}
 	if t.progress != nil {
 		t.progress(result.Units, result.Units)
 	}
 	return result
 }
 
-// upgrade returns the result of the fresh install together with the upgrade's, or alone if there is an error.
-func (t platformScenario) upgrade(
-	ctx context.Context, old platform.Platform, fresh *platform.Installation,
-) (finding.Result, error) {
+func closeInto(result *finding.Result, controller *flux.Controller) {
+	if err := controller.Close(); err != nil {
+		result.Fail(err)
+	}
+}
+
+// upgrade returns the result of the fresh install together with the upgrade's.
+func (t platformScenario) upgrade(ctx context.Context, fresh *platform.Installation) (result finding.Result) {
+	old, oldController := t.assemble(*t.old)
+	defer closeInto(&result, oldController)
+	current, controller := t.assemble(t.current)
+	defer closeInto(&result, controller)
+	result = fresh.Result
 	installed, err := old.Install(ctx)
 	if err != nil {
-		return fresh.Result, err
+		result.Fail(err)
+		return result
 	}
 	if t.oldInstall != nil {
 		t.oldInstall.Add(installed.Result)
 	}
-	current, _ := t.assemble(t.current)
 	upgraded, err := current.Upgrade(ctx, installed, fresh)
 	if err != nil {
-		return fresh.Result, err
+		result.Fail(err)
+		return result
 	}
-	return combine(fresh.DowngradeSuspended(installed), upgraded, t.step.UpgradeFrom != ""), nil
-}
-
-func (t platformScenario) accountFor(missing []remote.Chart, result *finding.Result) {
-	if t.step.Missing != nil {
-		t.step.Missing(missing)
-	}
-	var names []string
-	for _, chart := range missing {
-		names = append(names, chart.String())
-	}
-	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > 0 {
-		message := fmt.Sprintf("the releases of charts that have not been fetched (%s); run: %s",
-			suggest.List(names, 3), t.step.FetchCommand)
-		result.Note(finding.Unchecked, "", message)
-	}
+	return combine(fresh.DowngradeSuspended(installed), upgraded, t.step.UpgradeFrom != "")
 }

@@ -1,11 +1,11 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -22,7 +22,7 @@ func RunOn(ctx context.Context, plan Plan, releases []kube.Target) (finding.Resu
 	if len(releases) == 1 {
 		return Run(ctx, plan.on(releases[0]))
 	}
-	plan.streams = &source.Streams{}
+	plan.streams = cmp.Or(plan.streams, &source.Streams{})
 	var total finding.Result
 	var findings releaseFindings
 	for i, release := range releases {
@@ -43,17 +43,6 @@ func RunOn(ctx context.Context, plan Plan, releases []kube.Target) (finding.Resu
 	}
 	total.Findings = findings.merged(len(releases))
 	return total.Sorted(), nil
-}
-
-// FetchOn is Fetch for each release, since templates may name other charts on each.
-func FetchOn(ctx context.Context, plan Plan, releases []kube.Target, step Platform, fetched func(remote.Chart)) error {
-	plan.streams = &source.Streams{}
-	for _, release := range releases {
-		if err := Fetch(ctx, plan.on(release), step, fetched); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // sighting is what makes the findings of two releases one. It has the severity, so that a release

@@ -9,7 +9,9 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/parallel"
+	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source/resolver"
 )
 
 // run is one plan being run on one tree.
@@ -83,5 +85,13 @@ func (r *run) runAll(ctx context.Context, scenarios []scenario) []finding.Result
 
 // env returns what a scenario starts with.
 func (r *run) env(start *cluster.Cluster) deploy.Env {
-	return deploy.Env{Cluster: start, Profile: r.plan.profile()}
+	return deploy.Env{Cluster: start, Profile: r.plan.profile(), Fetched: r.resolver("").Read}
+}
+
+// resolver takes the folder of what has been fetched, or "" for that in the user's cache.
+func (r *run) resolver(store string) resolver.Resolver {
+	if store == "" {
+		store, _ = remote.DefaultDir() // Without a home folder there is no cache, and nothing has been fetched.
+	}
+	return resolver.Resolver{Store: remote.Store{Dir: store}, Wanted: r.plan.wanted}
 }

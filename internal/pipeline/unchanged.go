@@ -74,7 +74,7 @@ func sameFile(current, old string) bool {
 	return afterErr == nil && beforeErr == nil && bytes.Equal(before, after)
 }
 
-// sameManifests reports whether some paths hold the manifests that they did, with the same patches over them.
+// sameManifests reports whether some paths hold the manifests that they did, with the same kustomizations over them.
 func (c *comparer) sameManifests(paths []string) bool {
 	current, errs := source.Finder{Exclude: c.head.isExcluded}.Find(slices.DeleteFunc(slices.Clone(paths), isMissing))
 	old, oldErrs := c.base.manifests(paths)
@@ -85,8 +85,8 @@ func (c *comparer) sameManifests(paths []string) bool {
 	var inputs []string
 	for _, file := range current {
 		inputs = append(inputs, file.Name)
-		if slices.ContainsFunc(file.Kustomizations, (*source.Kustomization).HasPatches) {
-			for _, k := range file.Kustomizations {
+		for _, k := range append([]*source.Kustomization{file.Root}, file.Kustomizations...) {
+			if k != nil {
 				inputs = withMentioned(inputs, k.RealFolder())
 			}
 		}

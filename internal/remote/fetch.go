@@ -1,102 +1,59 @@
+// Package remote downloads what a tree refers to, and finds it again with no network: charts, git repositories, OCI
+// artifacts and single files.
 package remote
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"time"
-
-	"helm.sh/helm/v4/pkg/chart/loader/archive"
-
-	"github.com/cozystack/crdgate/internal/atomicfile"
 )
 
 const (
 	maxIndexBytes = 100 << 20
-	maxChartBytes = 32 << 20
-	maxTags       = 1_000_000
-	// requestTimeout bounds one request, and fetchTimeout all those for one chart.
+	// maxDownloadBytes bounds an archive, a layer or a file, and maxUnpackedBytes what an artifact holds.
+	maxDownloadBytes = 32 << 20
+	maxUnpackedBytes = 256 << 20
+	maxTags          = 1_000_000
+	// requestTimeout bounds one request, and fetchTimeout all those for one item.
 	requestTimeout = 2 * time.Minute
 	fetchTimeout   = 5 * time.Minute
 )
 
-// ErrNotAChart means that a source holds something else, as an OCIRepository of plain manifests does.
-var ErrNotAChart = errors.New("it is not a Helm chart")
-
-// download is an archive whose digest has been verified, with the version, tag or digest that it goes by.
-type download struct {
-	version string
-	data    []byte
+// Item is a Chart, an Artifact, a Repository or a File. Items can be compared, and their names hold no credentials.
+type Item interface {
+	fmt.Stringer
+	// find returns where a store has it.
+	find(Store) (path string, found bool)
+	fetch(context.Context, *Fetcher) error
+	// isFixed reports whether the stored one is what the server would give again.
+	isFixed(Store) bool
 }
 
-// Fetch downloads a chart, even if it is stored, since a tag or a range may have moved. It returns the archive's path.
-// An error tells no credential, and leaves naming the chart to the caller.
-func (s Store) Fetch(ctx context.Context, c Chart) (string, error) {
-	got, err := downloadUntilDone(ctx, c)
-	if err != nil {
-		return "", scrubbedError{err}
-	}
-	path := s.path(c, got.version)
-	var batch atomicfile.Batch
-	batch.Add(path, got.data)
-	if err := batch.Commit(); err != nil {
-		return "", err
-	}
-	return path, nil
+// Fetcher fills a store. It is for one goroutine, and reads each repository's index once.
+type Fetcher struct {
+	Store   Store
+	indexes map[string]loadedIndex
 }
 
-// downloadUntilDone stops waiting when the context ends. Helm's registry client takes none, and runs on until its own timeout.
-func downloadUntilDone(ctx context.Context, c Chart) (download, error) {
-	if err := ctx.Err(); err != nil {
-		return download{}, err
+// Fetch downloads an item, unless it is stored and cannot have moved as a tag, a branch or a range can.
+// An error tells no credential, and leaves naming the item to the caller.
+func (f *Fetcher) Fetch(ctx context.Context, item Item) (isDownloaded bool, err error) {
+	if _, isStored := item.find(f.Store); isStored && item.isFixed(f.Store) {
+		return false, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	var got download
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		got, err = downloadChart(ctx, c)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return got, err
-	case <-ctx.Done():
-		return download{}, ctx.Err()
+	if err := item.fetch(ctx, f); err != nil {
+		return false, scrubbedError{err}
 	}
-}
-
-func downloadChart(ctx context.Context, c Chart) (got download, err error) {
-	address, err := c.address()
-	if err != nil {
-		return download{}, err
-	}
-	if address.Scheme == ociScheme {
-		got, err = fromRegistry(ctx, c, address)
-	} else {
-		got, err = fromRepository(ctx, c, address)
-	}
-	if err != nil {
-		return download{}, err
-	}
-	files, err := archive.LoadArchiveFiles(bytes.NewReader(got.data))
-	if err != nil {
-		return download{}, fmt.Errorf("%w: %w", ErrNotAChart, err)
-	}
-	if !slices.ContainsFunc(files, func(file *archive.BufferedFile) bool { return file.Name == "Chart.yaml" }) {
-		return download{}, fmt.Errorf("%w: the archive has no Chart.yaml", ErrNotAChart)
-	}
-	return got, nil
+	return true, nil
 }
 
 // scrubbedError takes the user and the query out of each URL that a client quotes. A redirect's query is often a signature.
 type scrubbedError struct{ cause error }
 
-var quotedURL = regexp.MustCompile(`[a-z]+://[^\s"]+`)
+var quotedURL = regexp.MustCompile(`[a-z]+://[^\s"']+`)
 
 func (e scrubbedError) Error() string {
 	return quotedURL.ReplaceAllStringFunc(e.cause.Error(), publicURL)

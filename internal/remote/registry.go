@@ -3,6 +3,7 @@ package remote
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -11,22 +12,15 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"helm.sh/helm/v4/pkg/helmpath"
 	"helm.sh/helm/v4/pkg/registry"
+	"oras.land/oras-go/v2/content"
 	oras "oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
 )
-
-// chartLayers are the media types that may hold a chart, the likeliest first. The last is that of "flux push artifact".
-var chartLayers = []string{
-	registry.ChartLayerMediaType,
-	registry.LegacyChartLayerMediaType,
-	"application/vnd.cncf.flux.content.v1.tar+gzip",
-}
 
 // fromRegistry tries HTTPS first, also where plain HTTP is allowed.
 func fromRegistry(ctx context.Context, c Chart, address *url.URL) (download, error) {
@@ -42,12 +36,12 @@ func fromRegistry(ctx context.Context, c Chart, address *url.URL) (download, err
 		return download{}, err
 	}
 	repository.Client = &authorizer
-	got, err := pull(ctx, c, repository, authorizer)
+	got, err := pull(ctx, c, repository)
 	if !c.mayRetryPlain(address.Hostname(), err) {
 		return got, err
 	}
 	repository.PlainHTTP = true
-	return pull(ctx, c, repository, authorizer)
+	return pull(ctx, c, repository)
 }
 
 // mayRetryPlain reports whether a registry that failed over HTTPS may be asked over HTTP.
@@ -60,7 +54,7 @@ func (c Chart) mayRetryPlain(host string, err error) bool {
 	return speaksPlain && (host == "localhost" || net.ParseIP(host).IsLoopback())
 }
 
-// registryAuthorizer has the logins of Helm and then those of Docker, as Helm's own has, which cannot be shared.
+// registryAuthorizer has the logins of Helm and then those of Docker, as Helm's own has.
 func registryAuthorizer() (auth.Client, error) {
 	path := cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath(registry.CredentialsFileBasename))
 	options := credentials.StoreOptions{DetectDefaultNativeStore: true}
@@ -80,12 +74,12 @@ func registryAuthorizer() (auth.Client, error) {
 		}
 		return credential, nil
 	}
-	client := newHTTPClient(registry.NewTransport(false))
+	client := newHTTPClient(http.DefaultTransport)
 	return auth.Client{Client: client, Credential: lookUp, Cache: auth.NewCache()}, nil
 }
 
-// pull leaves digests to the client, which verifies the manifest and each layer as it reads them.
-func pull(ctx context.Context, c Chart, repository *oras.Repository, authorizer auth.Client) (download, error) {
+// pull verifies the manifest and the layer against their digests.
+func pull(ctx context.Context, c Chart, repository *oras.Repository) (download, error) {
 	version, err := c.resolveTag(ctx, repository)
 	if err != nil {
 		return download{}, err
@@ -100,19 +94,56 @@ func pull(ctx context.Context, c Chart, repository *oras.Repository, authorizer 
 	if err != nil {
 		return download{}, err
 	}
-	options := []registry.ClientOption{
-		registry.ClientOptAuthorizer(authorizer),
-		registry.ClientOptCredentialsFile(os.Getenv("HELM_REGISTRY_CONFIG")),
-	}
-	if repository.PlainHTTP {
-		options = append(options, registry.ClientOptPlainHTTP())
-	}
-	client, err := registry.NewClient(options...)
+	layers, err := layersOf(ctx, repository, reference.Reference)
 	if err != nil {
 		return download{}, err
 	}
-	data, err := pullChartLayer(client.Generic(), reference.String())
-	return download{version: version, data: data}, err
+	layer, err := c.pickLayer(layers)
+	if err != nil {
+		return download{}, err
+	}
+	if layer.Size > maxDownloadBytes {
+		return download{}, fmt.Errorf("the artifact is larger than the limit of %d MiB", maxDownloadBytes>>20)
+	}
+	data, err := content.FetchAll(ctx, repository.Blobs(), layer)
+	return download{version: version, data: data, layer: layer.MediaType}, err
+}
+
+func layersOf(ctx context.Context, repository *oras.Repository, reference string) ([]ocispec.Descriptor, error) {
+	descriptor, body, err := repository.FetchReference(ctx, reference)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = body.Close() }() // It is only read.
+	if descriptor.Size > maxDownloadBytes {
+		return nil, fmt.Errorf("the manifest is larger than the limit of %d MiB", maxDownloadBytes>>20)
+	}
+	text, err := content.ReadAll(body, descriptor)
+	if err != nil {
+		return nil, err
+	}
+	var manifest ocispec.Manifest
+	err = json.Unmarshal(text, &manifest)
+	return manifest.Layers, err
+}
+
+// pickLayer does as selectLayer in source-controller v1.9 for an OCIRepository, and as Helm for a HelmRepository.
+func (c Chart) pickLayer(layers []ocispec.Descriptor) (ocispec.Descriptor, error) {
+	wanted := []string{c.Layer}
+	if c.Name != "" {
+		wanted = []string{registry.ChartLayerMediaType, registry.LegacyChartLayerMediaType}
+	}
+	var offered []string
+	for _, layer := range layers {
+		if wanted[0] == "" || slices.Contains(wanted, layer.MediaType) {
+			return layer, nil
+		}
+		offered = append(offered, layer.MediaType)
+	}
+	if len(layers) == 0 {
+		return ocispec.Descriptor{}, errors.New("the artifact has no layers")
+	}
+	return ocispec.Descriptor{}, fmt.Errorf("the artifact has no layer of type %s, only %q", wanted[0], offered)
 }
 
 // resolveTag lists the tags itself, because Helm's client leaves out those that start with a v.
@@ -139,29 +170,4 @@ func (c Chart) resolveTag(ctx context.Context, repository *oras.Repository) (str
 		tags = slices.DeleteFunc(tags, func(tag string) bool { return strings.HasPrefix(tag, "v") })
 	}
 	return c.pick(tags)
-}
-
-func pullChartLayer(client *registry.GenericClient, reference string) ([]byte, error) {
-	var total atomic.Int64
-	limitSize := func(_ context.Context, part ocispec.Descriptor) error {
-		if slices.Contains(chartLayers, part.MediaType) && (part.Size > maxChartBytes || total.Add(part.Size) > maxChartBytes) {
-			return fmt.Errorf("the artifact is larger than the limit of %d MiB", maxChartBytes>>20)
-		}
-		return nil
-	}
-	pulled, err := client.PullGeneric(reference, registry.GenericPullOptions{
-		AllowedMediaTypes: append([]string{ocispec.MediaTypeImageManifest}, chartLayers...),
-		PreCopy:           limitSize,
-	})
-	if err != nil {
-		return nil, err
-	}
-	for _, mediaType := range chartLayers {
-		for _, part := range pulled.Descriptors {
-			if part.MediaType == mediaType {
-				return client.GetDescriptorData(pulled.MemoryStore, part)
-			}
-		}
-	}
-	return nil, fmt.Errorf("%w: the artifact has no layer of type %s", ErrNotAChart, registry.ChartLayerMediaType)
 }

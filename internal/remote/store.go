@@ -2,6 +2,7 @@ package remote
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -10,9 +11,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"helm.sh/helm/v4/pkg/registry"
+
+	"github.com/cozystack/crdgate/internal/atomicfile"
 )
 
-// Store is a folder of charts. Downloads have a subfolder for each origin, since two repositories may use one name.
+// Store is the folder of what has been fetched. It has a subfolder for each origin, since two repositories may use one name.
 // An archive at the top, named NAME-VERSION.tgz, was put there by a person, and stands for that chart from any origin.
 type Store struct{ Dir string }
 
@@ -27,8 +32,13 @@ func DefaultDir() (string, error) {
 	return filepath.Join(cache, "crdgate", "charts"), nil
 }
 
-// Find returns the stored archive of a chart. For a range it is the highest that is stored. It uses no network.
-func (s Store) Find(c Chart) (archive string, found bool) {
+// Find returns where an item is stored. It uses no network.
+func (s Store) Find(item Item) (path string, found bool) {
+	return item.find(s)
+}
+
+// find takes the highest version that is stored for a range.
+func (c Chart) find(s Store) (archive string, found bool) {
 	downloaded := archivesIn(s.folder(c), "")
 	dropped := archivesIn(s.Dir, c.name()+"-")
 	if pinned := c.pinned(); pinned != "" {
@@ -77,17 +87,82 @@ func archivesIn(folder, prefix string) map[string]string {
 
 var unsafeInName = regexp.MustCompile(`[^a-zA-Z0-9-]+`)
 
-// folder is named by a hash of the origin, after the chart's name for people to read.
+// folderOf is named by a hash of the origin, after a name for people to read.
+func (s Store) folderOf(name, origin string) string {
+	hash := sha256.Sum256([]byte(origin))
+	return filepath.Join(s.Dir, fmt.Sprintf("%.64s-%x", unsafeInName.ReplaceAllString(name, "_"), hash[:8]))
+}
+
 func (s Store) folder(c Chart) string {
 	origin := publicURL(c.URL)
 	if c.Name != "" {
 		origin += "/" + c.Name
 	}
-	hash := sha256.Sum256([]byte(origin))
-	return filepath.Join(s.Dir, fmt.Sprintf("%.64s-%x", unsafeInName.ReplaceAllString(c.name(), "_"), hash[:8]))
+	if c.Layer != "" && c.Layer != registry.ChartLayerMediaType {
+		origin += " " + c.Layer
+	}
+	return s.folderOf(c.name(), origin)
 }
 
-// path escapes the version, which a server may have chosen, so that it is one file's name on any system.
-func (s Store) path(c Chart, version string) string {
-	return filepath.Join(s.folder(c), url.QueryEscape(version)+archiveSuffix)
+// faultyIndexMark is an empty file beside the archives of a chart.
+const faultyIndexMark = "index-lacks-api-version"
+
+// IndexLacksAPIVersion reports whether a chart came from an index that Helm and Flux refuse for that.
+func (s Store) IndexLacksAPIVersion(c Chart) bool {
+	return exists(filepath.Join(s.folder(c), faultyIndexMark))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (s Store) putChart(c Chart, got download) error {
+	folder := s.folder(c)
+	mark := filepath.Join(folder, faultyIndexMark)
+	var batch atomicfile.Batch
+	// The server may have chosen the version. Escaped, it is one file's name on any system.
+	batch.Add(filepath.Join(folder, url.QueryEscape(got.version)+archiveSuffix), got.data)
+	if got.lacksAPIVersion {
+		batch.Add(mark, nil)
+	} else if err := os.RemoveAll(mark); err != nil {
+		return err
+	}
+	if err := batch.Commit(); err != nil || c.pinned() != "" {
+		return err
+	}
+	// A stored version that the range would prefer has been withdrawn.
+	for {
+		archives := archivesIn(folder, "")
+		preferred, found := c.pickArchive(archives)
+		if !found || preferred == archives[got.version] {
+			return nil
+		}
+		if err := os.Remove(preferred); err != nil {
+			return err
+		}
+	}
+}
+
+// putFolder replaces a folder of the store with one that fill makes. Nothing is left of one that fails.
+func (s Store) putFolder(target string, fill func(folder string) error) (err error) {
+	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
+		return err
+	}
+	temporary, err := os.MkdirTemp(s.Dir, ".fetching-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(temporary)) }()
+	filled := filepath.Join(temporary, "new")
+	if err := os.Mkdir(filled, 0o777); err != nil {
+		return err
+	}
+	if err := fill(filled); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(target); err != nil {
+		return err
+	}
+	return os.Rename(filled, target)
 }

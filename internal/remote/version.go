@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v4/pkg/registry"
 )
 
 // pick returns the version or tag that source-controller would take among some. Of equals, it is the first.
@@ -28,7 +29,7 @@ func (c Chart) pick(offered []string) (string, error) {
 	var highest *semver.Version
 	for _, candidate := range offered {
 		version, isVersion := parseVersion(candidate)
-		if !isVersion || !filter.MatchString(candidate) || !constraint.Check(version) {
+		if !isVersion || strings.Contains(candidate, "_") && !c.readsUnderscores() || !filter.MatchString(candidate) || !constraint.Check(version) {
 			continue
 		}
 		if highest == nil || version.GreaterThan(highest) {
@@ -40,6 +41,11 @@ func (c Chart) pick(offered []string) (string, error) {
 		return "", fmt.Errorf("no version matches %q", wanted)
 	}
 	return picked, nil
+}
+
+// readsUnderscores reports whether Flux takes _ in a tag for +, which it does only for what it knows to be a chart.
+func (c Chart) readsUnderscores() bool {
+	return c.Name != "" || c.Layer == registry.ChartLayerMediaType
 }
 
 // parseVersion wants all three numbers, as Flux does. A tag cannot hold a +, so Helm writes _ for it.

@@ -24,11 +24,11 @@ func impact(f finding.Finding) string {
 
 const acceptLabel = "to accept, add under ignore:"
 
-// ignoreEntry accepts a change that fails the run, and is "" for any other finding.
+// ignoreEntry accepts a change or a gap that fails the run, and is "" for any other finding.
 // Its reason is empty, so that the configuration is refused until a person writes one.
 func (r Report) ignoreEntry(f finding.Finding) string {
 	fails := f.Severity == finding.Error || r.Strict
-	if !fails || !rules.IsAboutChange(f.Rule) {
+	if !fails || !rules.IsAboutChange(f.Rule) && f.Consequence != finding.NotKnown {
 		return ""
 	}
 	return fmt.Sprintf(`- {key: %q, reason: ""}`, f.Key())

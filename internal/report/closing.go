@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/suggest"
@@ -13,7 +14,7 @@ const maxNotes = 5
 // closingLines are the skips, the notes and the summary. Each starts with a word of crdgate's own.
 func closingLines(result finding.Result) []string {
 	lines := skipLines(result.Skipped)
-	for _, note := range result.Notes {
+	for _, note := range onceEach(result.Notes) {
 		lines = append(lines, noteLine(note))
 	}
 	return append(lines, Summary(result))
@@ -28,7 +29,7 @@ func (r Report) briefClosingLines() []string {
 	lines := skipLines(r.Skipped)
 	counts := map[finding.NoteKind]int{}
 	var longKinds []finding.NoteKind
-	for _, note := range r.Notes {
+	for _, note := range onceEach(r.Notes) {
 		if note.Kind == finding.Unchecked || note.File == "" {
 			lines = append(lines, noteLine(note))
 			continue
@@ -44,6 +45,23 @@ func (r Report) briefClosingLines() []string {
 		lines = append(lines, fmt.Sprintf("%s: and %s; --verbose lists them", kind, Count(counts[kind]-maxNotes, "more note")))
 	}
 	return append(lines, Summary(r.Result))
+}
+
+// onceEach makes one note of those that differ only in their files.
+func onceEach(notes []finding.Note) (merged []finding.Note) {
+	files := map[finding.Note][]string{}
+	for _, note := range notes {
+		file := note.File
+		note.File = ""
+		if _, isKnown := files[note]; !isKnown {
+			merged = append(merged, note)
+		}
+		files[note] = append(files[note], file)
+	}
+	for i, note := range merged {
+		merged[i].File = suggest.List(slices.DeleteFunc(files[note], func(file string) bool { return file == "" }), 3)
+	}
+	return merged
 }
 
 func noteLine(note finding.Note) string {

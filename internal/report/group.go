@@ -75,7 +75,7 @@ func (r Report) entries() []entry {
 		c := causes[i]
 		hasOnlyWording := c.facts == "" && c.lastSteps == ""
 		switch {
-		case r.Verbose || hasOnlyWording || len(members[c]) < minGroup:
+		case r.Verbose || hasOnlyWording || len(members[c]) < minGroup && (f.Consequence != finding.NotKnown || len(members[c]) == 1):
 			entries = append(entries, entry{shown: f})
 		case !isShown[c]:
 			isShown[c] = true

@@ -27,9 +27,11 @@ type jsonFinding struct {
 
 type jsonSummary struct {
 	finding.Counts
-	Skipped  int `json:"skipped"`
-	Errors   int `json:"errors"`
-	Warnings int `json:"warnings"`
+	Coverage    map[string]finding.Coverage `json:"coverage,omitempty"`
+	KubeVersion string                      `json:"kubeVersion,omitempty"`
+	Skipped     int                         `json:"skipped"`
+	Errors      int                         `json:"errors"`
+	Warnings    int                         `json:"warnings"`
 }
 
 func writeJSON(w io.Writer, r Report) error {
@@ -38,7 +40,8 @@ func writeJSON(w io.Writer, r Report) error {
 		findings[i] = jsonFinding{Finding: f, Key: f.Key().String()}
 	}
 	summary := jsonSummary{
-		Counts: r.Counts, Skipped: len(r.Skipped), Errors: r.Count(finding.Error), Warnings: r.Count(finding.Warning),
+		Counts: r.Counts, Coverage: r.Coverage, KubeVersion: r.KubeVersion,
+		Skipped: len(r.Skipped), Errors: r.Count(finding.Error), Warnings: r.Count(finding.Warning),
 	}
 	return JSON(w, jsonReport{Findings: findings, Summary: summary, Skipped: r.Skipped, Notes: r.Notes, Failures: r.Failures})
 }

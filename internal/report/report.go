@@ -3,7 +3,6 @@
 package report
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -90,46 +89,6 @@ func Printable(text string) string {
 }
 
 var runnerCommands = strings.NewReplacer("##[", `#\x23[`, "##vso[", `#\x23vso[`)
-
-// Summary is the last line of a report: what was checked, and what was found.
-func Summary(result finding.Result) string {
-	var checked []string
-	for _, part := range []struct {
-		count int
-		noun  string
-	}{
-		{result.Units, "unit"}, {result.Charts, "chart"}, {result.CRDs, "CRD"}, {result.Applications, "application"},
-		{result.Resources, "resource"}, {result.Objects, "object"},
-	} {
-		if part.count > 0 {
-			checked = append(checked, Count(part.count, part.noun))
-		}
-	}
-	summary := cmp.Or(strings.Join(checked, ", "), "nothing")
-	if result.Files > 0 {
-		summary += " in " + Count(result.Files, "file")
-	}
-	if result.Sources > 0 {
-		summary += fmt.Sprintf(", with %s against %s", Count(result.Dropdowns, "dropdown"), Count(result.Sources, "source"))
-	}
-	errorCount, warningCount := result.Count(finding.Error), result.Count(finding.Warning)
-	summary = fmt.Sprintf("checked %s: %s, %s", summary, Count(errorCount, "error"), Count(warningCount, "warning"))
-	for _, part := range []struct {
-		count int
-		label string
-	}{
-		{result.Old, "already in the base"}, {result.Unchanged, "unchanged and not checked again"},
-		{result.Ignored, "ignored"}, {len(result.Skipped), "skipped"}, {result.Unchecked, "unchecked"},
-	} {
-		if part.count > 0 {
-			summary += fmt.Sprintf(", %d %s", part.count, part.label)
-		}
-	}
-	if len(result.Failures) > 0 {
-		summary += "; the check is incomplete"
-	}
-	return summary
-}
 
 // Count writes a number with its noun.
 func Count(n int, noun string) string {

@@ -92,6 +92,7 @@ var list = []lint{
 	{rule: ChartRender},
 	{rule: RenderLimit},
 	{rule: LinkOutsideChart},
+	{rule: UnknownHook},
 	{rule: ReleaseTooLarge},
 	{rule: CRDDeleted},
 	{rule: CRDNotUpgraded},
@@ -108,9 +109,12 @@ var list = []lint{
 	{rule: NotProvided},
 	{rule: NamespaceUnset},
 	{rule: ValuesSource},
+	{rule: ResourceSetRender},
 	{rule: ChartNotUpgraded},
 
 	// Whole runs.
+	{rule: UncheckedUnit},
+	{rule: UncheckedObject},
 	{rule: TwoDefinitions},
 	{rule: UnusedIgnore},
 	{rule: NotReady},

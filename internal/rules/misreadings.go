@@ -15,7 +15,7 @@ var (
 		Consequence: finding.StoresOther, About: finding.AboutKey,
 		Summary: "An unquoted word or number is sent as something else than was written.",
 		Reason: "kubectl reads YAML 1.1, where `y`, `n`, `yes`, `no`, `on` and `off` are booleans, as keys too, " +
-			"and `1.10` is the number 1.1. " +
+			"and `1.10` is the number 1.1. kustomize, and so Flux, adds a time of day to `2024-01-15`. " +
 			"It is a warning in a `default` or `enum` that has no type to show what was meant.",
 	}
 	mergeOrderRule = finding.Rule{

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
@@ -22,6 +23,11 @@ type Options struct {
 	Sources []string
 	// AllowAlpha makes a breaking change to an alpha version a warning.
 	AllowAlpha bool
+	// NodePorts is the cluster's range, or empty for the default. APIs are the built-in versions that it has switched on.
+	NodePorts utilnet.PortRange
+	APIs      []string
+	// ReportsUnchecked makes a finding of each object or field that cannot be known.
+	ReportsUnchecked bool
 	// Sender is that of the object that is being checked.
 	Sender Sender
 	// Previous is what was last written under the name of the object that is being checked, or nil.
@@ -39,6 +45,8 @@ type Sender struct {
 	Release string
 	// Unrepeatable is set if its templates draw at random or read the clock.
 	Unrepeatable bool
+	// IsCertain is set if unknown values may change the object anywhere. It says which of its values they cannot.
+	IsCertain func(manifest.Path) bool
 }
 
 // pass is the state of checking one object.

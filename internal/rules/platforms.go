@@ -29,9 +29,10 @@ var (
 	}
 	NotProvided = finding.Rule{
 		Name: "not-provided", Severity: finding.Error, Command: "platform",
-		Summary: "A unit needs a namespace, a class, a ConfigMap, a source or an object to check that nothing provides.",
-		Reason: "What an operator or a chart that was not fetched may provide is unchecked instead, " +
-			"as are kinds and Secrets. Give what is made outside the tree with `--with`.",
+		Summary: "A unit needs a namespace, a class, a ConfigMap, a source, a kind or an object to check that nothing provides.",
+		Reason: "It is a warning where a unit that was not checked may provide it, and for a built-in API that is off by default. " +
+			"Secrets, other kinds than Flux's, and what an operator may make are unchecked instead. " +
+			"Give what is made outside the tree with `--with`.",
 	}
 	NamespaceUnset = finding.Rule{
 		Name: "namespace-unset", Severity: finding.Error, Command: "platform",
@@ -42,6 +43,11 @@ var (
 		Name: "values-source", Severity: finding.Error, Command: "platform",
 		Summary: "A HelmRelease's `valuesFrom` or `valuesFiles` does not give values.",
 		Reason:  "It is a warning where `optional` hides a missing key, so that the release runs with other values than were meant.",
+	}
+	ResourceSetRender = finding.Rule{
+		Name: "resourceset-render", Severity: finding.Error, Command: "platform",
+		Summary: "The templates of a ResourceSet do not run, or give no objects that can be read.",
+		Reason:  "Flux Operator then applies nothing of it. An input that a template names must be in every set of inputs.",
 	}
 	ChartNotUpgraded = finding.Rule{
 		Name: "chart-not-upgraded", Severity: finding.Warning, Command: "platform",

@@ -34,7 +34,7 @@ func ResourceErrorPath(err *field.Error, resource map[string]any) manifest.Path 
 func (p *pass) reportRefusal(answer exchange) {
 	p.reportConflicts(answer.outcome.Conflicts)
 	p.refused = p.refused || len(answer.outcome.Errors) > 0
-	errs := p.locateErrors(answer)
+	errs := p.independentOfUnknown(answer, p.locateErrors(answer))
 	if answer.request.Stored == nil || answer.outcome.Merged == nil {
 		p.reportInvalid(errs)
 		return

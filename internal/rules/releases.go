@@ -79,6 +79,11 @@ var (
 		Reason: "Helm follows it, so the chart depends on the machine, and may pack a private file. " +
 			"A link to elsewhere in the repository is only a note. No report quotes what either leads to.",
 	}
+	UnknownHook = finding.Rule{
+		Name: "unknown-hook", Severity: finding.Warning, Command: "chart", Consequence: finding.StoresOther,
+		Summary: "The annotation `helm.sh/hook` names an event that Helm does not have.",
+		Reason:  "Helm never applies the object, and reports success.",
+	}
 	ReleaseTooLarge = finding.Rule{
 		Name: "release-too-large", Severity: finding.Error, Command: "chart",
 		Summary: "A release does not fit the 1 MiB Secret in which Helm stores it.",

@@ -48,6 +48,7 @@ func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Re
 	p := newPass(object, kind.GroupKind().Kind, options)
 	_, p.builtIn = catalog.Namespaced(kind.GroupKind())
 	request.Version = object.GVK().Version
+	request.NodePorts = options.NodePorts
 	patch, err := kind.Patch(request.Version)
 	if err != nil {
 		hint := suggest.Choices(request.Version, "served versions", kind.Versions())
@@ -69,6 +70,7 @@ func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Re
 	}
 	size := apiserver.JSONSize(object.Value)
 	p.checkSize(size, size, "move the bulk of the data out of the "+p.noun)
+	p.dropUnknown()
 	return Verdict{Findings: p.findings, Refused: p.refused, Stored: answer.bestReading()}
 }
 

@@ -4,6 +4,17 @@ import "github.com/cozystack/crdgate/internal/finding"
 
 // The rules about a run as a whole, and those of the ready command.
 var (
+	UncheckedUnit = finding.Rule{
+		Name: "unchecked-unit", Severity: finding.Error, Command: "platform", Consequence: finding.NotKnown,
+		Summary: "A unit of a platform, or a part of one, could not be checked.",
+		Reason: "A pass would say nothing of it. The hint says how to close the gap, and an `ignore` entry accepts it. " +
+			"It is a warning with `--fail-unchecked=none`.",
+	}
+	UncheckedObject = finding.Rule{
+		Name: "unchecked-object", Severity: finding.Error, Consequence: finding.NotKnown,
+		Summary: "With `--fail-unchecked=all`, an object or a field cannot be known offline.",
+		Reason:  "Its kind has no CRD in the inputs, or its value is encrypted or comes from outside the tree.",
+	}
 	TwoDefinitions = finding.Rule{
 		Name: "two-definitions", Severity: finding.Warning,
 		Summary: "With `--resources`, the inputs hold two different definitions of one CRD.",

@@ -24,6 +24,8 @@ type File struct {
 	Bytes func() ([]byte, error)
 	// Kustomizations are those that build on it, among the folders searched and those above it.
 	Kustomizations []*Kustomization
+	// Root is set if the file is a kustomization that no other one includes.
+	Root *Kustomization
 
 	// path is where it is on disk, if it is.
 	path  string

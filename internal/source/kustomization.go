@@ -18,8 +18,6 @@ type Kustomization struct {
 	realFolder string
 	// isComponent is set for one that is built only as part of another.
 	isComponent bool
-	editsAll    bool
-	hasPatches  bool
 	patched     []target
 	// includes are the real paths of its resources, and components those of its components.
 	includes, components []string
@@ -50,20 +48,16 @@ func (k *Kustomization) Command() string {
 	return "kubectl kustomize " + suggest.Argument(k.Folder) + " | crdgate validate --resources -"
 }
 
-var editingKeys = []string{"commonLabels", "labels", "namePrefix", "nameSuffix", "replacements", "transformers"}
-
 func readKustomization(folder string, data []byte) *Kustomization {
 	k := &Kustomization{Folder: folder, realFolder: RealPath(folder)}
 	for _, written := range objectsIn(data) {
 		k.isComponent = written.Kind() == "Component"
-		k.editsAll = slices.ContainsFunc(editingKeys, func(key string) bool { return written.Value[key] != nil })
 		k.components = k.realPaths(itemsOf(written.Value, "components"))
 		for _, component := range (manifest.Spot{Object: written}).Key("components").Items() {
 			k.componentFolders = append(k.componentFolders, filepath.Join(folder, component.Text()))
 		}
 		k.includes = k.realPaths(itemsOf(written.Value, "resources", "bases"))
 		for _, patch := range itemsOf(written.Value, "patches", "patchesStrategicMerge", "patchesJson6902") {
-			k.hasPatches = true
 			k.patched = append(k.patched, k.patchTargets(patch)...)
 		}
 	}

@@ -49,6 +49,12 @@ func (p *layout) describe(source *File) {
 	if len(p.patches) > 0 {
 		source.kustomization = p.patches[RealPath(source.Name)]
 	}
+	if slices.Contains(kustomizationNames, filepath.Base(source.Name)) {
+		folder := RealPath(filepath.Dir(source.Name))
+		if k := p.kustomizations[folder]; k != nil && !k.isComponent && len(p.includers[folder]) == 0 {
+			source.Root = k
+		}
+	}
 	if len(p.includers) > 0 {
 		source.Kustomizations = p.kustomizationsOver(RealPath(source.Name))
 	}

@@ -30,16 +30,19 @@ func (s File) Builds() []*Kustomization {
 	return builds
 }
 
+// Roots returns the file's kustomizations that no other one includes.
+func (s File) Roots() []*Kustomization {
+	builds := s.Builds()
+	return slices.DeleteFunc(slices.Clone(builds), func(k *Kustomization) bool {
+		return slices.ContainsFunc(builds, func(other *Kustomization) bool { return other != k && other.parts()[k] })
+	})
+}
+
 // Patches reports whether it, or one of its components, has a patch for an object.
 func (k *Kustomization) Patches(object *manifest.Object) bool {
 	return slices.ContainsFunc(k.withComponents(), func(part *Kustomization) bool {
 		return slices.ContainsFunc(part.patched, func(t target) bool { return t.selects(object) })
 	})
-}
-
-// EditsAll reports whether it, or one of its components, may change objects in more than their namespaces without a patch.
-func (k *Kustomization) EditsAll() bool {
-	return slices.ContainsFunc(k.withComponents(), func(part *Kustomization) bool { return part.editsAll })
 }
 
 func (k *Kustomization) withComponents() []*Kustomization {
@@ -68,11 +71,6 @@ func (k *Kustomization) findParts() map[*Kustomization]bool {
 // Outside returns those of the file's kustomizations that are no part of the build of one.
 func (s File) Outside(k *Kustomization) []*Kustomization {
 	return slices.DeleteFunc(slices.Clone(s.Kustomizations), func(other *Kustomization) bool { return k.parts()[other] })
-}
-
-// HasPatches reports whether the kustomization lists a patch, even one that cannot be read.
-func (k *Kustomization) HasPatches() bool {
-	return k.hasPatches
 }
 
 // RealFolder returns the kustomization's folder on disk, without links.

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // RealPath returns a path that is the same for all names of one file, as far as they resolve.
@@ -75,4 +77,10 @@ func LeadsOutside(path string) bool {
 // IsPartOf reports whether a path is in a repository's working tree, which git's own files are not.
 func IsPartOf(path, repository string) bool {
 	return repository != "" && Within(path, repository) && !Within(path, filepath.Join(repository, ".git"))
+}
+
+// LocatesRepository reports whether an entry of the environment tells git where its repository is, as those of a hook do.
+func LocatesRepository(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
 }

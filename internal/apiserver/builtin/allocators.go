@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"iter"
 	"math"
@@ -18,9 +19,9 @@ import (
 	netutils "k8s.io/utils/net"
 )
 
-// What a real server would pick at random is picked here from where no Service may ask for it: node ports from above
-// the default range, and IPs from the reserved 240.0.0.0/8 and the discard-only 100::/64.
-var nodePortRange = utilnet.PortRange{Base: 30000, Size: 2768}
+// What a real server would pick at random is picked here from where no Service may ask for it: node ports from outside
+// the range, and IPs from the reserved 240.0.0.0/8 and the discard-only 100::/64.
+var defaultNodePorts = utilnet.PortRange{Base: 30000, Size: 2768}
 
 const (
 	madeUpIPv4Prefix = "\xf0"
@@ -103,11 +104,12 @@ func (a *ipAllocator) Release(net.IP) error {
 // portAllocator hands out the node ports of one request. It has the methods that the hooks call.
 type portAllocator struct {
 	portallocator.Interface
+	ports utilnet.PortRange
 	taken func() allocations
 	own   sets.Set[int]
 }
 
-func newPortAllocator(taken func() allocations, old *core.Service) *portAllocator {
+func newPortAllocator(ports utilnet.PortRange, taken func() allocations, old *core.Service) *portAllocator {
 	own := sets.New[int]()
 	if old != nil {
 		own.Insert(int(old.Spec.HealthCheckNodePort))
@@ -115,12 +117,12 @@ func newPortAllocator(taken func() allocations, old *core.Service) *portAllocato
 			own.Insert(int(port.NodePort))
 		}
 	}
-	return &portAllocator{taken: taken, own: own}
+	return &portAllocator{ports: cmp.Or(ports, defaultNodePorts), taken: taken, own: own}
 }
 
 func (a *portAllocator) Allocate(port int) error {
-	if !nodePortRange.Contains(port) {
-		return &portallocator.ErrNotInRange{ValidPorts: nodePortRange.String()}
+	if !a.ports.Contains(port) {
+		return &portallocator.ErrNotInRange{ValidPorts: a.ports.String()}
 	}
 	if a.own.Has(port) || a.taken().ports.Has(port) {
 		return portallocator.ErrAllocated
@@ -130,8 +132,8 @@ func (a *portAllocator) Allocate(port int) error {
 }
 
 func (a *portAllocator) AllocateNext() (int, error) {
-	for port := math.MaxUint16; !nodePortRange.Contains(port); port-- {
-		if !a.own.Has(port) {
+	for port := math.MaxUint16; port > 0; port-- {
+		if !a.own.Has(port) && (!a.ports.Contains(port) || a.ports.Size == math.MaxUint16) {
 			a.own.Insert(port)
 			return port, nil
 		}

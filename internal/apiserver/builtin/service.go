@@ -67,7 +67,8 @@ func (w *write) newServiceRegistry(service, old *core.Service) (*servicestorage.
 		Decorator:      noStorage,
 		ResourcePrefix: "services",
 	}
-	registry, _, _, err := servicestorage.NewREST(options, families[0], ips, newPortAllocator(taken, old), nil, nil, nil)
+	ports := newPortAllocator(w.request.NodePorts, taken, old)
+	registry, _, _, err := servicestorage.NewREST(options, families[0], ips, ports, nil, nil, nil)
 	return registry, err
 }
 

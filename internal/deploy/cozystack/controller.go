@@ -15,6 +15,7 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/flux"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 )
 
@@ -46,13 +47,18 @@ func New(fluxController *flux.Controller) *Controller {
 }
 
 // Bootstrap implements platform.Controller. The operator comes with the tree, and Flux applies the entry.
-func (*Controller) Bootstrap(context.Context, deploy.Env, platform.Entry) (platform.Unit, error) {
+func (*Controller) Bootstrap(context.Context, *deploy.Env, platform.Entry) (platform.Unit, error) {
 	return nil, nil
 }
 
 // Explains implements platform.Controller. Cozystack has other controllers too, which are not modelled.
 func (*Controller) Explains(string) bool {
 	return false
+}
+
+// Review implements platform.Controller.
+func (*Controller) Review(*cluster.Cluster) []finding.Finding {
+	return nil
 }
 
 // Terms implements platform.Controller.
@@ -113,8 +119,8 @@ func (c *Controller) Later(final *cluster.Cluster) (units []platform.Unit) {
 			"valuesFrom": valuesFrom(),
 		})
 		order = order.WithMark(manifest.Assumed, manifest.Keys("spec", "values"))
-		if release, err := c.flux.NewRelease(order, rootTenant); err == nil && chartRef != nil {
-			units = append(units, release)
+		if chartRef != nil {
+			units = append(units, c.flux.NewRelease(order, rootTenant))
 		}
 	}
 	return units

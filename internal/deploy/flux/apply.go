@@ -17,17 +17,43 @@ import (
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
-// application is one reconciliation of a Kustomization.
+// owner is a unit that applies objects as github.com/fluxcd/pkg/ssa does: a Kustomization or a ResourceSet.
+type owner struct {
+	id cluster.UnitID
+	// group starts the labels and annotations that it obeys.
+	group, manager string
+	force, prunes  bool
+	// namespace is for an object that names none. Flux has no default, and namespaceHint says what to do about that.
+	namespace, namespaceHint string
+}
+
+// application is one reconciliation.
 type application struct {
-	unit    *kustomization
+	owner
 	cluster *cluster.Cluster
 	outcome deploy.Outcome
 	// recreated are the objects that force has deleted, to make them anew.
 	recreated map[*manifest.Object]bool
 }
 
-func (k *kustomization) apply(ctx context.Context, c *cluster.Cluster, objects []*manifest.Object) deploy.Outcome {
-	a := &application{unit: k, cluster: c, recreated: map[*manifest.Object]bool{}}
+// reconcile applies some objects, and prunes the others if those are known to be all.
+func (o owner) reconcile(ctx context.Context, c *cluster.Cluster, objects []*manifest.Object, isComplete bool) deploy.Outcome {
+	outcome := o.apply(ctx, c, objects)
+	outcome.Result.Report(o.collect(c, objects, isComplete)...)
+	return outcome
+}
+
+// collect remembers the objects of this revision, and prunes those of the last one that are not among them.
+func (o owner) collect(c *cluster.Cluster, objects []*manifest.Object, isComplete bool) (findings []finding.Finding) {
+	if o.prunes && isComplete {
+		findings = o.prune(c, o.leftovers(c, objects), o.id.String()+" no longer has it and prunes")
+	}
+	c.Remember(o.id, objects)
+	return findings
+}
+
+func (o owner) apply(ctx context.Context, c *cluster.Cluster, objects []*manifest.Object) deploy.Outcome {
+	a := &application{owner: o, cluster: c, recreated: map[*manifest.Object]bool{}}
 	objects = inStages(objects)
 	applier := deploy.Applier{Cluster: c, Definitions: deploy.Definitions{}, Result: &a.outcome.Result}
 	applier.Apply(ctx, deploy.Batch{
@@ -37,10 +63,6 @@ func (k *kustomization) apply(ctx context.Context, c *cluster.Cluster, objects [
 		Review:  func(i int, answer cluster.Answer) { a.review(objects[i], answer) },
 	})
 	a.outcome.Result.Add(finding.Result{Counts: applier.Counts()})
-	if k.spec.Prune {
-		a.outcome.Result.Report(k.prune(c, k.leftovers(c, objects), k.id.String()+" no longer has it and prunes")...)
-	}
-	c.Remember(k.id, objects)
 	return a.outcome
 }
 
@@ -73,17 +95,9 @@ func isInFirstStage(object *cluster.Object) bool {
 	return stageOf(object.Written) == definitionStage
 }
 
-// defaultNamespace is kubectl's for a plain folder. Flux has none.
-func (k *kustomization) defaultNamespace() string {
-	if k.isPlain {
-		return "default"
-	}
-	return ""
-}
-
-// isSetTo reads one of kustomize-controller's settings for a single object, which may be a label or an annotation.
-func isSetTo(object *manifest.Object, setting, value string) bool {
-	wanted := map[string]string{kustomizationKind.Group + "/" + setting: value}
+// isSetTo reads one of the owner's settings for a single object, which may be a label or an annotation.
+func (o owner) isSetTo(object *manifest.Object, setting, value string) bool {
+	wanted := map[string]string{o.group + "/" + setting: value}
 	return ssautils.AnyInMetadata(&unstructured.Unstructured{Object: object.Value}, wanted)
 }
 
@@ -91,26 +105,26 @@ func isSetTo(object *manifest.Object, setting, value string) bool {
 func (a *application) request(object *manifest.Object) (w cluster.Write, isWanted bool) {
 	w = cluster.Write{
 		Object:    object,
-		Namespace: a.unit.defaultNamespace(),
-		Origin:    cluster.Origin{Unit: a.unit.id, Tracked: true},
+		Namespace: a.namespace,
+		Origin:    cluster.Origin{Unit: a.id, Tracked: true},
 		Sender:    rules.Sender{Method: profile.ServerSide},
-		Manager:   "kustomize-controller",
+		Manager:   a.manager,
 		Force:     true,
-		Unjudged:  !isKnown(object) || a.lacksNamespace(object),
+		Unjudged:  a.lacksNamespace(object),
 	}
 	existing := a.cluster.Get(a.cluster.Identify(object, w.Namespace))
-	isOnlyCreated := isSetTo(object, "ssa", kustomizev1.IfNotPresentValue)
+	isOnlyCreated := a.isSetTo(object, "ssa", kustomizev1.IfNotPresentValue)
 	switch {
-	case isSetTo(object, "ssa", kustomizev1.IgnoreValue) || isSetTo(object, "reconcile", kustomizev1.DisabledValue):
+	case a.isSetTo(object, "ssa", kustomizev1.IgnoreValue) || a.isSetTo(object, "reconcile", kustomizev1.DisabledValue):
 		a.outcome.Result.Skip(finding.Skip{File: object.FileName(), Reason: "marked for Flux to leave alone"})
 		return w, false
 	case isOnlyCreated && existing != nil:
 		return w, false
-	case isOnlyCreated || isSetTo(object, "ssa", kustomizev1.MergeValue):
+	case isOnlyCreated || a.isSetTo(object, "ssa", kustomizev1.MergeValue):
 		// Such an object is meant to be shared.
-		w.Origin.Tracked = !isSetTo(object, "prune", kustomizev1.DisabledValue)
+		w.Origin.Tracked = !a.isSetTo(object, "prune", kustomizev1.DisabledValue)
 	}
-	if existing != nil && !object.IsCRD() && (a.unit.spec.Force || isSetTo(object, "force", kustomizev1.EnabledValue)) {
+	if existing != nil && !object.IsCRD() && (a.force || a.isSetTo(object, "force", kustomizev1.EnabledValue)) {
 		w.Alone = a.deleteIfRefused(w, existing)
 	}
 	return w, true
@@ -118,7 +132,7 @@ func (a *application) request(object *manifest.Object) (w cluster.Write, isWante
 
 func (a *application) lacksNamespace(object *manifest.Object) bool {
 	kind := a.cluster.Kind(object.GVK().GroupKind())
-	return kind != nil && kind.Namespaced() && a.cluster.Identify(object, a.unit.defaultNamespace()).Namespace == ""
+	return kind != nil && kind.Namespaced() && a.cluster.Identify(object, a.namespace).Namespace == ""
 }
 
 // deleteIfRefused is force: Flux takes any refused update for an immutable field, and deletes the object to make it anew.
@@ -133,7 +147,7 @@ func (a *application) deleteIfRefused(w cluster.Write, existing *cluster.Object)
 	return true
 }
 
-// review notes what a dry run fails without. A Kustomization is tried again for ever.
+// review notes what a dry run fails without. The unit is tried again for ever.
 func (a *application) review(object *manifest.Object, answer cluster.Answer) {
 	need := func(need deploy.Need, at manifest.Path) {
 		need.Effect = deploy.FailsAndRetries
@@ -148,13 +162,10 @@ func (a *application) review(object *manifest.Object, answer cluster.Answer) {
 	case len(answer.Findings) == 0 && a.lacksNamespace(object):
 		a.outcome.Result.Report(object.Finding(rules.NamespaceUnset, manifest.Keys("metadata", "name"),
 			fmt.Sprintf("this %s has no namespace, and Flux has no default one, so it applies nothing", object.Kind()),
-			"give it one, or set namespace in kustomization.yaml, or targetNamespace in "+a.unit.id.String()))
+			a.namespaceHint))
 	default:
 		for _, required := range answer.Missing {
-			isNamespaceKnown := required.ID.Namespace == "" || !object.IsMarked(manifest.Unknown, manifest.Keys("metadata", "namespace"))
-			if isNamespaceKnown && !object.IsMarked(manifest.Unknown, required.Path) {
-				need(deploy.Need{Object: required.ID}, required.Path)
-			}
+			need(deploy.Need{Object: required.ID}, required.Path)
 		}
 	}
 	for i, found := range answer.Findings {
@@ -163,22 +174,24 @@ func (a *application) review(object *manifest.Object, answer cluster.Answer) {
 }
 
 // leftovers returns the objects of the last revision that are not among the new ones.
-func (k *kustomization) leftovers(c *cluster.Cluster, objects []*manifest.Object) []*manifest.Object {
+func (o owner) leftovers(c *cluster.Cluster, objects []*manifest.Object) []*manifest.Object {
 	remaining := map[cluster.ID]bool{}
 	for _, object := range objects {
-		remaining[c.Identify(object, k.defaultNamespace())] = true
+		remaining[c.Identify(object, o.namespace)] = true
 	}
-	return slices.DeleteFunc(slices.Clone(c.Record(k.id).Objects), func(old *manifest.Object) bool {
-		return remaining[c.Identify(old, k.defaultNamespace())]
+	return slices.DeleteFunc(slices.Clone(c.Record(o.id).Objects), func(old *manifest.Object) bool {
+		// Where a name is not known, it may still be the same object.
+		mayBeSame := func(object *manifest.Object) bool { return object.HasUnknownID() && object.Kind() == old.Kind() }
+		return remaining[c.Identify(old, o.namespace)] || old.HasUnknownID() || slices.ContainsFunc(objects, mayBeSame)
 	})
 }
 
-// prune deletes those of the objects that are still the Kustomization's own, and are not marked to stay.
-func (k *kustomization) prune(c *cluster.Cluster, objects []*manifest.Object, cause string) (findings []finding.Finding) {
-	const hint = `ship the annotation "kustomize.toolkit.fluxcd.io/prune: disabled" on it one revision ahead`
+// prune deletes those of the objects that are still its own, and are not marked to stay.
+func (o owner) prune(c *cluster.Cluster, objects []*manifest.Object, cause string) (findings []finding.Finding) {
+	hint := fmt.Sprintf(`ship the annotation "%s/prune: disabled" on it one revision ahead`, o.group)
 	for _, old := range objects {
-		live := c.Get(c.Identify(old, k.defaultNamespace()))
-		if live != nil && live.Origin.Unit == k.id && !isSetTo(live.Written, "prune", kustomizev1.DisabledValue) {
+		live := c.Get(c.Identify(old, o.namespace))
+		if live != nil && live.Origin.Unit == o.id && !o.isSetTo(live.Written, "prune", kustomizev1.DisabledValue) {
 			findings = append(findings, deploy.Delete(c, live, cause, hint)...)
 		}
 	}

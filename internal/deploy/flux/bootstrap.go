@@ -1,11 +1,19 @@
 package flux
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/cozystack/crdgate/internal/profile"
+	"github.com/cozystack/crdgate/internal/source/resolver"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
@@ -19,16 +27,20 @@ import (
 
 const system = "flux-system"
 
-// The objects of flux bootstrap, less the addresses, which the tree does not know.
-const bootstrapObjects = `apiVersion: source.toolkit.fluxcd.io/v1
-kind: GitRepository
-metadata: {name: flux-system, namespace: flux-system}
+// syncObjects are those that flux bootstrap or a FluxInstance makes. It takes the kind of the source, the name, the
+// namespace, the URL and the path.
+const syncObjects = `apiVersion: source.toolkit.fluxcd.io/v1
+kind: %[1]q
+metadata: {name: %[2]q, namespace: %[3]q}
+spec: {url: %[4]q}
 ---
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
-metadata: {name: flux-system, namespace: flux-system}
-spec: {path: %q, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
+metadata: {name: %[2]q, namespace: %[3]q}
+spec: {path: %[5]q, prune: true, sourceRef: {kind: %[1]q, name: %[2]q}}
 `
+
+var instanceKind = schema.GroupKind{Group: operatorGroup, Kind: "FluxInstance"}
 
 // serveKinds gives a cluster those of Flux's kinds that it lacks.
 func serveKinds(start *cluster.Cluster) {
@@ -41,57 +53,133 @@ func serveKinds(start *cluster.Cluster) {
 }
 
 // Bootstrap implements platform.Controller. The entry may be a chart or a folder.
-func (c *Controller) Bootstrap(ctx context.Context, env deploy.Env, entry platform.Entry) (platform.Unit, error) {
-	serveKinds(env.Cluster)
-	c.adoptExisting(env.Cluster)
+func (c *Controller) Bootstrap(ctx context.Context, env *deploy.Env, entry platform.Entry) (platform.Unit, error) {
+	for _, url := range c.worktreeOf(ctx, c.settings.Root).Remotes {
+		c.own.addresses = append(c.own.addresses, resolver.Address(url))
+	}
+	var given []*manifest.Object
+	for _, object := range env.Cluster.All() {
+		given = append(given, object.Written)
+	}
 	switch place := entry.Place; {
 	case source.IsChartFolder(place.Path) || strings.HasSuffix(place.Path, ".tgz"):
+		c.own.adoptGiven(env.Cluster)
+		install(env, given)
 		return chartEntry{place: place, settings: entry.Release.WithDefaults()}, nil
 	case place.IsFolder():
-		return c.bootstrapFolder(ctx, env, place)
+		return c.bootstrapFolder(ctx, env, place, given)
 	}
 	return nil, nil
 }
 
-// bootstrapFolder leaves a cluster as flux bootstrap does, and returns the Kustomization that applies a folder of the tree.
-func (c *Controller) bootstrapFolder(ctx context.Context, env deploy.Env, entry source.Place) (platform.Unit, error) {
+// install leaves a cluster as the Flux that some objects show does.
+func install(env *deploy.Env, objects []*manifest.Object) {
+	if version, isShown := versionIn(objects); isShown {
+		env.Profile.Flux = profile.FluxAt(version)
+	}
+	serveKinds(env.Cluster)
+	if firstOfKind(objects, instanceKind) != nil {
+		for _, kind := range []string{instanceKind.Kind, resourceSetKind.Kind, providerKind.Kind} {
+			env.Cluster.AssumeServed(schema.GroupVersionKind{Group: operatorGroup, Version: "v1", Kind: kind})
+		}
+	}
+}
+
+func firstOfKind(objects []*manifest.Object, kind schema.GroupKind) *manifest.Object {
+	for _, object := range objects {
+		if object.GVK().GroupKind() == kind {
+			return object
+		}
+	}
+	return nil
+}
+
+// bootstrapFolder returns the Kustomization that applies a folder of the tree, and gives the cluster its source.
+func (c *Controller) bootstrapFolder(
+	ctx context.Context, env *deploy.Env, entry source.Place, given []*manifest.Object,
+) (platform.Unit, error) {
 	start := env.Cluster
-	path, err := filepath.Rel(source.RealPath(c.settings.Root.Path), source.RealPath(entry.Path))
-	if err != nil || !filepath.IsLocal(path) {
+	relative, err := filepath.Rel(source.RealPath(c.settings.Root.Path), source.RealPath(entry.Path))
+	if err != nil || !filepath.IsLocal(relative) {
 		return nil, fmt.Errorf("%s is not within the root, %s; set --root", entry, c.settings.Root)
 	}
-	path = filepath.ToSlash(path)
-	text := &manifest.File{Name: entry.Name, Revision: entry.Revision, Text: fmt.Sprintf(bootstrapObjects, path)}
-	made, _ := text.Objects() // They parse.
-	repository, root := made[0], made[1]
-
-	// The folder may define them itself.
-	built := kustomize.Build(ctx, kustomize.Request{Source: artifact.FromTree(c.settings.Root, nil), Path: path})
+	c.own.entryPath = filepath.ToSlash(relative)
+	files := artifact.FromTree(c.settings.Root, artifact.Packing{})
+	built := kustomize.Build(ctx, kustomize.Request{Source: files, Path: c.own.entryPath, Remote: c.settings.Resolver.Base})
 	if built.Err != nil {
 		return nil, built.Err
 	}
-	find := func(id cluster.ID, otherwise *manifest.Object) *manifest.Object {
-		index := slices.IndexFunc(built.Objects, func(object *manifest.Object) bool { return start.Identify(object, "") == id })
-		if index < 0 {
-			return otherwise
-		}
-		return built.Objects[index]
+	known := slices.Concat(built.Objects, given)
+	install(env, known)
+	c.own.isPlain = !slices.ContainsFunc(built.Objects, func(object *manifest.Object) bool { return c.Explains(object.GVK().Group) })
+
+	instance := firstOfKind(known, instanceKind)
+	repository, root := c.syncOf(ctx, entry, instance)
+	isInvented := instance == nil || instance.Text("spec", "sync", "url") == ""
+	if own := c.findRoot(start, known, start.Identify(root, "")); own != nil {
+		root = own
+	} else if isInvented {
+		c.own.adoptGiven(start)
 	}
-	rootID := start.Identify(root, "")
-	unit, err := c.newKustomization(find(rootID, root), rootID)
-	if err != nil {
-		// Applying the folder reports what is wrong with its own.
-		unit, _ = c.newKustomization(root, rootID)
-	}
-	unit.spec.Path = path
+	unit := c.newKustomization(root, start.Identify(root, ""))
+	unit.spec.Path = c.own.entryPath
 	unit.isEntry = true
-	unit.isPlain = !slices.ContainsFunc(built.Objects, func(object *manifest.Object) bool {
-		return c.Explains(object.GVK().Group)
-	})
-	sourceID := unit.source().id
-	repository = find(sourceID, repository)
-	c.adopt(sourceID, repository)
+	c.own.entry = unit.source().id
+	repository = cmp.Or(find(start, known, c.own.entry), repository)
+	c.own.adopt(c.own.entry, repository)
+	c.own.entryRef = repositoryOf(repository)
 	start.EnsureNamespace(system)
-	start.Store(&cluster.Object{ID: sourceID, Written: cluster.Assumed(repository)})
+	start.EnsureNamespace(cmp.Or(unit.id.Namespace, system))
+	start.Store(&cluster.Object{ID: c.own.entry, Written: cluster.Assumed(repository)})
 	return unit, nil
+}
+
+func find(start *cluster.Cluster, objects []*manifest.Object, id cluster.ID) *manifest.Object {
+	for _, object := range objects {
+		if start.Identify(object, "") == id {
+			return object
+		}
+	}
+	return nil
+}
+
+// syncOf returns the source and the Kustomization that a FluxInstance makes or, for nil, that flux bootstrap does.
+func (c *Controller) syncOf(ctx context.Context, entry source.Place, instance *manifest.Object) (repository, root *manifest.Object) {
+	spec := manifest.Spot{Object: instance}.Key("spec")
+	sync := spec.Key("sync")
+	namespace := cmp.Or(manifest.Spot{Object: instance}.Key("metadata", "namespace").Text(), system)
+	kind, name := cmp.Or(sync.Key("kind").Text(), sourcev1.GitRepositoryKind), cmp.Or(sync.Key("name").Text(), namespace)
+	text := fmt.Sprintf(syncObjects, kind, name, namespace, sync.Key("url").Text(), c.own.entryPath)
+	made, _ := (&manifest.File{Name: entry.Name, Revision: entry.Revision, Text: text}).Objects() // They parse.
+	// Most of the patches are for Flux's own objects, which are not here. If that fails, it leaves these as they were.
+	patched, _ := kustomize.Patch(ctx, made, spec.Key("kustomize"))
+	if len(patched) != len(made) || slices.Contains(patched, nil) {
+		patched = made
+	}
+	return patched[0], patched[1]
+}
+
+// findRoot returns the Kustomization that has the usual name, or else one that applies the entry, or nil.
+func (c *Controller) findRoot(start *cluster.Cluster, objects []*manifest.Object, usual cluster.ID) *manifest.Object {
+	if root := find(start, objects, usual); root != nil && root.Text("spec", "sourceRef", "name") != "" {
+		return root
+	}
+	for _, object := range objects {
+		if object.GVK().GroupKind() != kustomizationKind || path.Join(".", object.Text("spec", "path")) != c.own.entryPath {
+			continue
+		}
+		k := c.newKustomization(object, start.Identify(object, ""))
+		if k.spec.KubeConfig == nil && k.source().id.Name != "" && c.mayBeOwn(find(start, objects, k.source().id)) {
+			return object
+		}
+	}
+	return nil
+}
+
+// mayBeOwn takes the source, or nil, of a Kustomization whose path is the entry's. At the top, any repository has that path.
+func (c *Controller) mayBeOwn(repository *manifest.Object) bool {
+	if c.own.entryPath != "." || repository == nil || c.own.hasAddressOf(repository) {
+		return true
+	}
+	return len(c.own.addresses) == 0 && repository.Kind() == sourcev1.GitRepositoryKind && !repositoryOf(repository).IsPinned()
 }

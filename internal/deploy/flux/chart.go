@@ -2,6 +2,7 @@ package flux
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,33 +26,33 @@ type chart struct {
 	pinnedVersion string
 }
 
-// findChart returns nil and the unit's outcome if the chart is not to be had.
-func (r *HelmRelease) findChart(env deploy.Env) (*chart, deploy.Outcome) {
+// findChart returns nil if the chart is not to be had. The outcome says what is wrong either way.
+func (r *HelmRelease) findChart(ctx context.Context, env deploy.Env) (*chart, deploy.Outcome) {
 	if !r.typed.HasChartRef() {
-		return r.buildChart(env, r.object, r.typed.Namespace, manifest.Keys("spec", "chart", "spec"))
+		return r.buildChart(ctx, env, r.object, r.typed.Namespace, manifest.Keys("spec", "chart", "spec"))
 	}
 	ref := referenceAt(r.object, r.typed.Namespace, manifest.Keys("spec", "chartRef"))
-	object := env.Cluster.Get(ref.id)
+	object, without := ref.get(env.Cluster)
 	switch {
 	case object == nil:
-		return nil, ref.waiting()
+		return nil, without
 	case ref.id.GroupKind.Kind == sourcev1.HelmChartKind:
-		return r.buildChart(env, object.Written, ref.id.Namespace, manifest.Keys("spec"))
-	case ref.id.GroupKind.Kind == sourcev1.OCIRepositoryKind && !r.controller.isOwn(object):
+		return r.buildChart(ctx, env, object.Written, ref.id.Namespace, manifest.Keys("spec"))
+	case ref.id.GroupKind.Kind == sourcev1.OCIRepositoryKind && !r.controller.isAtHand(object):
 		return r.fetchedChart(env, ociChart(object.Written), object.Written)
 	}
-	files, without := r.controller.artifactOf(ref, env)
+	files, without := r.controller.filesOf(ctx, ref, env)
 	if files == nil {
 		return nil, without
 	}
-	return archivedChart(files, ref)
+	return archivedChart(files.Artifact, ref)
 }
 
 func ociChart(repository *manifest.Object) remote.Chart {
-	typed, _ := Decode[sourcev1.OCIRepository](repository.Value) // Whoever applied it has judged it.
-	ref := cmp.Or(typed.Spec.Reference, &sourcev1.OCIRepositoryRef{})
+	spec := decodeSound[sourcev1.OCIRepository](repository.Value).Spec
+	ref := cmp.Or(spec.Reference, &sourcev1.OCIRepositoryRef{})
 	return remote.Chart{
-		URL: typed.Spec.URL, Insecure: typed.Spec.Insecure,
+		URL: spec.URL, Insecure: spec.Insecure, Layer: repository.Text("spec", "layerSelector", "mediaType"),
 		Tag: ref.Tag, SemVer: ref.SemVer, SemVerFilter: ref.SemverFilter, Digest: ref.Digest,
 	}
 }
@@ -81,21 +82,23 @@ func archivedChart(from *artifact.Artifact, ref reference) (*chart, deploy.Outco
 
 // buildChart does the work of a HelmChart, whose spec is at a path of an object.
 func (r *HelmRelease) buildChart(
-	env deploy.Env, object *manifest.Object, namespace string, at manifest.Path,
+	ctx context.Context, env deploy.Env, object *manifest.Object, namespace string, at manifest.Path,
 ) (*chart, deploy.Outcome) {
 	written, _ := at.Get(object.Value)
 	fields, _ := written.(map[string]any)
-	spec, _ := Decode[sourcev1.HelmChartSpec](fields) // Whoever applied it has judged it.
+	spec := decodeSound[sourcev1.HelmChartSpec](fields)
 	if spec.Chart == "" {
-		return nil, deploy.Outcome{}
+		return nil, deploy.Refused() // Whoever applied it has reported that.
+	}
+	if hasUnknown(object, at, "chart", "version", "valuesFiles") {
+		return nil, deploy.Unchecked(deploy.UnknownInput, "the name or version of its chart")
 	}
 	ref := referenceAt(object, namespace, at.Key("sourceRef"))
-	repository := env.Cluster.Get(ref.id)
+	repository, without := ref.get(env.Cluster)
 	if repository == nil {
-		return nil, ref.waiting()
+		return nil, without
 	}
 	var found *chart
-	var without deploy.Outcome
 	// Values files are in the chart if that is all the source has, and otherwise anywhere in the source.
 	var read func(path string) (artifact.File, error)
 	if ref.id.GroupKind.Kind == sourcev1.HelmRepositoryKind {
@@ -105,14 +108,16 @@ func (r *HelmRelease) buildChart(
 		found, without = r.fetchedChart(env, address, repository.Written)
 		read = found.read
 	} else {
-		files, noFiles := r.controller.artifactOf(ref, env)
+		files, noFiles := r.controller.filesOf(ctx, ref, env)
 		if files == nil {
 			return nil, noFiles
 		}
-		p := &packer{controller: r.controller, reader: env.Files, from: files}
+		p := &packer{resolver: r.controller.settings.Resolver, reader: env.Files, from: files.Artifact}
 		found, without = p.packChart(spec, deploy.At(object, at.Key("chart")))
-		if isIncluded(repository, p.missing...) {
-			return nil, deploy.Unchecked(deploy.IncludedSource, "")
+		for _, path := range p.missing {
+			if gap, isHidden := files.gapAt(path); isHidden {
+				return nil, deploy.Outcome{Gaps: []deploy.Gap{gap}}
+			}
 		}
 		read = files.Read
 	}
@@ -124,5 +129,5 @@ func (r *HelmRelease) buildChart(
 		message := "the chart cannot be built: " + err.Error()
 		return nil, deploy.Refused(object.Finding(rules.ValuesSource, at.Key("valuesFiles"), message, hint))
 	}
-	return found, deploy.Outcome{}
+	return found, without
 }

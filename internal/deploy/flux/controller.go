@@ -1,11 +1,11 @@
-// Package flux is the platform.Controller for Flux: its Kustomizations, HelmReleases and ArtifactGenerators.
+// Package flux is the platform.Controller for Flux: its Kustomizations, HelmReleases and ArtifactGenerators, and the
+// ResourceSets of Flux Operator.
 package flux
 
 import (
 	"cmp"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -15,67 +15,82 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
+	"github.com/cozystack/crdgate/internal/source/resolver"
+	"github.com/cozystack/crdgate/internal/source/revision"
 )
 
-const sourceGroup = "source.toolkit.fluxcd.io"
+const (
+	sourceGroup   = "source.toolkit.fluxcd.io"
+	operatorGroup = "fluxcd.controlplane.io"
+)
 
 // The kinds that are units.
 var (
 	kustomizationKind = schema.GroupKind{Group: "kustomize.toolkit.fluxcd.io", Kind: "Kustomization"}
 	helmReleaseKind   = schema.GroupKind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
 	generatorKind     = schema.GroupKind{Group: "source.extensions.fluxcd.io", Kind: "ArtifactGenerator"}
+	resourceSetKind   = schema.GroupKind{Group: operatorGroup, Kind: "ResourceSet"}
 )
 
 // Settings are what Flux is told besides its objects.
 type Settings struct {
 	// Root is where the tree's own source starts.
 	Root source.Place
-	// Charts holds the remote charts that have been fetched.
-	Charts remote.Store
+	// Resolver leads to all other sources.
+	Resolver resolver.Resolver
 }
 
 // Controller is Flux for one deployment of one tree. Its units may be deployed from several goroutines.
 type Controller struct {
 	settings Settings
-	// own are the sources that stand for the tree, and ownURLs their addresses. They are set before any unit is deployed.
-	own     []cluster.ID
-	ownURLs []string
+	// own is set before any unit is deployed.
+	own ownSources
 
 	mutex sync.Mutex
-	// trees holds the tree's artifact for each spec.ignore, and generated that of each ExternalArtifact.
-	trees     map[string]*artifact.Artifact
+	// packed holds the artifact of each folder under each source's rules, and generated that of each ExternalArtifact.
+	packed    map[packing]sourceFiles
 	generated map[*manifest.Object]*artifact.Artifact
-	missing   []remote.Chart
+	worktrees map[source.Place]*revision.Worktree
+	// pinned are the refs of this repository that have been opened. One that the clone lacks is nil.
+	pinned map[string]*revision.Tree
 }
 
-// New returns a controller that knows no source yet. Bootstrap tells it which stand for the tree.
+// New returns a controller that knows no source yet. Bootstrap tells it which stand for the tree. Close it after use.
 func New(settings Settings) *Controller {
 	return &Controller{
 		settings:  settings,
-		trees:     map[string]*artifact.Artifact{},
+		packed:    map[packing]sourceFiles{},
 		generated: map[*manifest.Object]*artifact.Artifact{},
+		worktrees: map[source.Place]*revision.Worktree{},
+		pinned:    map[string]*revision.Tree{},
 	}
 }
 
-// UnitOf implements platform.Controller. An object that does not decode is no unit; whoever applied it has a finding.
+// Close removes the copies that it has made of other refs.
+func (c *Controller) Close() (err error) {
+	for _, tree := range c.pinned {
+		if tree != nil {
+			err = errors.Join(err, tree.Close())
+		}
+	}
+	return err
+}
+
+// UnitOf implements platform.Controller.
 func (c *Controller) UnitOf(object *cluster.Object) platform.Unit {
-	var unit platform.Unit
-	var err error
 	switch object.ID.GroupKind {
 	case kustomizationKind:
-		unit, err = c.newKustomization(object.Written, object.ID)
+		return c.newKustomization(object.Written, object.ID)
 	case helmReleaseKind:
-		unit, err = c.NewRelease(object.Written, object.ID.Namespace)
+		return c.NewRelease(object.Written, object.ID.Namespace)
 	case generatorKind:
-		unit, err = c.newGenerator(object.Written, object.ID)
+		return c.newGenerator(object.Written, object.ID)
+	case resourceSetKind:
+		return newResourceSet(object.Written, object.ID)
 	}
-	if err != nil {
-		return nil
-	}
-	return unit
+	return nil
 }
 
 // HowToWait implements platform.Controller.
@@ -100,7 +115,7 @@ func (*Controller) Later(*cluster.Cluster) []platform.Unit {
 
 // Explains implements platform.Controller.
 func (*Controller) Explains(group string) bool {
-	return strings.HasSuffix(group, ".fluxcd.io")
+	return strings.HasSuffix(group, ".toolkit.fluxcd.io") || group == generatorKind.Group || group == operatorGroup
 }
 
 // Terms implements platform.Controller.
@@ -110,24 +125,6 @@ func (*Controller) Terms() platform.Terms {
 		AwaitOne:        "healthChecks",
 		CreateNamespace: "install.createNamespace on a HelmRelease",
 	}
-}
-
-// Missing returns the remote charts that were needed and have not been fetched, sorted.
-func (c *Controller) Missing() []remote.Chart {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	slices.SortFunc(c.missing, func(a, b remote.Chart) int { return strings.Compare(a.String(), b.String()) })
-	return slices.Compact(slices.Clone(c.missing))
-}
-
-// Decode reads an object into its Go type.
-func Decode[T any](value map[string]any) (typed T, err error) {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return typed, err
-	}
-	err = json.Unmarshal(text, &typed)
-	return typed, err
 }
 
 func unitID(object cluster.ID) cluster.UnitID {
@@ -141,12 +138,14 @@ func dependenciesOf(object *manifest.Object, namespace string) (dependencies []p
 		fields, _ := entry.(map[string]any)
 		name, _ := fields["name"].(string)
 		written, _ := fields["namespace"].(string)
-		if object.IsMarked(manifest.Unknown, path.Key("name")) || object.IsMarked(manifest.Unknown, path.Key("namespace")) {
+		if !isKnownReference(object, path) {
 			continue
 		}
+		id := cluster.ID{GroupKind: object.GVK().GroupKind(), Namespace: cmp.Or(written, namespace), Name: name}
 		dependencies = append(dependencies, platform.Dependency{
-			Unit:  cluster.UnitID{Kind: object.Kind(), Namespace: cmp.Or(written, namespace), Name: name},
-			Place: deploy.At(object, path.Key("name")),
+			Unit:   unitID(id),
+			Object: id,
+			Place:  deploy.At(object, path.Key("name")),
 		})
 	}
 	return dependencies

@@ -21,8 +21,10 @@ func (e chartEntry) ID() cluster.UnitID {
 	return cluster.UnitID{Kind: helmReleaseKind.Kind, Namespace: e.settings.Namespace, Name: e.settings.Name}
 }
 
-func (chartEntry) Ties() platform.Ties {
-	return platform.Ties{}
+func (e chartEntry) Ties() platform.Ties {
+	return platform.Ties{Place: func(rule finding.Rule, message, hint string) finding.Finding {
+		return rule.InFile(e.place.Join("Chart.yaml").Name, message, hint)
+	}}
 }
 
 func (e chartEntry) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {

@@ -29,9 +29,9 @@ type generatorSpec struct {
 	}
 }
 
-func (c *Controller) newGenerator(object *manifest.Object, id cluster.ID) (*generator, error) {
-	typed, err := Decode[struct{ Spec generatorSpec }](object.Value)
-	return &generator{controller: c, object: object, id: unitID(id), spec: typed.Spec}, err
+func (c *Controller) newGenerator(object *manifest.Object, id cluster.ID) *generator {
+	typed := decodeSound[struct{ Spec generatorSpec }](object.Value)
+	return &generator{controller: c, object: object, id: unitID(id), spec: typed.Spec}
 }
 
 func (g *generator) ID() cluster.UnitID {
@@ -42,23 +42,26 @@ func (*generator) Ties() platform.Ties {
 	return platform.Ties{}
 }
 
-func (g *generator) Deploy(_ context.Context, env deploy.Env) (outcome deploy.Outcome) {
+func (g *generator) Deploy(ctx context.Context, env deploy.Env) (outcome deploy.Outcome) {
 	sources := map[string]*artifact.Artifact{}
 	for i, source := range g.spec.Sources {
 		ref := referenceAt(g.object, g.id.Namespace, manifest.Keys("spec", "sources").Index(i))
-		files, without := g.controller.artifactOf(ref, env)
-		if len(without.Needs) > 0 {
+		files, without := g.controller.filesOf(ctx, ref, env)
+		switch {
+		case len(without.Needs) > 0:
 			return without
-		}
-		if files != nil {
-			sources[source.Alias] = files
+		case files != nil:
+			sources[source.Alias] = files.Artifact
+		default:
+			outcome.Add(without)
+			outcome.Confine(deploy.Nothing)
 		}
 	}
 	for i, output := range g.spec.Artifacts {
 		// With a remote source among them, the artifact is there, and its files are not known.
 		var files *artifact.Artifact
 		var err error
-		if len(sources) == len(g.spec.Sources) {
+		if len(sources) == len(g.spec.Sources) && !hasUnknown(g.object, manifest.Keys("spec", "artifacts").Index(i), "copy") {
 			files, err = artifact.Generate(sources, output.Copy)
 		}
 		if err != nil && !errors.Is(err, errors.ErrUnsupported) {

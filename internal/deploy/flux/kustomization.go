@@ -17,6 +17,7 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/suggest"
 )
 
 // kustomization is the unit of a Flux Kustomization.
@@ -25,13 +26,13 @@ type kustomization struct {
 	object     *manifest.Object
 	id         cluster.UnitID
 	spec       kustomizev1.KustomizationSpec
-	// isEntry is set for the one that the platform starts with, and isPlain if its folder has nothing to do with Flux.
-	isEntry, isPlain bool
+	// isEntry is set for the one that the platform starts with.
+	isEntry bool
 }
 
-func (c *Controller) newKustomization(object *manifest.Object, id cluster.ID) (*kustomization, error) {
-	typed, err := Decode[kustomizev1.Kustomization](object.Value)
-	return &kustomization{controller: c, object: object, id: unitID(id), spec: typed.Spec}, err
+func (c *Controller) newKustomization(object *manifest.Object, id cluster.ID) *kustomization {
+	typed := decodeSound[kustomizev1.Kustomization](object.Value)
+	return &kustomization{controller: c, object: object, id: unitID(id), spec: typed.Spec}
 }
 
 func (k *kustomization) ID() cluster.UnitID {
@@ -40,6 +41,7 @@ func (k *kustomization) ID() cluster.UnitID {
 
 func (k *kustomization) Ties() platform.Ties {
 	ties := platform.Ties{Awaits: k.awaits, Checks: k.checks(), AppliesFirst: isInFirstStage, IsFolder: true}
+	ties.Place = deploy.At(k.object, namePath)
 	if !k.isEntry {
 		ties.DependsOn = dependenciesOf(k.object, k.id.Namespace)
 		ties.Suspended = k.spec.Suspend
@@ -85,45 +87,114 @@ func (k *kustomization) source() reference {
 }
 
 func (k *kustomization) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
+	outcome := k.deploy(ctx, env)
+	outcome.Confine(k.scope)
+	return outcome
+}
+
+// scope is what the Kustomization may apply, whatever its files are.
+func (k *kustomization) scope(id cluster.ID) deploy.Chance {
+	target := k.spec.TargetNamespace
+	isTargeted := target != "" && !hasUnknown(k.object, manifest.Keys("spec"), "targetNamespace")
+	switch {
+	case k.spec.KubeConfig != nil:
+		return deploy.Impossible
+	case isTargeted && id.GroupKind == cluster.NamespaceKind && id.Name != target,
+		isTargeted && id.Namespace != "" && id.Namespace != target:
+		return deploy.Unlikely // Only a unit that it brings could.
+	}
+	return deploy.Plausible
+}
+
+func (k *kustomization) deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 	c := env.Cluster
-	if !isKnownReference(k.object, manifest.Keys("spec", "sourceRef")) {
-		return deploy.Unchecked(deploy.UnknownInput, "its source")
-	}
-	files, without := k.controller.artifactOf(k.source(), env)
+	files, outcome := k.controller.filesOf(ctx, k.source(), env)
 	if files == nil {
-		return without
+		return outcome
 	}
-	if k.object.IsMarked(manifest.Unknown, manifest.Keys("spec", "path")) {
+	if hasUnknown(k.object, manifest.Keys("spec"), "path", "components") && !k.isEntry {
 		return deploy.Unchecked(deploy.UnknownInput, "its path")
 	}
 	variables := k.readVariables(c)
 	built := kustomize.Build(ctx, kustomize.Request{
-		Source:    files,
+		Source:    files.Artifact,
 		Path:      k.spec.Path,
 		Flux:      k.object,
 		Variables: variables.Variables,
 		Strict:    env.Profile.Flux.StrictSubstitution,
+		Remote:    k.controller.settings.Resolver.Base,
+		IsHidden: func(path string) bool {
+			_, isHidden := files.gapAt(path)
+			return isHidden
+		},
 	})
-	var outcome deploy.Outcome
-	switch {
-	case built.Err != nil:
+	if built.Err != nil {
 		return deploy.Broken(built.Err)
-	case len(built.Remote) > 0:
-		outcome = deploy.Unchecked(deploy.RemoteBase, built.Remote[0])
-	case built.Failed && isIncluded(c.Get(k.source().id), built.Missing...):
-		return deploy.Unchecked(deploy.IncludedSource, "")
-	case built.Failed:
-		outcome = deploy.Refused()
-		blockOn(variables.needs)
-	case k.spec.KubeConfig != nil:
-		outcome.Result = k.apply(ctx, cluster.New(c.Options()), built.Objects).Result
-	default:
-		outcome = k.apply(ctx, c, built.Objects)
 	}
-	outcome.Result.Report(built.Findings...)
+	objects := k.decrypt(built.Objects)
+	switch {
+	case built.Failed:
+	case k.spec.KubeConfig != nil:
+		outcome.Result = k.owner().apply(ctx, cluster.New(c.Options()), objects).Result
+	default:
+		outcome = k.owner().reconcile(ctx, c, objects, built.IsComplete())
+	}
+	outcome.Add(gapsOf(built, files))
+	outcome.Result.Add(finding.Result{Findings: built.Findings, Skipped: built.Skipped})
 	outcome.Result.Report(k.checkDecryption(built.Objects)...)
+	if finding.HasError(built.Findings) {
+		blockOn(variables.needs)
+	}
 	outcome.Needs = append(outcome.Needs, variables.needs...)
 	return outcome
+}
+
+// gapsOf says what a build lacks.
+func gapsOf(built kustomize.Output, files *sourceFiles) (outcome deploy.Outcome) {
+	if len(built.Remote) > 0 {
+		outcome.Lacks(deploy.RemoteBase, suggest.List(built.Remote, 3))
+	}
+	for _, folder := range files.hidden {
+		isNeeded := func(path string) bool {
+			gap, _ := files.gapAt(path)
+			return gap.Subject == folder.gap.Subject
+		}
+		if slices.ContainsFunc(built.Hidden, isNeeded) {
+			outcome.Lacks(folder.gap.Cause, folder.gap.Subject)
+			outcome.Needs = append(outcome.Needs, folder.needs...)
+		}
+	}
+	if built.IsPartial || built.Failed && (len(outcome.Gaps) == 0 || finding.HasError(built.Findings)) {
+		outcome.Lacks(deploy.Failed, "")
+	}
+	for i := range outcome.Gaps {
+		if built.Failed {
+			outcome.Gaps[i].Extent = deploy.WholeUnit
+		}
+	}
+	return outcome
+}
+
+func (k *kustomization) owner() owner {
+	o := owner{
+		id: k.id, group: kustomizationKind.Group, manager: "kustomize-controller", force: k.spec.Force, prunes: k.spec.Prune,
+		namespaceHint: "give it one, or set namespace in kustomization.yaml, or targetNamespace in " + k.id.String(),
+	}
+	if k.isEntry && k.controller.own.isPlain {
+		o.namespace = "default" // As kubectl has it.
+	}
+	return o
+}
+
+// decrypt also takes a Secret that Flux would refuse for being encrypted, which has that one finding.
+func (k *kustomization) decrypt(objects []*manifest.Object) []*manifest.Object {
+	objects = slices.Clone(objects)
+	for i, object := range objects {
+		if k.isEntry || k.spec.Decryption != nil || object.Kind() == "Secret" {
+			objects[i] = decrypted(object)
+		}
+	}
+	return objects
 }
 
 // checkDecryption reports the first Secret that Flux refuses as encrypted. The entry's settings may be outside the tree.
@@ -154,5 +225,5 @@ func (k *kustomization) Remove(c *cluster.Cluster) []finding.Finding {
 	if !deletes || k.spec.Suspend {
 		return nil
 	}
-	return k.prune(c, c.Record(k.id).Objects, "the upgrade removes, renames or moves "+k.id.String())
+	return k.owner().prune(c, c.Record(k.id).Objects, "the upgrade removes, renames or moves "+k.id.String())
 }

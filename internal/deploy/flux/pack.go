@@ -23,6 +23,7 @@ import (
 	"github.com/cozystack/crdgate/internal/sandbox"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
+	"github.com/cozystack/crdgate/internal/source/resolver"
 )
 
 // maxDependencyDepth stops charts that depend on each other.
@@ -44,8 +45,8 @@ func (p *packer) packChart(spec sourcev1.HelmChartSpec, at deploy.Placer) (*char
 	case err != nil:
 		message := fmt.Sprintf("the chart %s cannot be built: %v", spec.Chart, err)
 		return nil, deploy.Refused(at(rules.ChartRender, message, "its path starts at the root of the source"))
-	case p.lacksRemote:
-		return nil, deploy.Unchecked(deploy.NotFetched, "")
+	case p.unfetched != "":
+		return nil, deploy.Unchecked(deploy.NotFetched, p.unfetched)
 	}
 	packed := &chart{place: p.from.PlaceOf(folder), files: files}
 	if spec.ReconcileStrategy != sourcev1.ReconcileStrategyRevision {
@@ -56,11 +57,11 @@ func (p *packer) packChart(spec sourcev1.HelmChartSpec, at deploy.Placer) (*char
 }
 
 type packer struct {
-	controller *Controller
-	from       *artifact.Artifact
-	reader     *source.Reader
-	// lacksRemote is set once a remote dependency turns out not to have been fetched.
-	lacksRemote bool
+	resolver resolver.Resolver
+	from     *artifact.Artifact
+	reader   *source.Reader
+	// unfetched names a remote dependency that has not been fetched.
+	unfetched string
 	// missing are the paths that the source lacks.
 	missing []string
 	// files and bytes count what has been packed.
@@ -87,6 +88,9 @@ func (p *packer) pack(folder string, depth int) ([]artifact.File, error) {
 		packed, err := p.from.Read(folder)
 		if err != nil {
 			p.missing = append(p.missing, folder)
+			if reason := p.from.WhyAbsent(folder); reason != "" {
+				return nil, fmt.Errorf("Flux does not get %s: %s", folder, reason) //nolint:staticcheck // Flux is a name.
+			}
 			return nil, fmt.Errorf("the source has nothing at %s", folder)
 		}
 		return p.count(unpack(packed.Data, packed.Place))
@@ -124,9 +128,9 @@ func (p *packer) dependency(folder string, dependency *helmchart.Dependency, dep
 		return nil, nil // Helm says that it is missing.
 	}
 	address := remote.Chart{URL: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
-	packed, isFetched := p.controller.find(address)
+	packed, isFetched := p.resolver.Find(address)
 	if !isFetched {
-		p.lacksRemote = true
+		p.unfetched = address.String()
 		return nil, nil
 	}
 	return p.count(readArchive(p.reader, packed))

@@ -6,6 +6,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 
@@ -27,10 +29,10 @@ type HelmRelease struct {
 }
 
 // NewRelease returns the unit of a HelmRelease in a namespace.
-func (c *Controller) NewRelease(object *manifest.Object, namespace string) (*HelmRelease, error) {
-	typed, err := Decode[helmv2.HelmRelease](object.Value)
+func (c *Controller) NewRelease(object *manifest.Object, namespace string) *HelmRelease {
+	typed := decodeSound[helmv2.HelmRelease](object.Value)
 	typed.Namespace = namespace
-	return &HelmRelease{controller: c, object: object, typed: typed}, err
+	return &HelmRelease{controller: c, object: object, typed: typed}
 }
 
 // ID implements deploy.Unit.
@@ -46,6 +48,7 @@ func (r *HelmRelease) IsGenerated() bool {
 // Ties implements platform.Unit.
 func (r *HelmRelease) Ties() platform.Ties {
 	return platform.Ties{
+		Place:     deploy.At(r.object, namePath),
 		DependsOn: dependenciesOf(r.object, r.typed.Namespace),
 		Awaits:    func(cluster.UnitID) bool { return !r.typed.GetInstall().DisableWait },
 		Suspended: r.typed.Spec.Suspend,
@@ -67,43 +70,67 @@ func (r *HelmRelease) releaseName() string {
 
 // Deploy implements deploy.Unit.
 func (r *HelmRelease) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
-	if !isKnown(r.object) {
-		return deploy.Unchecked(deploy.UnknownInput, "one of its values")
-	}
-	chart, outcome := r.findChart(env)
+	chart, outcome := r.findChart(ctx, env)
 	values, ofValues := r.composeValues(ctx, env.Cluster)
+	isElsewhere := r.typed.Spec.KubeConfig != nil
 	switch {
 	case chart == nil || values.Given == nil:
-		if !outcome.IsOpaque() && !ofValues.IsOpaque() {
-			outcome = deploy.Refused() // It names no chart, which whoever applied it has reported.
+		if !isElsewhere {
+			outcome.Needs = append(outcome.Needs, r.prepareUnseen(env.Cluster)...)
 		}
-		outcome.Add(ofValues)
-		return outcome
-	case r.typed.Spec.KubeConfig != nil:
-		outcome = inOtherCluster(r.install(ctx, env.On(cluster.New(env.Cluster.Options())), chart, values))
+		// With no chart, its values are not asked about.
+		ofValues.Gaps = slices.DeleteFunc(ofValues.Gaps, func(gap deploy.Gap) bool { return gap.Extent == deploy.SomeValues })
+	case isElsewhere:
+		installed := r.install(ctx, env.On(cluster.New(env.Cluster.Options())), chart, values)
+		outcome.Add(deploy.Outcome{Result: installed.Result, Gaps: installed.Gaps})
 	default:
+		ofChart := outcome
 		outcome = r.reconcile(ctx, env, chart, values)
+		outcome.Add(ofChart)
 		outcome.Needs = append(outcome.Needs, r.storageNeeds(env.Cluster)...)
 	}
-	if outcome.IsOpaque() {
+	if outcome.GaveNothing() {
 		blockOn(ofValues.Needs)
 	}
 	outcome.Add(ofValues)
+	outcome.Confine(r.scope)
 	return outcome
 }
 
-// inOtherCluster keeps of an outcome what does not concern this cluster's units.
-func inOtherCluster(outcome deploy.Outcome) deploy.Outcome {
-	for i := range outcome.Gaps {
-		outcome.Gaps[i].MayProvide = deploy.Nothing
+// prepareUnseen does what is known of a release whose objects are not: it makes its namespace, or needs it.
+func (r *HelmRelease) prepareUnseen(c *cluster.Cluster) []deploy.Need {
+	path := manifest.Keys("spec", "targetNamespace")
+	id := cluster.ID{GroupKind: cluster.NamespaceKind, Name: r.typed.Spec.TargetNamespace}
+	switch {
+	case id.Name == "" || r.object.IsMarked(manifest.Unknown, path):
+	case r.typed.GetInstall().CreateNamespace:
+		c.EnsureNamespace(id.Name)
+	case c.Get(id) == nil:
+		// The chart may have the Namespace itself, so a race is not known to stall it.
+		return []deploy.Need{{Object: id, Effect: deploy.FailsAndRetries, Place: deploy.At(r.object, path)}}
 	}
-	return deploy.Outcome{Result: outcome.Result, Gaps: outcome.Gaps}
+	return nil
+}
+
+// scope is what a chart that was not rendered may have. Charts keep to their namespace, and to what their values name.
+func (r *HelmRelease) scope(id cluster.ID) deploy.Chance {
+	namespace := r.typed.GetReleaseNamespace()
+	isOrdinary := id.GroupKind != cluster.NamespaceKind && !r.controller.Explains(id.GroupKind.Group)
+	switch {
+	case r.typed.Spec.KubeConfig != nil:
+		return deploy.Impossible
+	case r.object.Mentions(id.Name, "spec", "values"),
+		id == cluster.ID{GroupKind: cluster.NamespaceKind, Name: namespace},
+		isOrdinary && (id.Namespace == "" || id.Namespace == namespace):
+		return deploy.Plausible
+	}
+	return deploy.Unlikely
 }
 
 // storageNeeds asks for the namespace of Helm's record. Without it nothing is stored, so the install is tried again.
 func (r *HelmRelease) storageNeeds(c *cluster.Cluster) []deploy.Need {
 	id := cluster.ID{GroupKind: cluster.NamespaceKind, Name: r.typed.Spec.StorageNamespace}
-	if id.Name == "" || c.Get(id) != nil {
+	if id.Name == "" || strings.Contains(id.Name, manifest.StandIn) || c.Get(id) != nil {
 		return nil
 	}
 	place := deploy.At(r.object, manifest.Keys("spec", "storageNamespace"))
@@ -153,7 +180,7 @@ func (r *HelmRelease) install(ctx context.Context, env deploy.Env, chart *chart,
 		Name:             r.releaseName(),
 		Namespace:        r.typed.GetReleaseNamespace(),
 		Values:           values,
-		ValuesAreAssumed: r.object.IsMarked(manifest.Assumed, manifest.Keys("spec", "values")),
+		ValuesAreAssumed: r.object.IsMarked(manifest.Assumed, valuesPath),
 		Actions:          r.actions(env.Profile.Flux),
 		Load:             func(ctx context.Context) (*helm.Chart, error) { return helm.LoadFiles(ctx, chart.place, chart.files) },
 	}
@@ -190,7 +217,5 @@ func (r *HelmRelease) twin() *HelmRelease {
 		return nil
 	}
 	object := &manifest.Object{Value: r.object.Twin(manifest.Secret)}
-	// What of a twin does not decode differs all the more.
-	twin, _ := r.controller.NewRelease(object, cmp.Or(object.Text("metadata", "namespace"), r.typed.Namespace))
-	return twin
+	return r.controller.NewRelease(object, cmp.Or(object.Text("metadata", "namespace"), r.typed.Namespace))
 }

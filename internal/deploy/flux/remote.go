@@ -9,26 +9,33 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/remote"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 )
 
-// fetchedChart takes a remote chart from the store, or notes that it is to be fetched.
+// fetchedChart takes a remote chart from the store.
 func (r *HelmRelease) fetchedChart(
 	env deploy.Env, address remote.Chart, repository *manifest.Object,
 ) (*chart, deploy.Outcome) {
-	if !isKnown(repository) {
+	if hasUnknown(repository, manifest.Keys("spec"), "url", "ref") {
 		return nil, deploy.Unchecked(deploy.UnknownInput, "the address of its chart")
 	}
-	archive, isFetched := r.controller.find(address)
+	archive, isFetched := r.controller.settings.Resolver.Find(address)
 	if !isFetched {
-		return nil, deploy.Unchecked(deploy.NotFetched, "")
+		return nil, deploy.Unchecked(deploy.NotFetched, address.String())
 	}
 	files, err := readArchive(env.Files, archive)
 	if err != nil {
 		return nil, deploy.Broken(fmt.Errorf("cannot read %s, the chart %s; delete it and fetch it again: %w", archive, address, err))
 	}
-	return &chart{place: source.Place{Path: archive, Name: remoteFolder}, files: files}, deploy.Outcome{}
+	var outcome deploy.Outcome
+	if r.controller.settings.Resolver.Store.IndexLacksAPIVersion(address) {
+		const message = "the index.yaml of this repository has no apiVersion, so Flux refuses it and gets none of its charts"
+		const hint = "have its owner run helm repo index, and then fetch again"
+		outcome.Result.Report(repository.Finding(rules.NotProvided, manifest.Keys("spec", "url"), message, hint))
+	}
+	return &chart{place: source.Place{Path: archive, Name: remoteFolder}, files: files}, outcome
 }
 
 // remoteFolder is what the names of a remote chart's files start with, until relocate takes it off.
@@ -42,24 +49,10 @@ func readArchive(reader *source.Reader, path string) ([]artifact.File, error) {
 	return unpack(data, source.Place{Name: remoteFolder})
 }
 
-func (c *Controller) find(address remote.Chart) (archive string, found bool) {
-	if archive, found = c.settings.Charts.Find(address); !found {
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		c.missing = append(c.missing, address)
-	}
-	return archive, found
-}
-
 // relocate moves what is said about a remote chart's files to the HelmRelease, which is what a person can edit.
 func (r *HelmRelease) relocate(outcome *deploy.Outcome) {
 	for i, need := range outcome.Needs {
 		outcome.Needs[i].Place = r.relocating(need.Place)
-	}
-	for i, gap := range outcome.Gaps {
-		if strings.HasPrefix(gap.File, remoteFolder) {
-			outcome.Gaps[i].File = r.object.FileName()
-		}
 	}
 	result := &outcome.Result
 	for i, found := range result.Findings {

@@ -2,7 +2,7 @@ package flux
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -16,95 +16,128 @@ import (
 	"github.com/cozystack/crdgate/internal/source/artifact"
 )
 
+var namePath = manifest.Keys("metadata", "name")
+
 // reference is a sourceRef or a chartRef.
 type reference struct {
-	id    cluster.ID
-	place deploy.Placer
+	id      cluster.ID
+	isKnown bool
+	place   deploy.Placer
 }
 
 func referenceAt(object *manifest.Object, namespace string, path manifest.Path) reference {
-	text := func(key string) string {
-		value, _ := path.Key(key).Get(object.Value)
-		written, _ := value.(string)
-		return written
+	at := manifest.Spot{Object: object, Path: path}
+	kind := schema.GroupKind{Group: sourceGroup, Kind: at.Key("kind").Text()}
+	return reference{
+		id:      cluster.ID{GroupKind: kind, Namespace: cmp.Or(at.Key("namespace").Text(), namespace), Name: at.Key("name").Text()},
+		isKnown: isKnownReference(object, path) && !hasUnknown(object, path, "kind"),
+		place:   deploy.At(object, path.Key("name")),
 	}
-	kind := schema.GroupKind{Group: sourceGroup, Kind: text("kind")}
-	id := cluster.ID{GroupKind: kind, Namespace: cmp.Or(text("namespace"), namespace), Name: text("name")}
-	return reference{id: id, place: deploy.At(object, path.Key("name"))}
 }
 
-// waiting is the outcome of a unit whose source is not there.
+// hasUnknown reports whether one of some keys beneath a path has an unknown value.
+func hasUnknown(object *manifest.Object, path manifest.Path, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return object.IsMarked(manifest.Unknown, path.Key(key)) })
+}
+
+// get returns the source, or nil and the outcome of a unit that lacks it.
+func (r reference) get(c *cluster.Cluster) (*cluster.Object, deploy.Outcome) {
+	switch source := c.Get(r.id); {
+	case !r.isKnown:
+		return nil, deploy.Unchecked(deploy.UnknownInput, "the name of its source")
+	case r.id.Name == "" || r.id.GroupKind.Kind == "":
+		return nil, deploy.Refused() // Whoever applied it has reported that.
+	case source == nil:
+		return nil, r.waiting()
+	default:
+		return source, deploy.Outcome{}
+	}
+}
+
 func (r reference) waiting() deploy.Outcome {
 	return deploy.Blocked(deploy.Need{Object: r.id, Effect: deploy.WaitsForSource, Place: r.place})
 }
 
-// adoptExisting takes the GitRepositories and OCIRepositories that a cluster starts with to stand for the tree.
-func (c *Controller) adoptExisting(start *cluster.Cluster) {
-	for _, kind := range []string{"GitRepository", "OCIRepository"} {
-		for _, source := range start.List(schema.GroupKind{Group: sourceGroup, Kind: kind}, "") {
-			c.adopt(source.ID, source.Written)
+// sourceFiles are those of a source.
+type sourceFiles struct {
+	*artifact.Artifact
+	hidden []hiddenFolder
+}
+
+// hiddenFolder is a part of a source whose files are not known.
+type hiddenFolder struct {
+	path string
+	gap  deploy.Gap
+	// needs may lead to its files.
+	needs []deploy.Need
+}
+
+// gapAt says why it is not known whether the source has a path, if that is so.
+func (f *sourceFiles) gapAt(name string) (gap deploy.Gap, isHidden bool) {
+	for _, folder := range f.hidden {
+		if folder.path == "." || strings.HasPrefix(name+"/", folder.path+"/") || strings.HasPrefix(folder.path, name+"/") {
+			return folder.gap, true
 		}
 	}
+	return gap, false
 }
 
-func (c *Controller) adopt(id cluster.ID, source *manifest.Object) {
-	c.own = append(c.own, id)
-	if address := addressOf(source); address != "" {
-		c.ownURLs = append(c.ownURLs, address)
-	}
-}
-
-// addressOf returns a source's URL without what differs between ways of reaching one repository.
-func addressOf(source *manifest.Object) string {
-	_, address, _ := strings.Cut(source.Text("spec", "url"), "://")
-	if _, rest, hasUser := strings.Cut(address, "@"); hasUser {
-		address = rest
-	}
-	return strings.TrimSuffix(strings.TrimSuffix(address, "/"), ".git")
-}
-
-func (c *Controller) isOwn(source *cluster.Object) bool {
-	return slices.Contains(c.own, source.ID) || slices.Contains(c.ownURLs, addressOf(source.Written))
-}
-
-// isIncluded reports whether one of some paths is in a folder that a GitRepository includes from another repository.
-func isIncluded(source *cluster.Object, paths ...string) bool {
-	typed, _ := Decode[sourcev1.GitRepository](source.Written.Value) // Whoever applied it has judged it.
-	return slices.ContainsFunc(typed.Spec.Include, func(include sourcev1.GitRepositoryInclude) bool {
-		folder := path.Clean(include.GetToPath()) + "/"
-		return slices.ContainsFunc(paths, func(name string) bool {
-			return strings.HasPrefix(name+"/", folder) || strings.HasPrefix(folder, name+"/")
-		})
-	})
-}
-
-// artifactOf returns the files of a source. If they are not to be had, it returns nil and the unit's outcome.
-func (c *Controller) artifactOf(ref reference, env deploy.Env) (*artifact.Artifact, deploy.Outcome) {
-	source := env.Cluster.Get(ref.id)
-	if source == nil {
-		return nil, ref.waiting()
-	}
+// filesOf returns the files of a source. If they are not to be had, it returns nil and the unit's outcome.
+func (c *Controller) filesOf(ctx context.Context, ref reference, env deploy.Env) (*sourceFiles, deploy.Outcome) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	files, isGenerated := c.generated[source.Written]
+	files, without := c.gather(ctx, ref, env.Cluster, nil)
+	if files != nil {
+		files.Artifact = files.Through(env.Files)
+	}
+	return files, without
+}
+
+// gather takes the sources that include this one.
+func (c *Controller) gather(
+	ctx context.Context, ref reference, view *cluster.Cluster, including []cluster.ID,
+) (*sourceFiles, deploy.Outcome) {
+	object, without := ref.get(view)
+	if object == nil {
+		return nil, without
+	}
+	generated, isGenerated := c.generated[object.Written]
 	switch {
-	case files != nil:
-		return files.Through(env.Files), deploy.Outcome{}
-	case !isGenerated && source.Origin.Unit.Kind == generatorKind.Kind:
+	case generated != nil:
+		return &sourceFiles{Artifact: generated}, deploy.Outcome{}
+	case !isGenerated && object.Origin.Unit.Kind == generatorKind.Kind:
 		return nil, ref.waiting() // This one is left from the old revision.
-	case isGenerated:
+	case isGenerated || slices.Contains(including, ref.id):
 		return nil, deploy.Unchecked(deploy.UnknownSource, ref.id.String())
-	case !c.isOwn(source):
-		return nil, deploy.Unchecked(deploy.ForeignSource, ref.id.String())
 	}
-	written, hasIgnore := manifest.Keys("spec", "ignore").Get(source.Written.Value)
-	key := fmt.Sprint(written)
-	if c.trees[key] == nil {
-		var ignore *string
-		if hasIgnore {
-			ignore = &key
+	folder, without := c.folderOf(ctx, object)
+	if folder == nil {
+		return nil, without
+	}
+	files := c.pack(ctx, *folder, object)
+	if ref.id.GroupKind.Kind != sourcev1.GitRepositoryKind {
+		return &files, deploy.Outcome{}
+	}
+	for i, include := range decodeSound[sourcev1.GitRepository](object.Written.Value).Spec.Include {
+		other := referenceAt(object.Written, ref.id.Namespace, manifest.Keys("spec", "include").Index(i).Key("repository"))
+		other.id.GroupKind = ref.id.GroupKind
+		included, without := c.gather(ctx, other, view, append(including, ref.id))
+		files.include(include, other.id, included, without)
+	}
+	return &files, deploy.Outcome{}
+}
+
+// include takes the files of another repository, or nil and why they are not to be had.
+func (f *sourceFiles) include(include sourcev1.GitRepositoryInclude, id cluster.ID, other *sourceFiles, without deploy.Outcome) {
+	hidden := hiddenFolder{path: path.Clean(include.GetToPath()), gap: deploy.Gap{Cause: deploy.UnknownSource, Subject: id.String()}}
+	if other != nil {
+		if joined, err := f.Mount(hidden.path, other.Artifact, include.GetFromPath()); err == nil {
+			f.Artifact = joined
 		}
-		c.trees[key] = artifact.FromTree(c.settings.Root, ignore)
+		return // A unit that needs a path which is not there has that finding.
 	}
-	return c.trees[key].Through(env.Files), deploy.Outcome{}
+	if hidden.needs = without.Needs; len(hidden.needs) == 0 {
+		hidden.gap = without.Gaps[0]
+	}
+	f.hidden = append(slices.Clip(f.hidden), hidden)
 }

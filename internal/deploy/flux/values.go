@@ -1,13 +1,13 @@
 package flux
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/fluxcd/pkg/apis/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
@@ -18,65 +18,113 @@ import (
 	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/sandbox"
+	"github.com/cozystack/crdgate/internal/secret"
 )
 
-// composeValues gives none if the values are not to be had. The outcome says what is wrong either way.
+// valuesSource is the data of a ConfigMap or a Secret that a release refers to, with its twins.
+type valuesSource struct {
+	data  map[string]string
+	twins map[manifest.MarkKind]map[string]string
+}
+
+// composeValues gives none if the values have an error. The outcome says what is wrong either way.
 func (r *HelmRelease) composeValues(ctx context.Context, c *cluster.Cluster) (values helm.Values, outcome deploy.Outcome) {
-	read := map[string]*manifest.Object{}
+	sources := map[string]*valuesSource{}
+	var references []meta.ValuesReference
+	var indexes []int
 	for i, from := range r.typed.Spec.ValuesFrom {
-		id := cluster.ID{GroupKind: schema.GroupKind{Kind: from.Kind}, Namespace: r.typed.Namespace, Name: from.Name}
-		place := deploy.At(r.object, valuesFromPath(i))
-		switch source := c.Get(id); {
-		case source == nil && from.Optional:
-			// Its values count from the next reconciliation on.
-			outcome.Needs = append(outcome.Needs, deploy.Need{Object: id, Effect: deploy.FailsAndRetries, Optional: true, Place: place})
-		case source == nil:
-			outcome.Add(deploy.Blocked(deploy.Need{Object: id, Effect: deploy.CannotRender, Place: place}))
-		case !isKnown(source.Written):
-			outcome.Add(deploy.Unchecked(deploy.UnknownValues, id.String()))
-		default:
-			object := c.Read(source)
-			read[from.Kind+"/"+from.Name] = object
-			if _, hasKey := manifest.DataOf(object.Value)[from.GetValuesKey()]; !hasKey && from.Optional {
-				message := fmt.Sprintf("%s has no key %q, and optional hides that, so its values are not used", id, from.GetValuesKey())
-				outcome.Result.Report(place(rules.ValuesSource, message, "set valuesKey, or rename the key").AsWarning())
-			}
+		name := from.Kind + "/" + from.Name
+		source, isOpen := r.readSource(c, i, sources[name], &outcome)
+		if isOpen {
+			values.Certain = map[string]any{}
+			maps.Copy(values.Certain, r.typed.GetValues())
+		}
+		if source != nil {
+			sources[name] = source
+		}
+		if source != nil && !isOpen {
+			references = append(references, from)
+			indexes = append(indexes, i)
 		}
 	}
-	if outcome.IsOpaque() {
-		return values, outcome
+	compose := func(inline map[string]any, dataOf func(*valuesSource) map[string]string) (worker.Composed, error) {
+		request := worker.Sources{Inline: inline, References: references, Data: map[string]map[string]string{}}
+		for name, source := range sources {
+			request.Data[name] = dataOf(source)
+		}
+		return worker.Compose.Run(ctx, "", request)
 	}
-	composed, err := r.compose(ctx, r.typed.GetValues(), read, func(source *manifest.Object) map[string]any { return source.Value })
+	composed, err := compose(r.typed.GetValues(), func(source *valuesSource) map[string]string { return source.data })
+	if composed.Problem != worker.NoProblem {
+		composed.Culprit = indexes[composed.Culprit]
+	}
 	if err != nil || composed.Problem != worker.NoProblem {
 		outcome.Add(deploy.Refused(r.valuesFailure(composed, err)))
-		return values, outcome
+		return helm.Values{}, outcome
 	}
-	return helm.Values{Given: composed.Values, Twin: r.twinValues(ctx, composed.Values, read)}, outcome
+	values.Given = composed.Values
+	twinOf := func(kind manifest.MarkKind) map[string]any {
+		differs := func(source *valuesSource) bool { return !maps.Equal(source.data, source.twins[kind]) }
+		if !r.object.IsMarked(kind, valuesPath) && !slices.ContainsFunc(slices.Collect(maps.Values(sources)), differs) {
+			return nil
+		}
+		inline, _ := valuesPath.Get(r.object.Twin(kind))
+		entries, _ := inline.(map[string]any)
+		twin, err := compose(entries, func(source *valuesSource) map[string]string { return source.twins[kind] })
+		if err != nil || twin.Problem != worker.NoProblem {
+			return manifest.Scramble(values.Given).(map[string]any) // Then any of them may be so.
+		}
+		return twin.Values
+	}
+	values.Twin = twinOf(manifest.Secret)
+	values.UnknownTwin = twinOf(manifest.Unknown)
+	return values, outcome
 }
 
-func (r *HelmRelease) compose(
-	ctx context.Context, inline map[string]any, read map[string]*manifest.Object, valueOf func(*manifest.Object) map[string]any,
-) (worker.Composed, error) {
-	sources := worker.Sources{Inline: inline, References: r.typed.Spec.ValuesFrom, Data: map[string]map[string]any{}}
-	for name, source := range read {
-		sources.Data[name], _ = valueOf(source)["data"].(map[string]any)
-	}
-	return worker.Compose.Run(ctx, "", sources)
-}
+var valuesPath = manifest.Keys("spec", "values")
 
-// twinValues returns the values as they would be with other secrets, or nil if they have none.
-func (r *HelmRelease) twinValues(ctx context.Context, values map[string]any, read map[string]*manifest.Object) map[string]any {
-	twin := r.twin()
-	if twin == nil && !slices.ContainsFunc(slices.Collect(maps.Values(read)), (*manifest.Object).HasSecrets) {
-		return nil
+// readSource returns what an entry of valuesFrom gives, added to what earlier entries have read of the same object.
+// isOpen says that it is not known which values that is.
+func (r *HelmRelease) readSource(
+	c *cluster.Cluster, index int, source *valuesSource, outcome *deploy.Outcome,
+) (_ *valuesSource, isOpen bool) {
+	from := r.typed.Spec.ValuesFrom[index]
+	key := from.GetValuesKey()
+	id := cluster.ID{GroupKind: schema.GroupKind{Kind: from.Kind}, Namespace: r.typed.Namespace, Name: from.Name}
+	place := deploy.At(r.object, valuesFromPath(index))
+	isNamed := isKnownReference(r.object, valuesFromPath(index).Parent())
+	object := &manifest.Object{}
+	switch stored := c.Get(id); {
+	case stored != nil:
+		object = dataSource(c, stored)
+	case from.Optional && isNamed:
+		// Its values count from the next reconciliation on.
+		outcome.Needs = append(outcome.Needs, deploy.Need{Object: id, Effect: deploy.FailsAndRetries, Optional: true, Place: place})
+		return nil, false
+	case isNamed:
+		outcome.Needs = append(outcome.Needs, deploy.Need{Object: id, Effect: deploy.CannotRender, Place: place})
 	}
-	twinOf := func(source *manifest.Object) map[string]any { return source.Twin(manifest.Secret) }
-	composed, err := r.compose(ctx, cmp.Or(twin, r).typed.GetValues(), read, twinOf)
-	if err != nil || composed.Problem != worker.NoProblem {
-		// Then any of them may be secret.
-		return manifest.Scramble(values).(map[string]any)
+	if source == nil {
+		source = &valuesSource{data: manifest.DataOf(object.Value), twins: map[manifest.MarkKind]map[string]string{
+			manifest.Secret: manifest.DataOf(object.Twin(manifest.Secret)), manifest.Unknown: manifest.DataOf(object.Twin(manifest.Unknown)),
+		}}
 	}
-	return composed.Values
+	text, hasKey := source.data[key]
+	isUnknown := object.Value == nil || hasUnknownKeys(object) || text == manifest.StandIn ||
+		r.object.IsMarked(manifest.Unknown, valuesFromPath(index).Parent().Key("valuesKey"))
+	switch {
+	case isUnknown && from.TargetPath == "":
+		outcome.Gaps = append(outcome.Gaps, deploy.Gap{Cause: deploy.UnknownValues, Subject: id.String(), Extent: deploy.SomeValues})
+		return source, true
+	case isUnknown:
+		source.data[key] = manifest.StandIn
+		source.twins[manifest.Secret][key] = manifest.StandIn
+		source.twins[manifest.Unknown][key] = secret.Scramble(manifest.StandIn)
+	case !hasKey && from.Optional:
+		message := fmt.Sprintf("%s has no key %q, and optional hides that, so its values are not used", id, key)
+		outcome.Result.Report(place(rules.ValuesSource, message, "set valuesKey, or rename the key").AsWarning())
+	}
+	return source, false
 }
 
 func valuesFromPath(i int) manifest.Path {

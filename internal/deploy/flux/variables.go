@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -9,12 +10,7 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize"
-	"github.com/cozystack/crdgate/internal/secret"
 )
-
-// unknownValue is the stand-in for a variable that the tree does not show. It is in the keys of findings on units that
-// are named by such a variable, so it must not change.
-const unknownValue = "crdgate-unknown-value"
 
 // variables are those of a Kustomization's postBuild.
 type variables struct {
@@ -46,28 +42,34 @@ func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
 		}
 		// A missing ConfigMap that is optional gives nothing. A Secret may be made outside the tree.
 		if !from.Optional || from.Kind == "Secret" || !isNamed {
-			v.Unknown = unknownValue
+			v.IsOpen = true
 		}
 	}
-	v.add(k.spec.PostBuild.Substitute, func(kind manifest.MarkKind) map[string]string {
-		twin, _ := manifest.Keys("spec", "postBuild", "substitute").Get(k.object.Twin(kind))
-		return manifest.DataOf(map[string]any{"data": twin})
-	})
+	inline := func(object map[string]any) map[string]string {
+		written, _ := manifest.Keys("spec", "postBuild", "substitute").Get(object)
+		return manifest.DataOf(map[string]any{"data": written})
+	}
+	v.add(inline(k.object.Value), func(kind manifest.MarkKind) map[string]string { return inline(k.object.Twin(kind)) })
 	return v
 }
 
 // addSource adds the variables of a ConfigMap or a Secret.
-func (v *variables) addSource(c *cluster.Cluster, source *cluster.Object) {
-	if isEncrypted(source.Written) {
-		for name := range manifest.DataOf(source.Value()) {
-			v.Values[name] = unknownValue
-			v.Twins[manifest.Unknown][name] = secret.Scramble(unknownValue)
-			delete(v.Twins[manifest.Secret], name)
-		}
-		return
-	}
-	values := manifest.DataOf(c.Read(source).Value)
-	v.add(values, func(kind manifest.MarkKind) map[string]string { return manifest.DataOf(source.Written.Twin(kind)) })
+func (v *variables) addSource(c *cluster.Cluster, stored *cluster.Object) {
+	source := dataSource(c, stored)
+	v.IsOpen = v.IsOpen || hasUnknownKeys(source)
+	v.add(manifest.DataOf(source.Value), func(kind manifest.MarkKind) map[string]string { return manifest.DataOf(source.Twin(kind)) })
+}
+
+// dataSource returns a ConfigMap or a Secret for Flux to read. One that the cluster starts with may still be encrypted.
+func dataSource(c *cluster.Cluster, stored *cluster.Object) *manifest.Object {
+	plain := decrypted(stored.Written)
+	c.NoteSecrets(plain)
+	return plain
+}
+
+// hasUnknownKeys reports whether a ConfigMap or a Secret may have other keys than it shows.
+func hasUnknownKeys(source *manifest.Object) bool {
+	return slices.ContainsFunc(source.MarkedPaths(manifest.Unknown), func(path manifest.Path) bool { return path.String() == ".data" })
 }
 
 // add sets some variables, without their line breaks, as Flux does.
@@ -78,26 +80,11 @@ func (v *variables) add(values map[string]string, twinOf func(manifest.MarkKind)
 		for name, value := range values {
 			v.Values[name] = oneLine(value)
 			delete(twins, name)
-			if other, isThere := others[name]; isThere && other != value && (kind == manifest.Unknown || value != unknownValue) {
+			if other, isThere := others[name]; isThere && other != value && (kind == manifest.Unknown || value != manifest.StandIn) {
 				twins[name] = oneLine(other)
 			}
 		}
 	}
-}
-
-func isEncrypted(object *manifest.Object) bool {
-	// A secretGenerator encodes the encrypted file, which Flux would have decrypted first.
-	for _, text := range manifest.DataOf(map[string]any{"kind": object.Kind(), "data": object.Value["data"]}) {
-		if strings.Contains(text, "ENC[AES256_GCM") {
-			return true
-		}
-	}
-	return object.Value["sops"] != nil
-}
-
-// isKnown reports whether the tree shows all of an object.
-func isKnown(object *manifest.Object) bool {
-	return !isEncrypted(object) && !object.IsMarked(manifest.Unknown, nil)
 }
 
 // isKnownReference reports whether the tree shows which object the reference at a path names.

@@ -4,16 +4,17 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/parallel"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
-// Builder gives an object as a kustomization builds it. It is called from several goroutines.
+// Builder gives objects as a kustomization builds them. It is called from several goroutines.
 type Builder interface {
+	// Build gives what becomes of the request's object or, if that is nil, what the kustomization generates.
 	Build(context.Context, BuildRequest) Built
 }
 
@@ -23,16 +24,14 @@ type BuildRequest struct {
 	Object        *manifest.Object
 	File          *source.File
 	Reader        *source.Reader
-	// WithoutRemote leaves out the remote bases, for which the build would otherwise fail.
-	WithoutRemote bool
 }
 
 // Built is what became of an object. With no field set, a patch has deleted it.
 type Built struct {
-	Object  *manifest.Object
+	Objects []*manifest.Object
 	Failure *BuildFailure
-	// Err is set if the build could not be tried.
-	Err error
+	// Result is what is wrong with the build as a whole. It has a failure if the build could not be tried.
+	Result finding.Result
 }
 
 // BuildFailure says why a kustomization does not build.
@@ -41,70 +40,70 @@ type BuildFailure struct {
 	Reason string
 }
 
-// build runs one of the kustomizations over an object's file.
-type build func(k *source.Kustomization, withoutRemote bool) Built
-
-// asApplied returns an object as it reaches the cluster, as far as that is known. Only a CRD is built at once.
-// The result tells of the builds that failed.
+// asApplied returns an object as it reaches the cluster, as far as that is known: once for each build that has it.
+// A CRD is there once. The result tells of the builds that failed.
 func (f Files) asApplied(
 	ctx context.Context, env deploy.Env, object *manifest.Object, file *source.File,
-) (w written, result finding.Result) {
-	w = written{object: object, file: file}
+) (copies []written, result finding.Result) {
+	plain := written{object: object, file: file}
 	if f.Builder == nil || len(file.Kustomizations) == 0 {
-		return w, result
+		return []written{plain}, result
 	}
-	run := func(k *source.Kustomization, withoutRemote bool) Built {
-		request := BuildRequest{Kustomization: k, Object: object, File: file, Reader: env.Files, WithoutRemote: withoutRemote}
-		return f.Builder.Build(ctx, request)
+	build := func(k *source.Kustomization) Built {
+		built := f.Builder.Build(ctx, BuildRequest{Kustomization: k, Object: object, File: file, Reader: env.Files})
+		result.Failures = append(result.Failures, built.Result.Failures...)
+		return built
 	}
-	if !object.IsCRD() {
-		w.build = run
-		return w, result
+	if object.IsCRD() {
+		for _, k := range file.Patchers(object) {
+			switch built := build(k); {
+			case built.Failure != nil:
+				const format = "the kustomization in %s does not build, so CRDs are checked without its patches: %s"
+				result.Note(finding.Unchecked, "", fmt.Sprintf(format, built.Failure.Folder, built.Failure.Reason))
+			case len(built.Objects) > 0:
+				// What has been applied excuses nothing any more.
+				rest := *file
+				rest.Kustomizations = file.Outside(k)
+				return []written{{object: built.Objects[0], file: &rest}}, result
+			}
+		}
+		return []written{plain}, result
 	}
-	for _, k := range file.Patchers(object) {
-		switch built := run(k, false); {
-		case built.Err != nil:
-			result.Fail(built.Err)
-		case built.Failure != nil:
-			const format = "the kustomization in %s does not build, so CRDs are checked without its patches: %s"
-			result.Note(finding.Unchecked, "", fmt.Sprintf(format, built.Failure.Folder, built.Failure.Reason))
-		case built.Object != nil:
-			// What has been applied excuses nothing any more.
-			rest := *file
-			rest.Kustomizations = file.Outside(k)
-			return written{object: built.Object, file: &rest}, result
+	roots := file.Roots()
+	if _, isFragment := plain.isFragment(); isFragment || !f.Resources || object.IsApplication() || !isObject(object, file) {
+		roots = nil
+	}
+	if len(roots) == 0 {
+		return []written{plain}, result
+	}
+	for _, k := range roots {
+		built := build(k)
+		if built.Failure != nil {
+			copies = append(copies, written{object: object, file: file, unbuiltBy: k})
+		}
+		for _, each := range built.Objects {
+			copies = append(copies, written{object: each, file: file, builtFrom: object})
 		}
 	}
-	return w, result
+	return copies, result
 }
 
-// fixedBy returns a kustomization that a finding of the object may not survive, or nil.
-// judge gives the findings of a built object.
-func (w written) fixedBy(found finding.Finding, judge func(*manifest.Object) []finding.Finding) *source.Kustomization {
-	if !isValidation(found) || w.build == nil {
-		return nil
+// generated returns the objects that the kustomizations among the files make themselves, and what is wrong with their builds.
+func (f Files) generated(ctx context.Context, env deploy.Env) (objects []written, result finding.Result) {
+	if f.Builder == nil || !f.Resources {
+		return nil, result
 	}
-	builds := w.file.Builds()
-	// An object that is patched is often finished only by the patches of a Flux Kustomization, which no build here has.
-	if index := slices.IndexFunc(builds, func(k *source.Kustomization) bool { return k.Patches(w.object) }); index >= 0 {
-		return builds[index]
-	}
-	isSame := func(other finding.Finding) bool {
-		return other.Rule == found.Rule && (other.Field == found.Field || other.Path == found.Path)
-	}
-	isOfMetadata := strings.HasPrefix(found.Path, ".metadata") || strings.HasSuffix(found.Path, ".namespace")
-	for _, k := range builds {
-		if !k.EditsAll() && !isOfMetadata {
-			continue
-		}
-		switch built := w.build(k, true); {
-		case built.Object != nil && slices.ContainsFunc(judge(built.Object), isSame):
-		case built.Failure != nil && !k.EditsAll() && !strings.HasSuffix(found.Path, ".namespace"):
-		default:
-			return k
+	roots := slices.DeleteFunc(slices.Clone(f.Sources), func(file source.File) bool { return file.Root == nil })
+	builds := parallel.Map(roots, func(file source.File) Built {
+		return f.Builder.Build(ctx, BuildRequest{Kustomization: file.Root, File: &file, Reader: env.Files})
+	})
+	for i, built := range builds {
+		result.Add(built.Result)
+		for _, object := range built.Objects {
+			objects = append(objects, written{object: object, file: &roots[i]})
 		}
 	}
-	return nil
+	return objects, result
 }
 
 // unbuilt returns objects as their files have them.

@@ -136,7 +136,6 @@ func (ch change) check(resource written) (result finding.Result) {
 	}
 	c := ch.start.Fork()
 	write := writeOf(resource.object)
-	judge := func(object *manifest.Object) []finding.Finding { return c.Write(writeOf(object)).Findings }
 	var known []finding.Finding
 	old := ch.previous[resource.object]
 	if old == nil {
@@ -147,7 +146,7 @@ func (ch change) check(resource written) (result finding.Result) {
 		stored.DryRun = false
 		answer := c.Write(stored)
 		known = withAPIMistakes(answer, old, nil, c).Findings
-		write.Alone = !answer.Judged || answer.Refused && !resource.wasMended(old, answer.Findings, judge)
+		write.Alone = !answer.Judged || answer.Refused && !resource.wasMended(old, answer.Findings)
 	}
 	ch.newCRDs.putFor(resource.object, c)
 	answer := withAPIMistakes(c.Write(write), resource.object, nil, c)
@@ -157,14 +156,12 @@ func (ch change) check(resource written) (result finding.Result) {
 			return found.About == finding.AboutStored && written{object: old}.isFromPlaceholder(found, old.Placeholders())
 		})
 	}
-	return resource.account(answer, judge)
+	return resource.account(answer, c.Options())
 }
 
-// wasMended reports whether the old copy of a resource was stored despite its findings. What a build still fixes in the
-// resource, it is taken to have fixed then.
-func (w written) wasMended(
-	old *manifest.Object, findings []finding.Finding, judge func(*manifest.Object) []finding.Finding,
-) bool {
-	fixed := slices.DeleteFunc(judge(w.object), func(found finding.Finding) bool { return w.fixedBy(found, judge) == nil })
-	return !finding.HasError(finding.Without(written{object: old}.dropUnreliable(findings, nil).Findings, fixed))
+// wasMended reports whether the old copy of a resource was stored despite its findings. What may still fix the resource
+// is taken to have fixed it then.
+func (w written) wasMended(old *manifest.Object, findings []finding.Finding) bool {
+	w.object = old
+	return !finding.HasError(w.dropUnreliable(findings).Findings)
 }

@@ -14,7 +14,8 @@ import (
 
 // entry is what is kept of an object once its file has been read.
 type entry struct {
-	written written
+	// copies has one for a CRD.
+	copies []written
 	// reliable is what is left of the findings of a CRD or an application, and what is skipped.
 	reliable finding.Result
 	// definition is set for a CRD, and claims for one that the server takes.
@@ -28,14 +29,14 @@ func (f Files) install(ctx context.Context, env deploy.Env) finding.Result {
 	read := func(object *manifest.Object, file *source.File) (entry, bool) {
 		applied, ofBuilds := f.asApplied(ctx, env, object, file)
 		if object.IsCRD() {
-			judged := f.judgeCRD(applied, c)
+			judged := f.judgeCRD(applied[0], c)
 			judged.reliable.Add(ofBuilds)
 			return judged, true
 		}
 		if object.IsApplication() {
-			return entry{written: applied, reliable: applied.checkApplication(c)}, true
+			return entry{copies: applied, reliable: applied[0].checkApplication(c)}, true
 		}
-		return entry{written: applied}, f.Resources && isObject(object, file)
+		return entry{copies: applied, reliable: ofBuilds}, f.Resources && isObject(object, file)
 	}
 	entries, result := source.Collect(ctx, f.scan(env), f.Sources, read)
 	var definitions []*cluster.Definition
@@ -44,17 +45,22 @@ func (f Files) install(ctx context.Context, env deploy.Env) finding.Result {
 	var holders []string
 	patches := crdPatches{}
 	for _, each := range entries {
-		holders = append(holders, each.written.file.Name)
+		for _, one := range each.copies {
+			holders = append(holders, one.file.Name)
+		}
 		result.Add(each.reliable)
 		if each.definition == nil {
-			resources = append(resources, each.written)
+			resources = append(resources, each.copies...)
 			continue
 		}
 		definitions = append(definitions, each.definition)
-		patches.add(each.written)
+		patches.add(each.copies[0])
 		result.CRDs++
 		result.Report(names.Take(each.definition.Object, each.claims)...)
 	}
+	generated, ofBuilds := f.generated(ctx, env)
+	resources = append(resources, generated...)
+	result.Add(ofBuilds)
 	f.skipEmptyInputs(holders, &result)
 	if f.Resources {
 		patches.note(resources)
@@ -68,9 +74,9 @@ func (f Files) judgeCRD(crd written, c *cluster.Cluster) entry {
 	answer := c.Write(writeOf(crd.object))
 	definition := answer.Definition
 	definition.Object = crd.object.Outline()
-	judged := entry{definition: definition, reliable: crd.dropUnreliable(definition.Findings, nil)}
+	judged := entry{definition: definition, reliable: crd.dropUnreliable(definition.Findings)}
 	judged.reliable.Offers = answer.Offers
-	judged.written = written{object: definition.Object, file: crd.file}
+	judged.copies = []written{{object: definition.Object, file: crd.file}}
 	// A CRD whose name is wrong has that finding already, and would conflict with its own correct copy.
 	if definition.Kind != nil {
 		judged.claims = rules.Claims(definition.CRD)
@@ -85,7 +91,7 @@ func (f Files) judgeCRD(crd written, c *cluster.Cluster) entry {
 // checkApplication judges only the schema, since the rest of its definition is a resource like any other.
 func (w written) checkApplication(c *cluster.Cluster) finding.Result {
 	checked := application.Read(w.object).Check(c.Options())
-	result := w.dropUnreliable(checked.Findings, nil)
+	result := w.dropUnreliable(checked.Findings)
 	result.Offers = checked.Offers
 	result.Applications = 1
 	return result

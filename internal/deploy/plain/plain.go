@@ -44,18 +44,20 @@ func (f Files) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 // Seed takes the files as the old side of a change.
 func (f Files) Seed(ctx context.Context, env deploy.Env) (finding.Result, error) {
 	type assumed struct {
-		object   *manifest.Object
+		copies   []written
 		ofBuilds finding.Result
 	}
 	pick := func(object *manifest.Object, file *source.File) (assumed, bool) {
 		applied, ofBuilds := f.asApplied(ctx, env, object, file)
-		return assumed{object: applied.object, ofBuilds: ofBuilds}, isDefinition(object) || f.Resources && isObject(object, file)
+		return assumed{copies: applied, ofBuilds: ofBuilds}, isDefinition(object) || f.Resources && isObject(object, file)
 	}
 	picked, scanned := source.Collect(ctx, f.scan(env), f.Sources, pick)
 	result := finding.Result{Failures: scanned.Failures}
-	objects := make([]*manifest.Object, len(picked))
-	for i, each := range picked {
-		objects[i] = each.object
+	var objects []*manifest.Object
+	for _, each := range picked {
+		for _, one := range each.copies {
+			objects = append(objects, one.object)
+		}
 		result.Add(each.ofBuilds)
 	}
 	env.Cluster.Remember(f.ID(), objects)

@@ -106,8 +106,8 @@ func (o outcomes) check(resource written, known []schema.GroupKind) (result find
 		result.Skip(skip)
 		return result
 	}
-	judge := func(built *manifest.Object) []finding.Finding { return o.dryRun(built).Findings }
-	return resource.account(withAPIMistakes(o.dryRun(resource.object), resource.object, known, o.clusters[0]), judge)
+	c := o.clusters[0]
+	return resource.account(withAPIMistakes(o.dryRun(resource.object), resource.object, known, c), c.Options())
 }
 
 // withAPIMistakes answers for an object whose apiVersion or kind is wrong. known are the kinds of the CRDs among the files.
@@ -128,8 +128,8 @@ func withAPIMistakes(
 }
 
 // account counts an object, and reports what nothing excuses.
-func (w written) account(answer cluster.Answer, judge func(*manifest.Object) []finding.Finding) finding.Result {
-	result := w.dropUnreliable(answer.Findings, judge)
+func (w written) account(answer cluster.Answer, options rules.Options) finding.Result {
+	result := w.dropUnreliable(answer.Findings)
 	group := w.object.GVK().Group
 	_, builtIn := catalog.Namespaced(w.object.GVK().GroupKind())
 	switch {
@@ -139,6 +139,7 @@ func (w written) account(answer cluster.Answer, judge func(*manifest.Object) []f
 		result.Resources++
 	case w.object.APIVersion() != "" && w.object.Kind() != "" && w.object.Value["metadata"] != nil:
 		result.Unchecked++
+		result.Report(rules.Unchecked(w.object, false, options)...)
 	default:
 		result.Skip(finding.Skip{File: w.object.FileName(), Reason: "a document that lacks apiVersion, kind or metadata"})
 	}

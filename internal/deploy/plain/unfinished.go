@@ -19,8 +19,11 @@ import (
 type written struct {
 	object *manifest.Object
 	file   *source.File
-	// build is set for a resource that a kustomization includes.
-	build build
+	// builtFrom is the object in the file, if a kustomization has built this one. unbuiltBy is one that has failed to.
+	builtFrom *manifest.Object
+	unbuiltBy *source.Kustomization
+	// patchedByFlux is set if a Flux Kustomization among the files has a patch for objects of its kind.
+	patchedByFlux bool
 	// patchesCRD is a kustomization that patches the object's CRD, as kubebuilder's does to add a conversion webhook.
 	patchesCRD *source.Kustomization
 }
@@ -36,8 +39,18 @@ func (patches crdPatches) add(crd written) {
 	}
 }
 
+// note tells each resource what may still change it or its CRD.
 func (patches crdPatches) note(resources []written) {
+	fluxTargets := map[string]bool{}
+	for _, resource := range resources {
+		if resource.object.GVK().Group == "kustomize.toolkit.fluxcd.io" {
+			for _, patch := range (manifest.Spot{Object: resource.object}).Key("spec", "patches").Items() {
+				fluxTargets[patch.Key("target", "kind").Text()] = true
+			}
+		}
+	}
 	for i, resource := range resources {
+		resources[i].patchedByFlux = fluxTargets[""] || fluxTargets[resource.object.Kind()]
 		resources[i].patchesCRD = patches[resource.object.GVK().GroupKind()]
 	}
 }
@@ -69,10 +82,7 @@ func (w written) hasPatchDirective() bool {
 }
 
 // dropUnreliable reports the findings that hold whatever is done to the object before the apply, and skips the others.
-// judge gives the findings of the object once a kustomization has built it.
-func (w written) dropUnreliable(
-	findings []finding.Finding, judge func(*manifest.Object) []finding.Finding,
-) (result finding.Result) {
+func (w written) dropUnreliable(findings []finding.Finding) (result finding.Result) {
 	if len(findings) == 0 {
 		return result
 	}
@@ -86,9 +96,16 @@ func (w written) dropUnreliable(
 			result.Skip(finding.Skip{File: found.File, Reason: source.PlaceholderReason})
 			continue
 		}
-		switch fixing := w.fixedBy(found, judge); {
-		case fixing != nil:
-			result.Skip(finding.Skip{File: found.File, Reason: "what its kustomization adds or changes", Command: fixing.Command()})
+		if w.builtFrom != nil {
+			// An ignore entry names the object as its file has it.
+			found.Object, found.Subject = w.builtFrom.ID(), w.builtFrom.Subject()
+		}
+		switch _, isWritten := manifest.ParsePath(found.Path).Get(w.object.Value); {
+		case w.unbuiltBy != nil && isValidation(found):
+			const reason = "what its kustomization adds or changes, since that does not build here"
+			result.Skip(finding.Skip{File: found.File, Reason: reason, Command: w.unbuiltBy.Command()})
+		case w.patchedByFlux && isValidation(found) && !isWritten:
+			result.Skip(finding.Skip{File: found.File, Reason: "what a Flux Kustomization may add", Command: "crdgate platform ENTRY"})
 		case w.patchesCRD != nil && found.About == finding.AboutConversion:
 			const reason = "its conversion to the storage version, since a kustomization patches its CRD"
 			result.Skip(finding.Skip{File: found.File, Reason: reason, Command: w.patchesCRD.Command()})

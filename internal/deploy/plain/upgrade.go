@@ -35,18 +35,19 @@ func (f Files) upgrade(ctx context.Context, env deploy.Env, record cluster.Recor
 		file         string
 		isDefinition bool
 		result       finding.Result
-		// written is kept only if resources are judged.
-		written written
+		// copies are kept only if resources are judged.
+		copies []written
 	}
 	compare := func(object *manifest.Object, file *source.File) (compared, bool) {
 		each := compared{name: nameOf(object), file: file.Name, isDefinition: isDefinition(object)}
-		applied, ofBuilds := f.asApplied(ctx, env, object, file)
+		all, ofBuilds := f.asApplied(ctx, env, object, file)
 		if f.Resources {
-			each.written = applied
+			each.copies = all
 		}
 		if !each.isDefinition {
 			return each, f.Resources && isObject(object, file)
 		}
+		applied := all[0]
 		copies := old[each.name]
 		if len(copies) == 0 {
 			copies = elsewhere()[each.name]
@@ -55,7 +56,7 @@ func (f Files) upgrade(ctx context.Context, env deploy.Env, record cluster.Recor
 		if len(file.Kustomizations) == 0 || len(ofBuilds.Notes) > 0 && applied.object == object {
 			copies = unbuilt(copies)
 		}
-		each.result = applied.dropUnreliable(compareWithCopies(copies, applied.object, options), nil)
+		each.result = applied.dropUnreliable(compareWithCopies(copies, applied.object, options))
 		each.result.Add(ofBuilds)
 		return each, true
 	}
@@ -70,7 +71,7 @@ func (f Files) upgrade(ctx context.Context, env deploy.Env, record cluster.Recor
 			present[each.name] = true
 		}
 		result.Add(each.result)
-		updated = append(updated, each.written)
+		updated = append(updated, each.copies...)
 	}
 	f.skipEmptyInputs(holders, &result)
 	if f.Resources {

@@ -68,22 +68,27 @@ func (j *judge) judgeChecks() {
 }
 
 func (j *judge) judgeUnmetCheck(n *node, check Check) {
-	if n.outcome.IsOpaque() || j.final.Get(check.Object) != nil {
+	if n.outcome.MayProvide(check.Object) > deploy.Impossible || j.final.Get(check.Object) != nil {
 		return
 	}
 	hint, isSlip := j.meantObject(check.Object)
 	// Operators make workloads under names of their own choosing.
-	mayTurnUp := j.opaqueBefore(n) != nil || slices.ContainsFunc(n.family(), isOpaque) || !check.IsUnit && j.hasCustomResources()
+	mayProvide := func(other *node) bool { return other.outcome.MayProvide(check.Object) > deploy.Impossible }
+	doubt := j.doubtAbout(check.Object, n)
+	mayTurnUp := doubt.chance > deploy.Impossible || slices.ContainsFunc(n.family(), mayProvide) ||
+		!check.IsUnit && j.hasCustomResources()
 	if mayTurnUp && !isSlip {
 		j.unknown[check.Object.String()] = true
 		return
 	}
 	message := fmt.Sprintf("%s checks the health of %s, which nothing provides, so it is never ready", n.name(), check.Object)
-	j.reportStuck(n, check.Place(rules.NotProvided, message, hint).Because(check.Object.String()))
-}
-
-func isOpaque(n *node) bool {
-	return n.outcome.IsOpaque()
+	found := check.Place(rules.NotProvided, message, hint).Because(check.Object.String())
+	if doubt.softens(isSlip) {
+		found.Message += doubt.clause()
+		j.report(n, found.AsWarning())
+		return
+	}
+	j.reportStuck(n, found)
 }
 
 func (j *judge) hasCustomResources() bool {

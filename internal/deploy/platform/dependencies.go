@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/cozystack/crdgate/internal/cluster"
-	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
@@ -31,16 +30,14 @@ func (j *judge) judgeDependency(n *node, dependency Dependency) {
 	hint, meant := j.meantUnit(dependency.Unit)
 	isSlip := meant != nil
 	message := fmt.Sprintf("%s depends on %s, which does not exist, so it never starts", n.name(), dependency.Unit)
-	switch opaque := j.opaqueBefore(n); {
-	case n.later:
-		// What goes with an application depends on values that are only a guess.
+	switch doubt := j.doubtAbout(dependency.Object, n); {
+	case n.later || n.given:
+		// What goes with an application depends on values that are only a guess, and not all of a cluster need be given.
 		j.unknown[dependency.Unit.String()] = true
-	case opaque != nil && !isSlip && finding.HasError(opaque.outcome.Result.Findings):
-		// The unit that does not build may bring it, and has its own finding.
+	case doubt.isExcuse && !isSlip:
 		j.unknown[dependency.Unit.String()] = true
-	case opaque != nil && !isSlip:
-		message += fmt.Sprintf(", unless a unit that was not checked, such as %s, brings it", opaque.name())
-		j.report(n, dependency.Place(rules.UnknownDependency, message, hint).Because(dependency.Unit.String()).AsWarning())
+	case doubt.softens(isSlip):
+		j.report(n, dependency.Place(rules.UnknownDependency, message+doubt.clause(), hint).Because(dependency.Unit.String()).AsWarning())
 	default:
 		j.reportStuck(n, dependency.Place(rules.UnknownDependency, message, hint).Because(dependency.Unit.String()))
 	}
@@ -71,7 +68,7 @@ func (s *schedule) meantUnit(wanted cluster.UnitID) (hint string, meant *node) {
 		switch isSameName := n.id.Name == wanted.Name; {
 		case isSameName && n.id.Kind == wanted.Kind:
 			return fmt.Sprintf("did you mean %s? A dependency is in the object's own namespace unless it names another", n.id), n
-		case isSameName && n.outcome.IsOpaque() && n.ties.IsFolder:
+		case isSameName && len(n.outcome.Gaps) > 0 && n.ties.IsFolder:
 			// A folder is often named after the release in it.
 			return "correct the name, or remove the dependency", nil
 		case isSameName:

@@ -13,7 +13,7 @@ type judge struct {
 	stuck   []*node
 	unknown map[string]bool
 	// unprovided holds the needs that have been reported as missing, and advised the hints that have been given.
-	unprovided map[string]bool
+	unprovided map[string]finding.Key
 	advised    map[remedy]bool
 	// awaitsSuspended has the keys of the findings that a suspended unit causes, with that unit.
 	awaitsSuspended map[finding.Key]cluster.UnitID
@@ -23,7 +23,7 @@ func newJudge(s *schedule) *judge {
 	return &judge{
 		schedule:        s,
 		unknown:         map[string]bool{},
-		unprovided:      map[string]bool{},
+		unprovided:      map[string]finding.Key{},
 		advised:         map[remedy]bool{},
 		awaitsSuspended: map[finding.Key]cluster.UnitID{},
 	}
@@ -49,6 +49,12 @@ func (j *judge) judgeOrder() {
 		j.judgeUnprovided(n)
 	}
 	j.findTwoOwners()
+	for _, controller := range j.platform.Controllers {
+		for _, found := range controller.Review(j.final) {
+			found.InPlatform = true
+			j.result.Report(found)
+		}
+	}
 }
 
 func (j *judge) report(n *node, found finding.Finding) {

@@ -12,12 +12,14 @@ type node struct {
 	unit Unit
 	id   cluster.UnitID
 	ties Ties
-	// object is what brought the unit. Like parent, it is nil for the entry.
+	// object is what declares the unit, or nil. The entry and a unit that is given have no parent.
 	object   *cluster.Object
 	parent   *node
 	children []*node
 	// later is set for a unit that is ordered once the platform is up, and for those that it brings.
 	later bool
+	// given is set for a unit that the cluster starts with, and for those that it brings. They have run already.
+	given bool
 
 	// provisions are those that the configuration gives it.
 	provisions []Provision

@@ -19,7 +19,7 @@ type claim struct {
 func (j *judge) claims() (all []claim) {
 	for _, n := range j.order {
 		for _, change := range n.changes {
-			if change.Stored != nil && change.Stored.Origin.Tracked && !n.later {
+			if change.Stored != nil && change.Stored.Origin.Tracked && !n.later && !change.Stored.Written.HasUnknownID() {
 				all = append(all, claim{change.Stored, n})
 			}
 		}

@@ -31,6 +31,8 @@ type Unit interface {
 
 // Ties are what a unit's place in the order depends on.
 type Ties struct {
+	// Place is where it is declared. It may be nil for a unit that an object brings.
+	Place deploy.Placer
 	// DependsOn are the units that must be ready before it starts.
 	DependsOn []Dependency
 	// Awaits reports whether it is ready only once a unit that it brings is. It may be nil.
@@ -50,8 +52,10 @@ type Ties struct {
 
 // Dependency is a unit that another one names.
 type Dependency struct {
-	Unit  cluster.UnitID
-	Place deploy.Placer
+	Unit cluster.UnitID
+	// Object is what would declare it.
+	Object cluster.ID
+	Place  deploy.Placer
 }
 
 // Check is an object whose health a unit waits for.
@@ -65,15 +69,18 @@ type Check struct {
 // Controller is a program in the cluster that acts on objects, such as Flux.
 type Controller interface {
 	// Bootstrap leaves a cluster as the controller's own installation does. It returns the unit that applies an
-	// entry, or nil if that is not its kind of entry.
-	Bootstrap(ctx context.Context, env deploy.Env, entry Entry) (Unit, error)
+	// entry, or nil if that is not its kind of entry. It sets in the profile what the tree says of the controller.
+	Bootstrap(ctx context.Context, env *deploy.Env, entry Entry) (Unit, error)
 	// UnitOf returns the unit that an object stands for, or nil.
 	UnitOf(*cluster.Object) Unit
 	// HowToWait says what to write so that one unit depends on another, or returns "" if this controller has no way.
 	HowToWait(waiter, awaited Unit) string
 	// Later returns the units that people order once the platform is up. Each is tried on the finished cluster.
 	Later(*cluster.Cluster) []Unit
-	// Explains reports whether all that the objects of an API group lead to is known. Of others, an operator may make anything.
+	// Review returns the findings that only the finished cluster shows, each with its unit.
+	Review(*cluster.Cluster) []finding.Finding
+	// Explains reports whether the kinds of an API group, and all that their objects lead to, are known.
+	// Of others, an operator may make anything.
 	Explains(group string) bool
 	// Terms returns the controller's names for its settings, if it has them.
 	Terms() Terms
@@ -107,6 +114,8 @@ type Platform struct {
 	Provisions  []Provision
 	// Env has the cluster as it is before any controller is installed.
 	Env deploy.Env
+	// FetchCommand is what hints tell the user to run for what is remote.
+	FetchCommand string
 	// Progress, if set, is told how many of the units found so far are done.
 	Progress func(done, total int)
 }
@@ -129,13 +138,16 @@ func (p Platform) Install(ctx context.Context) (*Installation, error) {
 	s.completeEdges(ctx)
 	j := newJudge(s)
 	j.judgeOrder()
-	return &Installation{Result: j.summary(), judge: j}, nil
+	result := j.summary()
+	j.addCoverage(&result)
+	return &Installation{Result: result, judge: j}, nil
 }
 
-func (p Platform) bootstrap(ctx context.Context, start *cluster.Cluster) (entry Unit, err error) {
+func (p *Platform) bootstrap(ctx context.Context, start *cluster.Cluster) (entry Unit, err error) {
 	start.EnsureNode()
+	env := p.Env.On(start)
 	for _, controller := range p.Controllers {
-		unit, err := controller.Bootstrap(ctx, p.Env.On(start), p.Entry)
+		unit, err := controller.Bootstrap(ctx, &env, p.Entry)
 		if err != nil {
 			return nil, err
 		}
@@ -146,6 +158,7 @@ func (p Platform) bootstrap(ctx context.Context, start *cluster.Cluster) (entry 
 	if entry == nil {
 		return nil, fmt.Errorf("%s is no entry: name a cluster's folder, a kustomize folder or a chart", p.Entry.Place)
 	}
+	p.Env.Profile = env.Profile
 	return entry, nil
 }
 

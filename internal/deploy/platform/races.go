@@ -86,7 +86,7 @@ func (j *judge) judgeLack(n *node, l lack) (isRace, mustFollow bool) {
 		hint := "move what needs it into a unit of its own, which depends on " + provider.name()
 		j.reportStuck(n, n.lackFinding(l, rules.UnitDeadlock, "which starts only after it, so it never succeeds", hint))
 		return false, false
-	case effect == deploy.WaitsForSource || provider.ties.Immediate:
+	case effect == deploy.WaitsForSource || provider.ties.Immediate || n.given || provider.given:
 		return false, !comesAfter
 	}
 	n.link(missing, provider)

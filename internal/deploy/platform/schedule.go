@@ -31,9 +31,10 @@ type schedule struct {
 	dropped []droppedDependencies
 	cycles  []cycle
 	// checks are the health checks that no other unit can meet in time.
-	checks []failedCheck
-	growth growth
-	errs   []error
+	checks   []failedCheck
+	growth   growth
+	hasGiven bool
+	errs     []error
 }
 
 func newSchedule(p Platform, start *cluster.Cluster) *schedule {
@@ -72,6 +73,7 @@ func (s *schedule) add(unit Unit, parent *node, object *cluster.Object) *node {
 	n.pending = slices.Clone(n.ties.DependsOn)
 	if parent != nil {
 		n.later = parent.later
+		n.given = parent.given
 		parent.children = append(parent.children, n)
 	}
 	for _, provision := range s.platform.Provisions {
@@ -146,7 +148,7 @@ func (s *schedule) deploy(ctx context.Context, n *node) {
 // take records a deployment, and adds the units that it brings.
 func (s *schedule) take(n *node) {
 	// What a unit could only guess at is taken once it is clear that nothing better will come.
-	if slices.ContainsFunc(n.outcome.Needs, isBlocking) && (n.outcome.IsOpaque() || n.state != abandoned) && !n.ties.Suspended {
+	if slices.ContainsFunc(n.outcome.Needs, isBlocking) && (n.outcome.GaveNothing() || n.state != abandoned) && !n.ties.Suspended {
 		n.state = max(n.state, blocked)
 		n.changes = n.outcome.Changes
 		s.providers.add(n, n.changes)
@@ -166,6 +168,9 @@ func (s *schedule) take(n *node) {
 			s.addUnitOf(change.Stored, n)
 		}
 	}
+	for _, part := range n.outcome.Parts {
+		s.add(part.(Unit), n, nil)
+	}
 }
 
 func (s *schedule) settle(n *node, reached state) {
@@ -176,11 +181,30 @@ func (s *schedule) settle(n *node, reached state) {
 	n.state = reached
 }
 
-func (s *schedule) addUnitOf(object *cluster.Object, parent *node) {
+// addUnitOf returns nil if the object is no unit, or a known one.
+func (s *schedule) addUnitOf(object *cluster.Object, parent *node) *node {
 	for _, controller := range s.platform.Controllers {
 		if unit := controller.UnitOf(object); unit != nil {
-			s.add(unit, parent, object)
-			return
+			return s.add(unit, parent, object)
 		}
 	}
+	return nil
+}
+
+// addGiven adds the units that the cluster starts with, once it is clear which of them the tree declares itself.
+func (s *schedule) addGiven() (found bool) {
+	if s.hasGiven {
+		return false
+	}
+	s.hasGiven = true
+	for _, object := range s.platform.Env.Cluster.All() {
+		if object.IsAssumed() {
+			continue
+		}
+		if n := s.addUnitOf(object, nil); n != nil {
+			n.given = true
+			found = true
+		}
+	}
+	return found
 }

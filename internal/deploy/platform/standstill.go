@@ -8,7 +8,7 @@ import (
 // breakStandstill is called when no unit can start. It records why one cannot, and lets the others go on, so
 // that they are still checked. It returns false once every unit is settled.
 func (s *schedule) breakStandstill() bool {
-	if s.acceptGuesses() || s.abandonBlocked() {
+	if s.addGiven() || s.acceptGuesses() || s.abandonBlocked() {
 		return true
 	}
 	if s.after != nil {
@@ -22,7 +22,7 @@ func (s *schedule) breakStandstill() bool {
 // acceptGuesses takes the work of the blocked units that gave some all the same. It may bring what the others lack.
 func (s *schedule) acceptGuesses() (found bool) {
 	for _, n := range s.nodes {
-		if n.state == blocked && !n.outcome.IsOpaque() {
+		if n.state == blocked && !n.outcome.GaveNothing() {
 			s.settle(n, abandoned)
 			s.take(n)
 			found = true

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
@@ -29,7 +28,6 @@ func (j *judge) summary() finding.Result {
 			failed = append(failed, n)
 		}
 		result.Add(own)
-		result.Notes = append(result.Notes, gapNotes(n)...)
 		result.Graph = append(result.Graph, n.describe())
 	}
 	if behind := j.countBehind(failed); behind > 0 {
@@ -75,26 +73,4 @@ func (n *node) describe() finding.Node {
 		described.Missing = append(described.Missing, other.name())
 	}
 	return described
-}
-
-// gapReasons take the name of a unit, and the subject of its gap. A cause that is not here is told by something else.
-var gapReasons = map[deploy.GapCause]string{
-	deploy.Suspended:      "%[1]s, which is suspended",
-	deploy.UnknownInput:   "%s, because %s is encrypted, or comes from a variable whose value is not known",
-	deploy.UnknownValues:  "%s, because the values in %s are not known",
-	deploy.ForeignSource:  "%s, because its source, %s, is not this tree",
-	deploy.UnknownSource:  "%s, because the files of its source, %s, are not known",
-	deploy.IncludedSource: "%[1]s, because it needs files that its source includes from another repository",
-	deploy.RemoteBase:     "%s, because it has a remote base, %s, which is not fetched",
-	deploy.NeedsLookup:    "it does not render while %[2]s finds nothing",
-	deploy.NeedsValues:    "it does not take its default values: %[2]s",
-}
-
-func gapNotes(n *node) (notes []finding.Note) {
-	for _, gap := range n.outcome.Gaps {
-		if reason, isTold := gapReasons[gap.Cause]; isTold {
-			notes = append(notes, finding.Note{Kind: finding.Unchecked, File: gap.File, Message: fmt.Sprintf(reason, n.id, gap.Subject)})
-		}
-	}
-	return notes
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
@@ -15,70 +17,98 @@ import (
 // judgeUnprovided takes the needs of a unit that no other unit meets. Only those that surely stay unmet are errors.
 func (j *judge) judgeUnprovided(n *node) {
 	for _, need := range n.outcome.Needs {
-		if need.Optional || j.providerOf(need, n) != nil || j.unprovided[need.String()] {
+		if _, isReported := j.unprovided[need.String()]; isReported || need.Optional || j.providerOf(need, n) != nil {
 			continue
 		}
-		if isBlocking(need) && n.parent != nil && slices.Contains(j.providers.of(need), n) {
-			message := fmt.Sprintf("%s needs %s before it applies anything, and only it applies that, so it never does",
-				n.name(), need)
-			j.reportStuck(n, need.Place(rules.UnitDeadlock, message, "move that into a unit which this one depends on"))
-			continue
+		found, isFinding := j.judgeMissingKind(need)
+		if need.Kind.Empty() {
+			found, isFinding = j.judgeMissingObject(n, need)
 		}
-		hint, isSlip := j.meantObject(need.Object)
-		// What the entry needs to apply itself was put there by whoever set it up.
-		isGiven := n.parent == nil && slices.Contains(j.providers.of(need), n)
-		if !need.Kind.Empty() || isGiven || !isSlip && j.mayComeFromOutside(need.Object, n) {
+		switch {
+		case !isFinding:
 			j.unknown[need.String()] = true
 			continue
+		case found.Severity == finding.Error:
+			j.reportStuck(n, found)
+		default:
+			j.report(n, found)
 		}
-		j.unprovided[need.String()] = true
-		message := fmt.Sprintf("%s needs %s, which nothing provides, so it never succeeds", n.name(), need)
-		j.reportStuck(n, need.Place(rules.NotProvided, message, hint).Because(need.String()))
+		j.unprovided[need.String()] = n.own(found).Key()
 	}
 }
 
-// mayComeFromOutside reports whether something that crdgate cannot see may make an object.
-func (j *judge) mayComeFromOutside(id cluster.ID, n *node) bool {
+// judgeMissingKind gives no finding for a kind that an operator may register.
+func (j *judge) judgeMissingKind(need deploy.Need) (found finding.Finding, isFinding bool) {
+	kind := need.Kind
+	if catalog.IsOptional(kind, j.final.Options().Version) {
+		message := fmt.Sprintf("%s is off by default, and a cluster without it refuses this object", need)
+		hint := fmt.Sprintf("use a version that is served or, if the cluster has it on, write apis: [%s] in .crdgate.yaml", kind.GroupVersion())
+		return need.Place(rules.NotProvided, message, hint).Because(need.String()).AsWarning(), true
+	}
+	var siblings []string
+	for _, crd := range j.final.List(cluster.CRDKind, "") {
+		switch served := crd.Definition.Defines(); {
+		case !j.isExplained(served.Group):
+		case served.Group == kind.Group:
+			siblings = append(siblings, served.Kind)
+		case served.Kind == kind.Kind && suggest.Distance(served.Group, kind.Group) <= 2:
+			hint := fmt.Sprintf("did you mean the group %s?", served.Group)
+			return need.Place(rules.NotProvided, fmt.Sprintf("nothing serves %s", need), hint).Because(need.String()), true
+		}
+	}
+	if len(siblings) == 0 {
+		return found, false
+	}
+	message := fmt.Sprintf("%s has no kind %q, so it is never applied", kind.Group, kind.Kind)
+	return need.Place(rules.NotProvided, message, suggest.Choices(kind.Kind, "kinds", siblings)).Because(need.String()), true
+}
+
+func (j *judge) judgeMissingObject(n *node, need deploy.Need) (found finding.Finding, isFinding bool) {
+	isOwn := need.IsOwn || slices.Contains(j.providers.of(need), n)
+	switch {
+	case isOwn && n.parent == nil && !need.IsOwn:
+		return found, false // What the entry needs to apply itself was put there by whoever set it up.
+	case isOwn && isBlocking(need):
+		message := fmt.Sprintf("%s needs %s before it applies anything, and only it applies that, so it never does", n.name(), need)
+		return need.Place(rules.UnitDeadlock, message, "move that into a unit which this one depends on"), true
+	}
+	hint, isSlip := j.meantObject(need.Object)
+	if !isSlip && j.mayComeFromOutside(need, n) {
+		return found, false
+	}
+	message := fmt.Sprintf("%s needs %s, which nothing provides, so it never succeeds", n.name(), need)
+	switch doubt := j.doubtAbout(need.Object, n); {
+	case doubt.isExcuse && !isSlip:
+		return found, false
+	case doubt.softens(isSlip):
+		return need.Place(rules.NotProvided, message+doubt.clause(), hint).Because(need.String()).AsWarning(), true
+	}
+	return need.Place(rules.NotProvided, message, hint).Because(need.String()), true
+}
+
+// mayComeFromOutside reports whether something other than a unit may make an object.
+func (j *judge) mayComeFromOutside(need deploy.Need, n *node) bool {
+	id := need.Object
+	// What goes with an application depends on values that are only a guess, but for a ConfigMap that it cannot render without.
+	isGuess := n.later && (id.GroupKind.Kind != "ConfigMap" || need.Effect != deploy.CannotRender)
 	// Secrets are kept out of git, and a folder that brings no unit says nothing of the rest of its cluster.
-	if id.GroupKind.Kind == "Secret" || n.later || len(j.nodes) == 1 || j.opaqueBefore(n) != nil {
+	if id.GroupKind.Kind == "Secret" || id.GroupKind == cluster.CRDKind || isGuess || n.given || len(j.nodes) == 1 {
 		return true
 	}
 	// An operator may make it for a custom resource that names it.
 	return slices.ContainsFunc(j.final.All(), func(object *cluster.Object) bool {
 		isNear := object.ID.Namespace == id.Namespace || object.ID.Namespace == ""
-		return j.isForOperator(object) && isNear && (object.ID.Name == id.Name || mentions(object.Written.Value["spec"], id.Name))
+		return j.isForOperator(object) && isNear && (object.ID.Name == id.Name || object.Written.Mentions(id.Name, "spec"))
 	})
 }
 
 func (j *judge) isForOperator(object *cluster.Object) bool {
 	group := object.ID.GroupKind.Group
-	explains := func(controller Controller) bool { return controller.Explains(group) }
-	return !catalog.IsBuiltInGroup(group) && !slices.ContainsFunc(j.platform.Controllers, explains)
+	return !catalog.IsBuiltInGroup(group) && !j.isExplained(group)
 }
 
-func mentions(value any, name string) bool {
-	switch value := value.(type) {
-	case []any:
-		return slices.ContainsFunc(value, func(item any) bool { return mentions(item, name) })
-	case map[string]any:
-		for _, item := range value {
-			if mentions(item, name) {
-				return true
-			}
-		}
-	}
-	text, _ := value.(string)
-	return text == name
-}
-
-// opaqueBefore returns a unit whose objects are not known and that may be applied before this one, or nil.
-func (j *judge) opaqueBefore(n *node) *node {
-	for _, other := range j.order {
-		if other != n && other.outcome.IsOpaque() && !other.later && !other.predecessors(inferred)[n] {
-			return other
-		}
-	}
-	return nil
+func (j *judge) isExplained(group string) bool {
+	return slices.ContainsFunc(j.platform.Controllers, func(controller Controller) bool { return controller.Explains(group) })
 }
 
 // kustomize ends the names of what it generates with a hash of the content.

@@ -37,6 +37,7 @@ func (p Platform) Upgrade(ctx context.Context, old, fresh *Installation) (findin
 	result := j.summary()
 	result.Graph = nil
 	result.Notes = nil
+	fresh.judge.uncheckedUpgrades(old.judge.schedule, &result)
 	return result, nil
 }
 

@@ -33,6 +33,7 @@ func (d *deployment) applyRendering(ctx context.Context) {
 	d.runHooks(ctx, post)
 	d.checkOtherHooks(ctx, pre, post, helmrelease.HookPreInstall, helmrelease.HookPostInstall)
 	d.checkUnappliedCRDs(pre, post)
+	d.checkUnknownHooks()
 	d.checkFolderChanges()
 	d.cluster.Remember(d.release.ID(), manifestsOf(d.rendering.Manifest()))
 }
@@ -72,6 +73,7 @@ func (d *deployment) write(object *helm.Object) cluster.Write {
 			Reencodes:    d.action.PostRender && isTracked,
 			Release:      d.release.settings.Name,
 			Unrepeatable: d.isUpgrade() && d.release.chart.IsUnrepeatable(),
+			IsCertain:    d.release.chart.Certainty(object),
 		},
 	}
 	if isTracked {

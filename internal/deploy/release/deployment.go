@@ -12,6 +12,7 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm"
+	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/sandbox"
 )
 
@@ -85,7 +86,12 @@ func (d *deployment) check(ctx context.Context) deploy.Outcome {
 		result.Report(chart.CheckIgnoredFiles()...)
 	}
 	for _, address := range chart.RemoteSchemas {
-		d.note(finding.Unchecked, "the values that its schema checks by "+address+", which is not fetched")
+		what := "the values that its schema checks by " + address
+		if d.cluster.Options().ReportsUnchecked {
+			result.Report(chart.Finding(rules.UncheckedObject, what+" are not checked", "run: crdgate fetch").Because(address))
+		} else {
+			d.note(finding.Unchecked, what+", which crdgate fetch brings")
+		}
 	}
 	result.Counts = d.applier.Counts()
 	result.Charts = 1

@@ -10,8 +10,10 @@ import (
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/suggest"
 )
 
 // deletes reports whether Helm deletes a hook's object at a moment. It never deletes a CRD.
@@ -96,5 +98,20 @@ func onlyWhenRun(findings []finding.Finding, event helmrelease.HookEvent) {
 			found.Circumstances.Hook = string(event)
 			findings[i] = found.AsWarning()
 		}
+	}
+}
+
+// checkUnknownHooks leaves CRDs to checkUnappliedCRDs.
+func (d *deployment) checkUnknownHooks() {
+	for _, object := range d.rendering.Objects {
+		path := manifest.Keys("metadata", "annotations", helmrelease.HookAnnotation)
+		if object.Role != helm.InUnknownHook || object.IsCRD() || object.IsMarked(manifest.Unknown, path) {
+			continue
+		}
+		written := object.Annotations()[helmrelease.HookAnnotation]
+		message := fmt.Sprintf("Helm does not know the hook %q, and skips this %s without a word", written, object.Kind())
+		events := []string{"pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-delete", "post-delete",
+			"pre-rollback", "post-rollback", "test"}
+		d.outcome.Result.Report(object.Finding(rules.UnknownHook, path, message, suggest.Choices(written, "events", events)))
 	}
 }

@@ -27,6 +27,11 @@ func (inPlatform) lacksKind(d *deployment, object *helm.Object) bool {
 }
 
 func (inPlatform) lacksObject(d *deployment, object *helm.Object, required cluster.Requirement, _ string) {
+	isCertain := d.release.chart.Certainty(object)
+	isOwnNamespace := required.ID == cluster.ID{GroupKind: cluster.NamespaceKind, Name: d.release.settings.Namespace}
+	if isCertain != nil && !isCertain(required.Path) && !isOwnNamespace {
+		return
+	}
 	d.need(deploy.Need{Object: required.ID, Effect: deploy.FailsPermanently, Place: deploy.At(object.Object, required.Path)})
 }
 
@@ -48,7 +53,12 @@ func (inPlatform) conclude(ctx context.Context, d *deployment, err error) {
 			d.outcome.Differs = d.comparer()
 		}
 		if len(d.rendering.Problems()) > 0 {
-			d.outcome.Add(deploy.Refused())
+			d.outcome.Lacks(deploy.Failed, "")
+		}
+		for _, document := range d.rendering.Documents {
+			if document.IsUnknown {
+				d.outcome.Lacks(deploy.UnknownValues, "without them, "+document.Template+" gives no valid YAML")
+			}
 		}
 		return
 	}
@@ -56,12 +66,19 @@ func (inPlatform) conclude(ctx context.Context, d *deployment, err error) {
 	if !sandbox.IsPastLimit(err) {
 		d.outcome.Needs = d.unansweredQuestions(deploy.CannotRender)
 	}
-	switch chart := d.release.chart; {
-	case analyze.MayRenderLater(ctx, chart, d.rendering, d.before, err):
-		last := d.rendering.Missed[len(d.rendering.Missed)-1]
-		d.leaveUnchecked(deploy.NeedsLookup, last.String())
+	chart := d.release.chart
+	switch obstacle := analyze.FindObstacle(ctx, chart, d.rendering, d.before, err); {
+	case obstacle != nil:
+		d.outcome.Add(deploy.Unchecked(deploy.NeedsLookup, obstacle.Lookup.String()))
+		// Its need is the last of those for lookups.
+		need := &d.outcome.Needs[len(d.rendering.Missed)-1]
+		isCertain := obstacle.IsCertain && !helm.IsFromUnknown(err)
+		need.IsOwn = isCertain && obstacle.IsOwn
+		need.Optional = !need.IsOwn && (!isCertain || need.Object.GroupKind.Kind != "ConfigMap" || need.Object.Name == "")
+	case helm.IsFromUnknown(err):
+		d.outcome.Add(deploy.Unchecked(deploy.UnknownValues, "without them, "+helm.OneLine(err)))
 	case d.release.settings.ValuesAreAssumed && helm.IsRefusal(err):
-		d.leaveUnchecked(deploy.NeedsValues, helm.OneLine(err))
+		d.outcome.Add(deploy.Unchecked(deploy.NeedsValues, helm.OneLine(err)))
 	default:
 		d.outcome.Add(deploy.Refused(chart.Failure(err, d.rendering)))
 	}
@@ -69,10 +86,6 @@ func (inPlatform) conclude(ctx context.Context, d *deployment, err error) {
 
 func (d *deployment) need(needs ...deploy.Need) {
 	d.outcome.Needs = append(d.outcome.Needs, needs...)
-}
-
-func (d *deployment) leaveUnchecked(cause deploy.GapCause, subject string) {
-	d.outcome.Gaps = append(d.outcome.Gaps, deploy.Gap{Cause: cause, Subject: subject, File: d.release.place.Name})
 }
 
 // unansweredQuestions returns a need for each lookup that found nothing, and each API that a template tests for in vain.

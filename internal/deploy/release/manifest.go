@@ -17,7 +17,7 @@ import (
 func (d *deployment) applyManifest(ctx context.Context, tracked []*helm.Object) {
 	firsts := map[cluster.ID]*helm.Object{}
 	d.apply(ctx, tracked, nil, func(object *helm.Object, answer cluster.Answer) {
-		if first := firsts[answer.ID]; first == nil || answer.ID.Name == "" {
+		if first := firsts[answer.ID]; first == nil || answer.ID.Name == "" || object.HasUnknownID() {
 			firsts[answer.ID] = object
 		} else {
 			d.reportTwice(first, object, answer.Previous)
@@ -71,12 +71,13 @@ func firstLoss(path manifest.Path, before, after any) (manifest.Path, bool) {
 	return path, before != nil && !reflect.DeepEqual(before, after)
 }
 
-// checkPostRendering covers the repeated keys that Helm takes, and the YAML reader of Flux's post-renderer does not.
+// checkPostRendering covers what the YAML reader of Flux's post-renderer takes otherwise than Helm's.
 func (d *deployment) checkPostRendering() {
 	if !d.action.PostRender {
 		return
 	}
 	for _, object := range d.rendering.Manifest() {
 		d.outcome.Result.Report(rules.RepeatedKeys(object.Object, "Flux's post-renderer refuses that, on every retry")...)
+		d.outcome.Result.Report(rules.RewrittenDates(object.Object, "Flux's post-renderer")...)
 	}
 }

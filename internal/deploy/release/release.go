@@ -101,7 +101,8 @@ func (r *Release) load(ctx context.Context, env deploy.Env) (err error) {
 	if err != nil {
 		return err
 	}
-	if r.chart, r.resolveErr = r.loaded.Resolve(ctx, env.Files, r.settings.Values, env.Profile.KubeVersion); r.resolveErr == nil {
+	inputs := helm.Inputs{Files: env.Files, Fetched: env.Fetched}
+	if r.chart, r.resolveErr = r.loaded.Resolve(ctx, inputs, r.settings.Values, env.Profile.KubeVersion); r.resolveErr == nil {
 		r.crdsFolder, r.folderProblems = r.chart.CRDsFolder()
 	}
 	return nil

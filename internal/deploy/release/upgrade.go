@@ -21,7 +21,7 @@ func (d *deployment) checkNextUpgrade(ctx context.Context) {
 			d.outcome.Result.Report(found)
 		}
 		d.outcome.Result.Notes = append(d.outcome.Result.Notes, next.outcome.Result.Notes...)
-	case next.rendering.LooksUp() && !sandbox.IsPastLimit(err) || helm.IsRefusal(err):
+	case next.rendering.LooksUp() && !sandbox.IsPastLimit(err) || helm.IsRefusal(err) || helm.IsFromUnknown(err):
 		// A lookup may find more in a real cluster, and "required" or "fail" may ask for other values on an upgrade.
 		d.note(finding.Inconclusive, "its own next upgrade does not render offline: "+helm.OneLine(err))
 	default:

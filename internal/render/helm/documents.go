@@ -25,6 +25,8 @@ type Document struct {
 	Objects []*Object
 	// Problems say why Helm cannot read it.
 	Problems []finding.Finding
+	// IsUnknown is set if it cannot be read with stand-ins for its unknown values.
+	IsUnknown bool
 
 	// Template is the name of the one that gave it.
 	Template string
@@ -55,15 +57,18 @@ func (d decoded) split(template *Template, output output) (documents []*Document
 	place := template.file.place
 	rendered := &manifest.File{Name: place.Name, Revision: place.Revision, Text: output.text, Rendered: true}
 	pieces := worker.Pieces(output.text)
-	twins := output.twinPieces(pieces)
+	twins := output.twinPieces(pieces, output.twin)
+	unknownTwins := output.twinPieces(pieces, output.unknownTwin)
 	for i, piece := range rendered.Parts(pieces) {
 		key := documentKey{template.Name, piece.Text}
-		switch {
-		case d.documents[key] != nil:
-		case piece.Text == twins[i]:
-			d.documents[key] = readDocument(template.Name, cmp.Or(d.sourceOf(template, piece.Text), piece))
-		default:
-			d.documents[key] = output.secrets.readDocument(template.Name, cmp.Or(d.sourceOf(template, piece.Text), piece), twins[i])
+		if d.documents[key] == nil {
+			source := cmp.Or(d.sourceOf(template, piece.Text), piece)
+			if piece.Text == twins[i] {
+				d.documents[key] = readDocument(template.Name, source)
+			} else {
+				d.documents[key] = output.secrets.readDocument(template.Name, source, twins[i])
+			}
+			d.documents[key].markUnknown(piece.Text, unknownTwins[i])
 		}
 		documents = append(documents, d.documents[key])
 	}

@@ -64,7 +64,7 @@ func (r *Resolved) readIgnored() (ignored []chartFile) {
 			return true
 		}
 		relative, _ := filepath.Rel(r.Place.Path, name) // The walk starts there.
-		if data, err := r.reader.ReadFile(name); err == nil {
+		if data, err := r.inputs.Files.ReadFile(name); err == nil {
 			ignored = append(ignored, chartFile{place: r.Place.Join(relative), data: data})
 		}
 		return true

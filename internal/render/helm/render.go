@@ -105,22 +105,29 @@ func (r *Resolved) Render(ctx context.Context, request Request) (*Rendering, err
 	if err != nil {
 		return rendering, err
 	}
+	if result.IsSchemaError {
+		if result.Error = r.withoutUnknownComplaints(result.Error); result.Error == "" {
+			r.valuesChecked = true
+			return r.Render(ctx, request)
+		}
+	}
 	rendering.LastTemplate = result.LastTemplate
 	rendering.size = result.Size
 	secrets := r.secrecyOf(rendering)
 	twin := secrets.renderTwin(ctx, rendering, result)
-	switch {
-	case result.IsSchemaError:
+	if result.IsSchemaError {
 		return rendering, secrets.concealSchemaError(result.Error, twin.Error)
-	case result.Error != "":
-		return rendering, secrets.conceal(errors.New(result.Error), twin.Error)
+	}
+	unknownTwin := r.renderUnknownTwin(ctx, rendering, result)
+	if result.Error != "" {
+		return rendering, r.blameUnknown(secrets.conceal(errors.New(result.Error), twin.Error), result, unknownTwin)
 	}
 	r.valuesChecked = r.valuesChecked || !request.SkipSchema
 	for _, name := range slices.Sorted(maps.Keys(result.Texts)) {
 		if strings.HasSuffix(name, "NOTES.txt") {
 			continue
 		}
-		output := output{text: result.Texts[name], twin: twin.Texts[name], secrets: secrets}
+		output := output{text: result.Texts[name], twin: twin.Texts[name], unknownTwin: unknownTwin.Texts[name], secrets: secrets}
 		for _, document := range r.decoded.split(r.templates[name], output) {
 			rendering.Documents = append(rendering.Documents, document)
 			rendering.Objects = append(rendering.Objects, document.Objects...)

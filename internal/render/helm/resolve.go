@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -29,7 +30,7 @@ type Resolved struct {
 	input  worker.Input
 	// readsOutside is set once its values schema has referred to a file that is not in the repository.
 	readsOutside bool
-	reader       *source.Reader
+	inputs       Inputs
 	// enabled and disabled are the chart and its subcharts.
 	enabled, disabled []part
 	// templates are by the names that Helm gives them. syntax has them all in order, and then the values that tpl could run.
@@ -66,11 +67,16 @@ func (t *Template) FileName() string {
 	return t.file.place.Name
 }
 
+// Inputs are what a chart may read besides its own files: those that its values schema refers to.
+type Inputs struct {
+	Files *source.Reader
+	// Fetched, if set, returns what has been stored for a URL.
+	Fetched func(url string) (data []byte, found bool)
+}
+
 // Resolve does what helm install does before it renders. kubeVersion is as a server reports it, such as 1.34.2.
-func (c *Chart) Resolve(
-	ctx context.Context, reader *source.Reader, values Values, kubeVersion string,
-) (*Resolved, error) {
-	r := &Resolved{Chart: c, reader: reader, values: values, templates: map[string]*Template{}}
+func (c *Chart) Resolve(ctx context.Context, inputs Inputs, values Values, kubeVersion string) (*Resolved, error) {
+	r := &Resolved{Chart: c, inputs: inputs, values: values, templates: map[string]*Template{}}
 	r.input = inputOf(c.loaded.Digest, values.Given, kubeVersion)
 	outline, err := worker.Resolve.Run(ctx, r.input.Key, r.input, c.answerFiles(), r.answerSchema())
 	if err != nil {
@@ -97,15 +103,27 @@ func inputOf(digest string, values map[string]any, kubeVersion string) worker.In
 	return worker.Input{Digest: digest, Values: values, KubeVersion: kubeVersion, Key: hex.EncodeToString(hash.Sum(nil))}
 }
 
-// answerSchema reads the file that a $ref names.
+// answerSchema reads the file or the URL that a $ref names.
 func (r *Resolved) answerSchema() sandbox.Answer {
 	return worker.AskSchema.AnsweredBy(func(path string) ([]byte, error) {
-		data, err := r.reader.ReadFile(path)
+		if worker.IsWebAddress(path) {
+			return r.fetched(path)
+		}
+		data, err := r.inputs.Files.ReadFile(path)
 		project := cmp.Or(source.RepositoryOf(source.RealPath(r.Place.Name)), ".")
 		isOwn := source.Within(path, r.Place.Path) || source.IsPartOf(path, project)
 		r.readsOutside = r.readsOutside || err == nil && !isOwn
 		return data, err
 	})
+}
+
+func (r *Resolved) fetched(url string) ([]byte, error) {
+	if r.inputs.Fetched != nil {
+		if data, found := r.inputs.Fetched(url); found {
+			return data, nil
+		}
+	}
+	return nil, fs.ErrNotExist
 }
 
 func (r *Resolved) addParts(parts []worker.Part) {

@@ -35,16 +35,7 @@ func (s *secrecy) renderTwin(ctx context.Context, original *Rendering, result wo
 	job.Release.Namespace = cmp.Or(request.TwinNamespace, request.Namespace)
 	job.CheckSchema = result.IsSchemaError
 	job.Measure = false
-	var asked []Lookup
-	lookUp := func(call worker.Lookup) (reply worker.Found, err error) {
-		for _, object := range answerFor(original.answers, lookupOf(call), len(asked)) {
-			reply.Objects = append(reply.Objects, object.Twin(manifest.Secret))
-		}
-		asked = append(asked, lookupOf(call))
-		return reply, nil
-	}
-	// A twin that fails only leaves more to be taken for secret.
-	twin, _ := worker.Render.Run(ctx, job.Key, job, r.answerFiles(), r.answerSchema(), worker.AskLookup.AnsweredBy(lookUp))
+	twin, asked := r.runTwin(ctx, job, original, manifest.Secret)
 	for _, each := range original.answers {
 		if !slices.Contains(asked, each.lookup) {
 			names := []string{each.lookup.Namespace, each.lookup.Name}
@@ -52,6 +43,21 @@ func (s *secrecy) renderTwin(ctx context.Context, original *Rendering, result wo
 		}
 	}
 	return twin
+}
+
+// runTwin answers lookups with the twins of what the original found. A twin that fails only leaves more to be marked.
+func (r *Resolved) runTwin(
+	ctx context.Context, job worker.Request, original *Rendering, kind manifest.MarkKind,
+) (twin worker.Result, asked []Lookup) {
+	lookUp := func(call worker.Lookup) (reply worker.Found, err error) {
+		for _, object := range answerFor(original.answers, lookupOf(call), len(asked)) {
+			reply.Objects = append(reply.Objects, object.Twin(kind))
+		}
+		asked = append(asked, lookupOf(call))
+		return reply, nil
+	}
+	twin, _ = worker.Render.Run(ctx, job.Key, job, r.answerFiles(), r.answerSchema(), worker.AskLookup.AnsweredBy(lookUp))
+	return twin, asked
 }
 
 // answerFor returns what the original render found for a twin's lookup, whose name may derive from a secret.
@@ -65,18 +71,18 @@ func answerFor(answers []answer, l Lookup, turn int) []*manifest.Object {
 	return nil
 }
 
-// output is what one template gave, in a render and in its twin.
+// output is what one template gave, in a render and in its twins for secret and for unknown values.
 type output struct {
-	text, twin string
-	secrets    *secrecy
+	text, twin, unknownTwin string
+	secrets                 *secrecy
 }
 
 // twinPieces returns the counterpart of each document of the output, or "" where it has none.
-func (o output) twinPieces(pieces []string) []string {
-	if o.text == o.twin {
+func (o output) twinPieces(pieces []string, twin string) []string {
+	if o.text == twin {
 		return pieces
 	}
-	twins := worker.Pieces(o.twin)
+	twins := worker.Pieces(twin)
 	if len(twins) == len(pieces) {
 		return twins
 	}
@@ -102,13 +108,8 @@ func (s *secrecy) readDocument(template string, source *manifest.Document, twinT
 		}
 	}
 	document := readDocument(template, source)
-	twins, _ := (&manifest.File{Text: twinText}).Objects() // One that does not parse shares nothing.
 	for i, object := range document.Objects {
-		var twin map[string]any
-		if len(twins) == len(document.Objects) {
-			twin = twins[i].Value
-		}
-		object.Marks = manifest.Differences(object.Value, twin, manifest.Secret, s.isPublicText)
+		object.Marks = manifest.Differences(object.Value, document.twinValue(i, twinText), manifest.Secret, s.isPublicText)
 	}
 	return document
 }

@@ -24,6 +24,10 @@ type Values struct {
 	Given map[string]any
 	// Twin has others in the place of the secret ones, or is nil if there are none.
 	Twin map[string]any
+	// UnknownTwin is the same for the values that are not known.
+	UnknownTwin map[string]any
+	// Certain is set if a source that is not known may add or change any value but these.
+	Certain map[string]any
 }
 
 // MergeValues merges values as Helm does, except that it fetches no URL. Those of a file that a link brings from outside

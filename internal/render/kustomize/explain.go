@@ -25,7 +25,11 @@ func (s *survey) explain(ctx context.Context, err error) []finding.Finding {
 	ctx = sandbox.SharingTime(ctx)
 	findings := slices.Clone(s.suspects)
 	for _, file := range s.resources {
-		findings = append(findings, s.explainResource(ctx, file)...)
+		own := s.explainResource(ctx, file)
+		if len(own) > 0 {
+			s.broken = append(s.broken, file.path)
+		}
+		findings = append(findings, own...)
 	}
 	if len(findings) > 0 {
 		return findings

@@ -16,8 +16,6 @@ import (
 type input struct {
 	manifest.Spot
 	isGenerator bool
-	// isEncrypted is set for a generator that reads a file which SOPS has encrypted.
-	isEncrypted bool
 	kind        string
 	// names are all that it has on the way through the layers, and namespace the last that it is put in.
 	names     []string
@@ -78,7 +76,6 @@ func (s *survey) readGenerator(l layer, kind string, at manifest.Path, arguments
 		if !bytes.Contains(data, []byte("ENC[AES256_GCM,")) {
 			continue
 		}
-		in.isEncrypted = true
 		if slices.Contains(arguments.EnvSources, name) {
 			// Decrypting takes out what SOPS has added, which would be keys that two such files share.
 			variables := slices.DeleteFunc(encryptedVariable.FindAll(data, -1), func(line []byte) bool {

@@ -9,11 +9,13 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/sandbox"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 )
 
@@ -26,22 +28,33 @@ type Request struct {
 	Variables Variables
 	// Strict makes a variable without a value a finding.
 	Strict bool
-	// WithoutRemote leaves out the remote bases, and builds the rest.
-	WithoutRemote bool
+	// Remote, if set, returns the files of a remote entry and its path among them, or nil if they are not to be had.
+	Remote func(address string) (files *artifact.Artifact, within string)
+	// IsHidden, if set, reports whether a path that the source lacks lies in a part of it whose files are not known.
+	IsHidden func(path string) bool
 }
 
-// Output is what a build gives.
+// Output is what a build gives. What cannot be built is left out, so that it hides no more than its own objects.
 type Output struct {
 	Objects  []*manifest.Object
 	Findings []finding.Finding
-	// Failed is set when there are no objects because of an error among the findings, of Remote, or of Err.
+	// Skipped are the files that look like manifests, and that Flux does not apply.
+	Skipped []finding.Skip
+	// Failed is set if nothing could be built, because of an error among the findings, of Remote, of Hidden or of Err.
 	Failed bool
-	// Remote are the remote bases and files, without credentials. They are never fetched.
-	Remote []string
-	// Missing are the paths that a build which failed did not find in the source.
-	Missing []string
+	// IsPartial is set if some objects are missing because of an error among the findings.
+	IsPartial bool
+	// Remote are the remote entries that were not to be had, without credentials, and Hidden the paths that were not.
+	Remote, Hidden []string
+	// UsesPlugins is set if a kustomization asks for charts or programs, which kustomize runs only when it is told to.
+	UsesPlugins bool
 	// Err is set if the build could not be tried, through no fault of the files.
 	Err error
+}
+
+// IsComplete reports whether the objects are all that a real build would give.
+func (o Output) IsComplete() bool {
+	return !o.Failed && !o.IsPartial && len(o.Remote)+len(o.Hidden) == 0
 }
 
 func failure(findings ...finding.Finding) Output {
@@ -50,38 +63,96 @@ func failure(findings ...finding.Finding) Output {
 
 // Build builds a folder. It is safe for concurrent use.
 func Build(ctx context.Context, request Request) Output {
-	s := newSurvey(ctx, request.Source)
-	s.flux = manifest.Spot{Object: request.Flux, Path: manifest.Keys("spec")}
-	s.folder = path.Join(".", path.Clean("/"+request.Path))
-	s.withoutRemote = request.WithoutRemote
-	if !request.Source.IsDir(s.folder) {
-		message := fmt.Sprintf("the source has no folder %q", request.Path)
-		output := failure(s.atPath(message, missingHint).Because("path"))
-		output.Missing = []string{s.folder}
-		return output
+	b := &build{request: request, repairs: newRepairs(), cache: map[string]*file{}}
+	output := b.run(ctx)
+	output.Findings = finding.Sorted(append(output.Findings, b.findings...))
+	output.UsesPlugins = b.usesPlugins
+	output.IsPartial = output.IsPartial || b.isPartial
+	output.Remote = slices.Compact(slices.Sorted(slices.Values(b.remote)))
+	output.Hidden = slices.Compact(slices.Sorted(slices.Values(b.hidden)))
+	return output
+}
+
+// build is the attempts at one request.
+type build struct {
+	request Request
+	repairs *repairs
+	cache   map[string]*file
+
+	// These say why the attempts so far have failed.
+	findings               []finding.Finding
+	remote, hidden         []string
+	isPartial, usesPlugins bool
+}
+
+// maxAttempts bounds the repairs of one build.
+const maxAttempts = 100
+
+func (b *build) run(ctx context.Context) Output {
+	variables := newVariables(b.request)
+	for attempt := range maxAttempts {
+		if attempt == 1 {
+			ctx = sandbox.SharingTime(ctx)
+		}
+		s, stopped := b.survey(ctx)
+		if stopped != nil {
+			return *stopped
+		}
+		if len(s.unavailable) > 0 {
+			if !b.repairs.omit(s, s.unavailable...) {
+				break
+			}
+			continue
+		}
+		built, err := s.run(ctx, variables.substitution())
+		if err == nil {
+			return s.finish(built, variables)
+		}
+		if stopped := s.stopped(ctx, err); stopped != nil {
+			b.remote = append(b.remote, s.remote...)
+			if attempt > 0 && len(b.findings)+len(b.remote)+len(b.hidden) > 0 {
+				stopped.Findings = nil // A real build is tried once, and may well be within the limits.
+			}
+			return *stopped
+		}
+		if !b.repair(ctx, s, err) {
+			break
+		}
+	}
+	return Output{Failed: true}
+}
+
+// survey reads the kustomizations with the repairs so far. It returns an output if the build can get no further.
+func (b *build) survey(ctx context.Context) (*survey, *Output) {
+	s := newSurvey(ctx, b.request.Source)
+	s.request = b.request
+	s.repairs = b.repairs
+	s.cache = b.cache
+	s.flux = manifest.Spot{Object: b.request.Flux, Path: manifest.Keys("spec")}
+	s.folder = path.Join(".", path.Clean("/"+b.request.Path))
+	if !b.request.Source.IsDir(s.folder) {
+		if s.isHidden(s.folder) {
+			b.hidden = append(b.hidden, s.folder)
+			return nil, &Output{Failed: true}
+		}
+		message := fmt.Sprintf("the source has no folder %q", b.request.Path)
+		return nil, new(failure(s.atPath(message, s.missingHint(s.folder)).Because("path")))
 	}
 	switch err := s.readRoot(ctx); {
 	case err != nil:
-		return Output{Failed: true, Err: err}
+		return nil, &Output{Failed: true, Err: err}
 	case len(s.refusals) > 0:
-		return failure(s.refusals...)
-	case len(s.remote) > 0:
-		return Output{Failed: true, Remote: s.remote}
+		return nil, new(failure(s.refusals...))
 	}
-	variables := newVariables(request)
-	built, failed := s.run(ctx, variables.substitution())
-	if failed != nil {
-		return *failed
-	}
-	return s.finish(built, variables)
+	b.remote = append(b.remote, s.remote...)
+	b.hidden = append(b.hidden, s.hidden...)
+	b.usesPlugins = b.usesPlugins || s.usesPlugins
+	return s, nil
 }
 
 // finish does what kustomize-controller does between the build and the apply.
 func (s *survey) finish(built []worker.Built, variables variables) Output {
-	output := Output{Findings: variables.checkNames()}
-	if len(output.Findings) > 0 {
-		return failure(output.Findings...)
-	}
+	output := Output{Findings: variables.checkNames(), Skipped: s.skipped}
 	common := s.flux.Key("commonMetadata")
 	s.addMetadata(0, common.Key("labels"), common.Key("annotations"))
 	taints := s.taints()
@@ -90,17 +161,13 @@ func (s *survey) finish(built []worker.Built, variables variables) Output {
 		if object.APIVersion() == "" {
 			missing := object.Finding(rules.KustomizeBuild, nil, "the object has no apiVersion", "add it")
 			output.Findings = append(output.Findings, missing.Because("apiVersion"))
+			output.IsPartial = true
+			continue
 		}
+		output.Findings = append(output.Findings, rules.RewrittenDates(object, "kustomize")...)
 		output.Findings = append(output.Findings, variables.substitute(built[i], object, origin)...)
-		object.Value = withCommonMetadata(object.Value, common)
-		object.Marks = append(object.Marks, commonMarks(common)...)
-		if origin.input.isEncrypted && s.flux.Key("decryption").Value() != nil {
-			object.Value["sops"] = map[string]any{}
-		}
+		AddCommonMetadata(object, common)
 		output.Objects = append(output.Objects, object)
-	}
-	if finding.HasError(output.Findings) {
-		return failure(output.Findings...)
 	}
 	return output
 }

@@ -23,7 +23,7 @@ func PostRender(
 	rendered := slices.Clone(objects)
 	for _, renderer := range spec.Key("postRenderers").Items() {
 		var findings []finding.Finding
-		rendered, findings = postRender(ctx, rendered, renderer.Key("kustomize"))
+		rendered, findings = Patch(ctx, rendered, renderer.Key("kustomize"))
 		if len(findings) > 0 {
 			return objects, findings
 		}
@@ -65,7 +65,8 @@ func changed(from *origin, taints []manifest.Taint) *manifest.Object {
 	return from.object(taints)
 }
 
-func postRender(
+// Patch applies the patches and the images beneath a spot. Its results are those of PostRender.
+func Patch(
 	ctx context.Context, objects []*manifest.Object, settings manifest.Spot,
 ) ([]*manifest.Object, []finding.Finding) {
 	if len(settings.Key("patches").Items())+len(settings.Key("images").Items()) == 0 {
@@ -80,9 +81,12 @@ func postRender(
 	if err := s.writeInputs(); err != nil {
 		return nil, s.explain(ctx, err)
 	}
-	built, failed := s.run(ctx, nil)
-	if failed != nil {
-		return objects, failed.Findings
+	built, err := s.run(ctx, nil)
+	if err != nil {
+		if stopped := s.stopped(ctx, err); stopped != nil {
+			return objects, stopped.Findings
+		}
+		return objects, finding.Sorted(s.explain(ctx, err))
 	}
 	rendered := make([]*manifest.Object, len(objects))
 	for _, from := range s.originsOf(built) {

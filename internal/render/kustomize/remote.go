@@ -1,6 +1,12 @@
 package kustomize
 
 import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path"
+	"path/filepath"
+
 	"net/url"
 	"regexp"
 	"slices"
@@ -8,7 +14,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/yaml"
 )
 
 // isURL reports whether kustomize would download a path that it loads.
@@ -23,17 +28,40 @@ func isRemoteBase(name string) bool {
 	return strings.HasPrefix(strings.ToLower(name), "git::") || new(resource.Origin).Append(name).Repo != "" || isURL(name)
 }
 
-// leaveOutRemote lays a kustomization without its remote bases over the one in a file.
-func (s *survey) leaveOutRemote(l *layer, file string) {
-	if !s.withoutRemote {
-		return
+// mountRemote lays the remote entries of a layer that are to be had into the source, and has the layer name them there.
+// It reports whether there are any.
+func (s *survey) mountRemote(l *layer) (isChanged bool) {
+	if s.request.Remote == nil {
+		return false
 	}
-	l.parsed.FixKustomization()
-	if slices.ContainsFunc(slices.Concat(l.parsed.Resources, l.parsed.Components), isRemoteBase) {
-		l.parsed.Resources = slices.DeleteFunc(l.parsed.Resources, isRemoteBase)
-		l.parsed.Components = slices.DeleteFunc(l.parsed.Components, isRemoteBase)
-		s.files.overlay[file], _ = yaml.Marshal(l.parsed) // It has just been decoded.
+	k := l.parsed
+	for _, name := range slices.Concat(k.Resources, k.Components, k.Generators, k.Transformers, k.Validators, loadedFiles(k)) {
+		if isInline(name) || !isRemoteBase(name) {
+			continue
+		}
+		files, within := s.request.Remote(name)
+		if files == nil {
+			continue
+		}
+		at := fmt.Sprintf(".remote/%.8x", sha256.Sum256([]byte(name)))
+		s.files.source, _ = s.files.source.Mount(at, files, "")   // A root is always there.
+		local, _ := filepath.Rel(l.folder, path.Join(at, within)) // Both start at the root.
+		l.parsed = renamed(l.parsed, name, filepath.ToSlash(local))
+		isChanged = true
 	}
+	return isChanged
+}
+
+// renamed replaces a path wherever it stands, also after the key of a generator's file.
+func renamed(k types.Kustomization, old, replacement string) (changed types.Kustomization) {
+	encode := func(value any) string {
+		text, _ := json.Marshal(value) // It has just been decoded.
+		return string(text)
+	}
+	from, to := encode(old), encode(replacement)
+	text := strings.NewReplacer(from, to, "="+from[1:], "="+to[1:]).Replace(encode(k))
+	_ = json.Unmarshal([]byte(text), &changed) // Only strings have changed.
+	return changed
 }
 
 var (
@@ -82,6 +110,10 @@ func (s *survey) readPlugin(l layer, entry string) {
 		return
 	}
 	inputs, edits := len(s.inputs), len(s.edits)
+	unavailable := len(s.unavailable)
 	s.readResource(l, entry)
+	if len(s.unavailable) > unavailable {
+		s.unavailable = append(s.unavailable, l.owner) // It may change any object.
+	}
 	s.inputs, s.edits = s.inputs[:inputs], s.edits[:edits]
 }

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/api/konfig"
 
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/scratch"
@@ -51,7 +53,11 @@ func (s *survey) readRoot(ctx context.Context) error {
 		return nil
 	}
 	s.files.overlay[path.Join(s.folder, name)] = data
-	s.leaveOutRemote(&root, path.Join(s.folder, name))
+	if !isWritten && s.flux.Object != nil {
+		s.skipUnlisted(s.folder)
+	}
+	root.file = path.Join(s.folder, name)
+	root.owner = s.folder
 	s.readLayer(root, 0)
 	return nil
 }
@@ -96,6 +102,30 @@ func (s *survey) emptyManifests() (map[string][]byte, error) {
 		}
 	}
 	return contents, err
+}
+
+// skipUnlisted names what a person may expect Flux to apply of a folder that has no kustomization, and Flux does not.
+func (s *survey) skipUnlisted(folder string) {
+	source := s.files.source
+	for _, omission := range source.LeftOut(folder) {
+		if slices.Contains([]string{".yaml", ".yml", ""}, path.Ext(omission.Path)) {
+			reason := "Flux does not get it: " + omission.Reason
+			s.skipped = append(s.skipped, finding.Skip{File: source.PlaceOf(omission.Path).Name, Reason: reason})
+		}
+	}
+	for _, name := range source.Names(folder) {
+		location := path.Join(folder, name)
+		if path.Ext(name) == ".json" {
+			if data, _ := s.files.read(location); bytes.Contains(data, []byte(`"apiVersion"`)) {
+				const reason = "Flux applies only .yaml and .yml files of a folder that has no kustomization"
+				s.skipped = append(s.skipped, finding.Skip{File: source.PlaceOf(location).Name, Reason: reason})
+			}
+		} else if source.IsDir(location) {
+			if _, isListed := s.kustomizationIn(location); !isListed {
+				s.skipUnlisted(location)
+			}
+		}
+	}
 }
 
 // settings returns the Flux object as the generator reads it from the API server: without nulls and empty strings.

@@ -15,29 +15,34 @@ import (
 	"github.com/cozystack/crdgate/internal/sandbox"
 )
 
-// run has the worker build the surveyed folder. If that gives no objects, it returns the output that says why.
-func (s *survey) run(ctx context.Context, substitution *worker.Substitution) ([]worker.Built, *Output) {
+// run has the worker build the surveyed folder.
+func (s *survey) run(ctx context.Context, substitution *worker.Substitution) ([]worker.Built, error) {
 	request := worker.Request{Folder: s.folder, Substitution: substitution}
 	result, err := worker.Build.Run(ctx, s.keyOf(request), request, s.files.answers()...)
-	if err == nil && result.Error != "" {
-		err = errors.New(result.Error)
-	}
-	var output Output
-	switch stopped, isLimit := errors.AsType[*sandbox.LimitError](err); {
-	case err == nil:
-		return result.Objects, nil
-	case ctx.Err() != nil:
-		output = Output{Failed: true, Err: context.Cause(ctx)}
-	case isLimit:
-		output = failure(s.reportLimit(stopped))
+	switch {
 	case result.Address != "":
 		s.addRemote(result.Address)
-		output = Output{Failed: true, Remote: s.remote}
-	default:
-		output = failure(s.explain(ctx, err)...)
-		output.Missing = s.missing
+		return nil, errNeedsNetwork
+	case err == nil && result.Error != "":
+		return nil, errors.New(result.Error)
 	}
-	return nil, &output
+	return result.Objects, err
+}
+
+// errNeedsNetwork is for a URL in a place that the survey does not read, such as the configuration of a plugin.
+var errNeedsNetwork = errors.New("the build needs the network")
+
+// stopped returns the output for an error of run that is none of kustomize's own, or nil.
+func (s *survey) stopped(ctx context.Context, err error) *Output {
+	switch limit, isLimit := errors.AsType[*sandbox.LimitError](err); {
+	case ctx.Err() != nil:
+		return &Output{Failed: true, Err: context.Cause(ctx)}
+	case isLimit:
+		return new(failure(s.reportLimit(limit)))
+	case errors.Is(err, errNeedsNetwork):
+		return &Output{Failed: true}
+	}
+	return nil
 }
 
 // keyOf is the same for the builds that read the same files with the same settings.
@@ -61,6 +66,12 @@ func (s *survey) reportLimit(stopped *sandbox.LimitError) finding.Finding {
 	found := s.atPath("the build was stopped: "+stopped.Error(), hint)
 	found.Rule = rules.RenderLimit.Name
 	return found.Because(string(stopped.Limit))
+}
+
+// AddCommonMetadata gives an object the labels and annotations of a commonMetadata.
+func AddCommonMetadata(object *manifest.Object, common manifest.Spot) {
+	object.Value = withCommonMetadata(object.Value, common)
+	object.Marks = append(object.Marks, commonMarks(common)...)
 }
 
 // withCommonMetadata returns an object's value with the labels and annotations of a commonMetadata, which win over its own.

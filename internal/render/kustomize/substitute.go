@@ -28,11 +28,11 @@ type variables struct {
 	strict    bool
 }
 
-// Variables are all that a postBuild has. With none, and no Unknown, nothing is substituted, as in Flux.
+// Variables are all that a postBuild has. With none, and unless they are open, nothing is substituted, as in Flux.
 type Variables struct {
 	Values map[string]string
-	// Unknown, if it is not "", is the value of a variable that is not set and has no default.
-	Unknown string
+	// IsOpen is set if any other variable may have a value, from a source that is not known.
+	IsOpen bool
 	// Twins has, for each kind of mark, other values for the variables that are so marked.
 	Twins map[manifest.MarkKind]map[string]string
 }
@@ -45,18 +45,29 @@ func newVariables(request Request) variables {
 	return variables{Variables: request.Variables, postBuild: postBuild, strict: request.Strict}
 }
 
+func (v Variables) areUsed() bool {
+	return len(v.Values) > 0 || v.IsOpen
+}
+
 // substitution returns nil if Flux substitutes nothing.
 func (v variables) substitution() *worker.Substitution {
-	if len(v.Values) == 0 && v.Unknown == "" {
+	if !v.areUsed() {
 		return nil
 	}
-	substitution := &worker.Substitution{Variables: worker.Variables{Values: v.Values, Unset: v.Unknown}, Strict: v.strict}
+	given := worker.Variables{Values: map[string]string{}, StandIn: manifest.StandIn}
+	for name, value := range v.Values {
+		if worker.VariableName.MatchString(name) {
+			given.Values[name] = value
+		}
+	}
+	substitution := &worker.Substitution{Variables: given, Strict: v.strict, IsOpen: v.IsOpen}
 	for _, kind := range markKinds {
-		twin := worker.Variables{Values: map[string]string{}, Unset: v.Unknown}
-		maps.Copy(twin.Values, v.Values)
+		twin := given
+		twin.Values = maps.Clone(given.Values)
 		maps.Copy(twin.Values, v.Twins[kind])
 		if kind == manifest.Unknown {
-			twin.Unset = secret.Scramble(v.Unknown)
+			twin.StandIn = secret.Scramble(manifest.StandIn)
+			twin.BeatsDefaults = v.IsOpen
 		}
 		substitution.Twins = append(substitution.Twins, twin)
 	}
@@ -87,10 +98,9 @@ func (v variables) checkNames() (findings []finding.Finding) {
 	return findings
 }
 
-// substitute gives an object the value that the worker has filled in, or reports why there is none.
+// substitute gives an object the value that the worker has filled in. What could not be is reported, and is unknown.
 func (v variables) substitute(built worker.Built, object *manifest.Object, from *origin) (findings []finding.Finding) {
-	isActive := len(v.Values) > 0 || v.Unknown != ""
-	if !isActive && !built.SkipsSubstitution && v.postBuild.Value() != nil {
+	if !v.areUsed() && !built.SkipsSubstitution && v.postBuild.Value() != nil {
 		return reportSkipped(object)
 	}
 	for _, problem := range built.Problems {
@@ -99,6 +109,11 @@ func (v variables) substitute(built worker.Built, object *manifest.Object, from 
 	if len(built.Filled) > 0 {
 		object.Value = built.Filled
 		from.isSubstituted = true
+	} else if len(built.Problems) > 0 {
+		for _, use := range worker.UsesIn(object.Value) {
+			mark := manifest.Mark{Path: use.Path, Kind: manifest.Unknown, InKey: use.Text == use.Path.LastKey()}
+			object.Marks = append(object.Marks, mark)
+		}
 	}
 	for i, twin := range built.Twins {
 		if len(twin) > 0 {

@@ -8,14 +8,14 @@ import (
 
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/yaml"
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/sandbox"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 )
-
-const missingHint = "correct the path; a source has no symbolic links, and nothing that .sourceignore or spec.ignore leaves out"
 
 // maxLayers bounds a build, whose work doubles with each level of kustomizations that include the next one twice.
 const maxLayers = 10_000
@@ -27,7 +27,8 @@ type survey struct {
 	// flux is the spec of the Flux object. Its Object is nil for a plain build.
 	flux manifest.Spot
 
-	withoutRemote bool
+	request Request
+	repairs *repairs
 	// tooMany is the error for more inputs than mostInputs.
 	mostInputs int
 	tooMany    *sandbox.LimitError
@@ -43,10 +44,16 @@ type survey struct {
 
 	// copiesValues is set if a replacement, a var or a transformer may copy out of a Secret.
 	copiesValues bool
+	usesPlugins  bool
 	// generatedSecrets are the values of the secretGenerators.
 	generatedSecrets []string
 
-	remote, missing []string
+	remote, hidden []string
+	// unavailable are the resources that cannot be built without those, and broken the ones that have a suspect.
+	unavailable, broken []string
+	// owners says of each kustomization's folder how it stands in the build.
+	owners  map[string]*owner
+	skipped []finding.Skip
 	// refusals keep kustomize from being run. suspects are reported only if it fails.
 	refusals, suspects []finding.Finding
 }
@@ -55,6 +62,7 @@ func newSurvey(ctx context.Context, source *artifact.Artifact) *survey {
 	return &survey{
 		files:      files{source: source, overlay: map[string][]byte{}},
 		cache:      map[string]*file{},
+		owners:     map[string]*owner{},
 		mostInputs: sandbox.LimitsOf(ctx).Objects,
 		tooMany:    sandbox.Past(ctx, sandbox.Objects),
 	}
@@ -62,7 +70,9 @@ func newSurvey(ctx context.Context, source *artifact.Artifact) *survey {
 
 // layer is one kustomization.
 type layer struct {
-	folder string
+	folder, file string
+	// owner is the folder whose objects it works on: its own or, for a component, that of the kustomization which uses it.
+	owner string
 	// parsed is what kustomize gets. A person wrote it at written and, for the root, at flux. Either may have no Object.
 	parsed        types.Kustomization
 	written, flux manifest.Spot
@@ -103,15 +113,19 @@ func (s *survey) readLayer(l layer, first int) {
 	s.entered = append(s.entered, l.folder)
 	defer func() { s.entered = s.entered[:len(s.entered)-1] }()
 	l.parsed.FixKustomization()
+	isMounted := s.mountRemote(&l)
+	if isRepaired := s.applyRepairs(&l); isRepaired || isMounted {
+		s.files.overlay[l.file], _ = yaml.Marshal(l.parsed) // It has just been decoded.
+	}
 	for _, name := range l.parsed.Resources {
 		s.readResource(l, name)
 	}
 	s.readGenerators(l)
 	for _, name := range l.parsed.Components {
-		if isRemoteBase(name) {
-			s.addRemote(name)
+		if s.isAvailable(l, name) {
+			s.readFolder(l, name, first, l.owner)
 		} else {
-			s.readFolder(l, name, first)
+			s.unavailable = append(s.unavailable, l.owner)
 		}
 	}
 	for _, name := range loadedFiles(l.parsed) {
@@ -124,18 +138,21 @@ func (s *survey) readLayer(l layer, first int) {
 		at := l.written.Key("helmCharts")
 		s.suspects = append(s.suspects, report(at, "Flux does not inflate charts", "deploy the chart with a HelmRelease"))
 	}
+	s.usesPlugins = s.usesPlugins || len(l.parsed.HelmCharts)+len(l.parsed.Generators)+len(l.parsed.Transformers) > 0
 	s.copiesValues = s.copiesValues || mayCopyFromSecret(l.parsed)
 	s.addEdits(l, first)
 }
 
 func (s *survey) readResource(l layer, name string) {
-	if isRemoteBase(name) {
-		s.addRemote(name)
-		return
-	}
 	location := s.locate(l, name)
-	if !s.files.isFile(location) {
-		s.readFolder(l, name, len(s.inputs))
+	switch {
+	case !s.isAvailable(l, name):
+		s.unavailable = append(s.unavailable, location)
+		return
+	case !s.files.isFile(location):
+		s.readFolder(l, name, len(s.inputs), location)
+		return
+	case path.Base(location) == standInFile:
 		return
 	}
 	file := s.read(location)
@@ -151,6 +168,23 @@ func (s *survey) readResource(l layer, name string) {
 	}
 }
 
+// isAvailable notes an entry that is remote or hidden. One that is merely missing counts as available.
+func (s *survey) isAvailable(l layer, name string) bool {
+	switch location := path.Join(l.folder, name); {
+	case isRemoteBase(name):
+		s.addRemote(name)
+	case s.isHidden(location):
+		s.hidden = append(s.hidden, location)
+	default:
+		return true
+	}
+	return false
+}
+
+func (s *survey) isHidden(location string) bool {
+	return s.request.IsHidden != nil && s.request.IsHidden(location) && s.files.kindOf(location) == worker.Absent
+}
+
 // locate returns the path in the source of a name in a layer. It refuses an absolute one, which is never in there.
 func (s *survey) locate(l layer, name string) string {
 	if path.IsAbs(name) {
@@ -159,8 +193,8 @@ func (s *survey) locate(l layer, name string) string {
 	return path.Join(l.folder, name)
 }
 
-func (s *survey) readFolder(parent layer, name string, first int) {
-	l := layer{folder: s.locate(parent, name)}
+func (s *survey) readFolder(parent layer, name string, first int, owner string) {
+	l := layer{folder: s.locate(parent, name), owner: owner}
 	fileName, found := s.kustomizationIn(l.folder)
 	s.layers++
 	switch {
@@ -169,9 +203,11 @@ func (s *survey) readFolder(parent layer, name string, first int) {
 		s.refusals = []finding.Finding{s.atPath(message, "split it").Because("limit")}
 	case !s.files.isFolder(l.folder):
 		s.suspectMissing(parent, name)
+		s.broken = append(s.broken, owner)
 	case !found:
 		message := fmt.Sprintf("the folder %q has no kustomization.yaml", name)
 		s.suspects = append(s.suspects, s.atMention(parent, name, message, "add one, or list the folder's files here"))
+		s.broken = append(s.broken, owner)
 	case slices.Contains(s.entered, l.folder):
 		message := fmt.Sprintf("%q includes this kustomization in turn", name)
 		s.refusals = append(s.refusals, s.atMention(parent, name, message, "move what both need into a third folder"))
@@ -181,7 +217,7 @@ func (s *survey) readFolder(parent layer, name string, first int) {
 		l.written = file.top()
 		// kustomize stops at one that does not parse, and follows nothing in it.
 		if len(s.refusals) == 0 && l.parsed.Unmarshal(file.data) == nil {
-			s.leaveOutRemote(&l, file.path)
+			l.file = file.path
 			s.readLayer(l, first)
 		}
 	}
@@ -191,16 +227,24 @@ func (s *survey) readFolder(parent layer, name string, first int) {
 func (s *survey) readLoaded(l layer, name string) {
 	switch {
 	case name == "":
-	case isURL(name):
-		s.addRemote(name)
+	case (isURL(name) || !isRemoteBase(name)) && !s.isAvailable(l, name):
+		s.unavailable = append(s.unavailable, l.owner)
 	case !s.files.isFile(s.locate(l, name)):
 		s.suspectMissing(l, name)
+		s.broken = append(s.broken, l.owner)
 	}
 }
 
 func (s *survey) suspectMissing(l layer, name string) {
-	s.missing = append(s.missing, path.Join(l.folder, name))
-	s.suspects = append(s.suspects, s.atMention(l, name, fmt.Sprintf("the source has no %q", name), missingHint))
+	message := fmt.Sprintf("the source has no %q", name)
+	s.suspects = append(s.suspects, s.atMention(l, name, message, s.missingHint(path.Join(l.folder, name))))
+}
+
+func (s *survey) missingHint(location string) string {
+	if reason := s.files.source.WhyAbsent(location); reason != "" {
+		return "Flux does not get it: " + reason
+	}
+	return "correct the path; a source has nothing that .sourceignore or spec.ignore leaves out"
 }
 
 func (s *survey) atMention(l layer, name, message, hint string) finding.Finding {

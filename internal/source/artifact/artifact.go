@@ -40,6 +40,8 @@ type entry struct {
 	place source.Place
 	list  func() (map[string]*entry, error)
 	read  func() ([]byte, error)
+	// leftOut is filled by list. It has the names in the folder that a person may expect in the source, with why they are not.
+	leftOut map[string]string
 }
 
 func (e *entry) isFolder() bool {

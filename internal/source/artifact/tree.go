@@ -15,16 +15,22 @@ import (
 	"github.com/cozystack/crdgate/internal/source"
 )
 
-// FromTree returns a folder as source-controller packs a GitRepository whose spec.ignore is ignore.
-// Only regular files are in it: no symbolic link, pipe or device.
-func FromTree(root source.Place, ignore *string) *Artifact {
+// Packing is what a source leaves out of a folder, besides what its .sourceignore files name.
+type Packing struct {
+	// Ignore is the source's spec.ignore.
+	Ignore string
+	// Absent maps the paths that are not in the source at all to the reasons.
+	Absent map[string]string
+}
+
+// FromTree returns a folder as source-controller packs it. Only regular files are in it: no symbolic link, pipe or device.
+func FromTree(root source.Place, rules Packing) *Artifact {
 	p := &packing{
 		vcs:           sourceignore.VCSPatterns(nil),
+		spec:          sourceignore.ReadPatterns(strings.NewReader(rules.Ignore), nil),
 		defaults:      sourceignore.NewMatcher(sourceignore.DefaultPatterns(nil)),
 		hasIgnoreFile: sync.OnceValue(func() bool { return hasIgnoreFile(root) }),
-	}
-	if ignore != nil {
-		p.spec = sourceignore.ReadPatterns(strings.NewReader(*ignore), nil)
+		absent:        rules.Absent,
 	}
 	return &Artifact{root: p.folder(root, nil, nil)}
 }
@@ -35,15 +41,18 @@ type packing struct {
 	// defaults apply only to a repository that has no pattern of its own, in any folder.
 	defaults      gitignore.Matcher
 	hasIgnoreFile func() bool
+	absent        map[string]string
 }
 
 // folder takes the folder's path as domain, and the patterns of the .sourceignore files above it.
 func (p *packing) folder(place source.Place, domain []string, inherited []gitignore.Pattern) *entry {
-	list := func() (map[string]*entry, error) { return p.list(place, domain, inherited) }
-	return &entry{place: place, list: sync.OnceValues(list)}
+	folder := &entry{place: place, leftOut: map[string]string{}}
+	folder.list = sync.OnceValues(func() (map[string]*entry, error) { return p.list(folder, domain, inherited) })
+	return folder
 }
 
-func (p *packing) list(place source.Place, domain []string, inherited []gitignore.Pattern) (map[string]*entry, error) {
+func (p *packing) list(parent *entry, domain []string, inherited []gitignore.Pattern) (map[string]*entry, error) {
+	place := parent.place
 	found, err := os.ReadDir(place.Path)
 	if err != nil {
 		return nil, source.Unreadable(place.String(), err)
@@ -60,7 +69,11 @@ func (p *packing) list(place source.Place, domain []string, inherited []gitignor
 		childPlace := place.Join(name)
 		childPath := slices.Concat(domain, []string{name})
 		ignored := matcher.Match(childPath, each.IsDir()) || p.isIgnoredByDefault(childPath, each.IsDir())
-		switch {
+		switch reason := p.absent[strings.Join(childPath, "/")]; {
+		case reason != "" && !ignored:
+			parent.leftOut[name] = reason
+		case each.Type()&fs.ModeSymlink != 0 && !ignored:
+			parent.leftOut[name] = "it is a symbolic link"
 		case each.Type().IsRegular() && !ignored:
 			children[name] = &entry{place: childPlace, read: func() ([]byte, error) { return readFile(childPlace) }}
 		case each.IsDir() && name != ".git":

@@ -32,10 +32,7 @@ func (t *Tree) gitIn(folder, stdin string, arguments ...string) (string, error) 
 // environment lets git find the repository by itself. A hook is given GIT_DIR alone, with which git would take any
 // folder for the root. Together with GIT_WORK_TREE it is the user's choice, and holds for the main repository.
 func environment(isMain bool) []string {
-	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
-	})
+	variables := slices.DeleteFunc(os.Environ(), source.LocatesRepository)
 	gitDir, workTree := os.Getenv("GIT_DIR"), os.Getenv("GIT_WORK_TREE")
 	if isMain && gitDir != "" && workTree != "" {
 		variables = append(variables, "GIT_DIR="+source.RealPath(gitDir), "GIT_WORK_TREE="+source.RealPath(workTree))

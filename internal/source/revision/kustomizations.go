@@ -2,19 +2,14 @@ package revision
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/cozystack/crdgate/internal/source"
 )
 
-// unpackBuilds unpacks what is needed to build the kustomizations over some files, if any of them has patches.
-// It reports whether that added a file.
+// unpackBuilds unpacks what is needed to build the kustomizations over some files. It reports whether that added a file.
 func (t *Tree) unpackBuilds(files []source.File) (added bool, err error) {
 	var paths []string
 	for _, file := range files {
-		if !slices.ContainsFunc(file.Kustomizations, (*source.Kustomization).HasPatches) {
-			continue
-		}
 		for _, k := range file.Kustomizations {
 			paths = append(paths, k.RealFolder())
 		}

@@ -44,16 +44,26 @@ type blob struct {
 // Open finds where the working tree left a revision, in the repository that holds a path.
 // Close the tree after use.
 func Open(ctx context.Context, revision, inside string) (*Tree, error) {
-	t := &Tree{revision: revision, top: nearestFolder(inside), blobs: map[string]blob{}, unpacked: map[string]bool{}}
-	t.command = func(arguments ...string) *exec.Cmd { return exec.CommandContext(ctx, "git", arguments...) }
-	top, err := t.git("rev-parse", "--show-toplevel")
+	t, err := newTree(ctx, revision, inside)
 	if err != nil {
 		return nil, fmt.Errorf("--base needs %s to be in a git working tree: %w", inside, err)
 	}
-	t.top = source.RealPath(strings.TrimSuffix(top, "\n"))
 	if t.commit, err = t.mergeBase(); err != nil {
 		return nil, err
 	}
+	return t.open()
+}
+
+func newTree(ctx context.Context, revision, inside string) (*Tree, error) {
+	t := &Tree{revision: revision, top: nearestFolder(inside), blobs: map[string]blob{}, unpacked: map[string]bool{}}
+	t.command = func(arguments ...string) *exec.Cmd { return exec.CommandContext(ctx, "git", arguments...) }
+	top, err := t.git("rev-parse", "--show-toplevel")
+	t.top = source.RealPath(strings.TrimSuffix(top, "\n"))
+	return t, err
+}
+
+// open lists the files of the commit, and makes the folder for them.
+func (t *Tree) open() (_ *Tree, err error) {
 	if err := errors.Join(t.list(".", t.commit), t.listSparse()); err != nil {
 		return nil, err
 	}

@@ -53,11 +53,11 @@ type PartFile struct {
 
 // resolved is a chart with the subcharts that its values enable.
 type resolved struct {
-	key           string
-	chart         *helmchart.Chart
-	disabled      []placedChart
-	remoteSchemas []string
-	vocabulary    func() *standin.Vocabulary
+	key        string
+	chart      *helmchart.Chart
+	disabled   []placedChart
+	references *references
+	vocabulary func() *standin.Vocabulary
 }
 
 // lastResolved spares the renders of one release from resolving it again.
@@ -80,12 +80,12 @@ func resolve(input Input) (*resolved, error) {
 	if err := chartutil.ProcessDependencies(root, input.Values); err != nil {
 		return nil, err
 	}
-	r := &resolved{key: input.Key, chart: root}
+	r := &resolved{key: input.Key, chart: root, references: newReferences(all)}
 	enabled := withSubcharts(root, "")
 	isEnabled := map[string]bool{}
 	for _, p := range enabled {
 		isEnabled[p.folder] = true
-		r.remoteSchemas = append(r.remoteSchemas, prepareSchema(p.chart)...)
+		r.references.prepare(p.chart)
 	}
 	r.disabled = slices.DeleteFunc(all, func(p placedChart) bool { return isEnabled[p.folder] })
 	r.vocabulary = sync.OnceValue(func() *standin.Vocabulary { return standin.Learn(syntaxOf(enabled)) })

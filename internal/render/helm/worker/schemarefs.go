@@ -11,51 +11,89 @@ import (
 )
 
 // Helm up to 4.2 follows a $ref in values.schema.json to a file or a URL, and the linked one refuses both.
-// So a reference to a file becomes a URN, which Helm lets its caller resolve, and one to a URL is left unchecked.
+// So such a reference becomes a URN, which Helm lets its caller resolve. One to a URL of which there is no copy is left unchecked.
 const (
 	fileURN    = "urn:crdgate:"
 	schemaBase = "file:///values.schema.json"
 )
 
+// IsWebAddress tells a URL from a path in a question for a schema.
+func IsWebAddress(location string) bool {
+	return strings.HasPrefix(location, "https://") || strings.HasPrefix(location, "http://")
+}
+
+// references finds the schemas that those of one chart refer to.
+type references struct {
+	// bundled are the files of the charts whose schemas have a URL as their $id, under the URLs that they would have.
+	bundled map[string][]byte
+	// redirected are the schemas that have been read, by their paths or URLs.
+	redirected map[string]any
+	// remote are the URLs of which there is no copy.
+	remote []string
+}
+
+func newReferences(charts []placedChart) *references {
+	r := &references{bundled: map[string][]byte{}, redirected: map[string]any{}}
+	for _, p := range charts {
+		var head struct {
+			ID string `json:"$id"`
+		}
+		if !bytes.Contains(p.chart.Schema, []byte(`"$id"`)) || json.Unmarshal(p.chart.Schema, &head) != nil || !IsWebAddress(head.ID) {
+			continue
+		}
+		r.bundled[strings.TrimSuffix(head.ID, "#")] = p.chart.Schema
+		folder := head.ID[:strings.LastIndex(head.ID, "/")+1]
+		for _, file := range p.chart.Files {
+			r.bundled[folder+file.Name] = file.Data
+		}
+	}
+	return r
+}
+
 func resolveFileURN(urn string) (any, error) {
 	escaped, isOurs := strings.CutPrefix(urn, fileURN)
-	path, err := url.QueryUnescape(escaped)
-	if !isOurs || err != nil {
-		return nil, fmt.Errorf("cannot resolve %s", urn)
+	location, err := url.QueryUnescape(escaped)
+	if schema := lastResolved.references.redirected[location]; isOurs && err == nil && schema != nil {
+		return schema, nil
 	}
-	data, err := AskSchema.Ask(path)
+	return nil, fmt.Errorf("cannot resolve %s", urn)
+}
+
+// load reports whether there is a copy of a schema.
+func (r *references) load(location string, address *url.URL) bool {
+	if _, isKnown := r.redirected[location]; isKnown {
+		return true
+	}
+	data, err := AskSchema.Ask(location)
 	if err != nil {
-		return nil, err
+		data = r.bundled[location]
 	}
-	schema, _, err := redirectReferences(data, &url.URL{Scheme: "file", Path: path})
-	return schema, err
+	if err != nil && data == nil {
+		return false
+	}
+	r.redirected[location] = nil                          // It may refer to itself by way of others.
+	r.redirected[location], _ = r.redirect(data, address) // Helm says that one which is no JSON cannot be resolved.
+	return true
 }
 
-func isReadable(path string) bool {
-	_, err := AskSchema.Ask(path)
-	return err == nil
-}
-
-// prepareSchema rewrites a chart's values schema for Helm, and returns the URLs that it will not follow.
-func prepareSchema(chart *helmchart.Chart) (remote []string) {
+// prepare rewrites a chart's values schema for Helm.
+func (r *references) prepare(chart *helmchart.Chart) {
 	if !bytes.Contains(chart.Schema, []byte("$ref")) {
-		return nil
+		return
 	}
 	base, _ := url.Parse(schemaBase) // A constant.
-	schema, remote, err := redirectReferences(chart.Schema, base)
-	if err != nil {
-		return nil // Helm says what is wrong with it.
+	// Helm says what is wrong with one that does not decode.
+	if schema, err := r.redirect(chart.Schema, base); err == nil {
+		chart.Schema, _ = json.Marshal(schema) // It has just been decoded.
 	}
-	chart.Schema, _ = json.Marshal(schema) // It has just been decoded.
-	return remote
 }
 
-// redirectReferences decodes a schema, and returns the URLs of the references that it took out.
-func redirectReferences(data []byte, base *url.URL) (schema any, remote []string, err error) {
+// redirect decodes a schema, with its references changed.
+func (r *references) redirect(data []byte, base *url.URL) (schema any, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	if err := decoder.Decode(&schema); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	// A URL that is the $id of some part of the schema leads there, and not to the network.
 	embedded := map[string]bool{}
@@ -63,16 +101,23 @@ func redirectReferences(data []byte, base *url.URL) (schema any, remote []string
 	eachSchemaNode(schema, base, func(node map[string]any, base *url.URL) {
 		reference, _ := node["$ref"].(string)
 		target, err := base.Parse(reference)
+		if err != nil || embedded[withoutFragment(target)] || target.Host == "json-schema.org" {
+			return
+		}
+		location := withoutFragment(target)
+		isRemote := IsWebAddress(location)
+		if target.Scheme == "file" {
+			location = target.Path
+		}
 		switch {
-		case err != nil || embedded[withoutFragment(target)]:
-		case target.Scheme == "file" && isReadable(target.Path):
-			node["$ref"] = fileURN + url.QueryEscape(target.Path) + "#" + target.EscapedFragment()
-		case (target.Scheme == "http" || target.Scheme == "https") && target.Host != "json-schema.org":
+		case (isRemote || target.Scheme == "file") && r.load(location, target):
+			node["$ref"] = fileURN + url.QueryEscape(location) + "#" + target.EscapedFragment()
+		case isRemote:
 			delete(node, "$ref")
-			remote = append(remote, target.Host+target.Path)
+			r.remote = append(r.remote, target.Host+target.Path)
 		}
 	})
-	return schema, remote, nil
+	return schema, nil
 }
 
 func withoutFragment(address *url.URL) string {

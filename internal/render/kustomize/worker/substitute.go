@@ -27,6 +27,8 @@ type Substitution struct {
 	Variables Variables
 	// Strict makes a variable without a value a problem.
 	Strict bool
+	// IsOpen is set if any variable may have a value that is not known.
+	IsOpen bool
 	// Twins are other values for the same variables, to learn what depends on them.
 	Twins []Variables
 }
@@ -34,13 +36,15 @@ type Substitution struct {
 // Variables are values by their names.
 type Variables struct {
 	Values map[string]string
-	// Unset, if it is not "", is the value of one that is not set and has no default.
-	Unset string
+	// StandIn is the value of one that is not set and has no default, where that is not known to be empty.
+	StandIn string
+	// BeatsDefaults gives the stand-in to those that have a default too.
+	BeatsDefaults bool
 }
 
 // Substituted is an object with its variables filled in.
 type Substituted struct {
-	// Filled is empty if there are problems, or nothing has changed.
+	// Filled is empty if nothing has changed, or there is a problem other than an unset variable.
 	Filled   map[string]any
 	Problems []Problem
 	// Twins has an entry for each twin, which is empty if that gives the same object. One that fails gives it unfilled.
@@ -62,8 +66,9 @@ func skipsSubstitution(built *resource.Resource) bool {
 func (s *Substitution) apply(built *resource.Resource, value map[string]any) (result Substituted) {
 	uses := UsesIn(value)
 	used, problems := s.resolve(s.Variables, uses)
-	if len(problems) > 0 {
-		return Substituted{Problems: problems}
+	result.Problems = problems
+	if slices.ContainsFunc(problems, func(problem Problem) bool { return !VariableName.MatchString(problem.Unset) }) {
+		return result
 	}
 	filled, err := fill(built, used)
 	if err != nil {
@@ -132,9 +137,12 @@ func (s *Substitution) resolve(v Variables, uses []Use) (used map[string]string,
 			problems = append(problems, Problem{Path: each.Path, Syntax: err.Error()})
 		}
 		for _, name := range unset {
-			if (v.Unset != "" || !s.Strict) && VariableName.MatchString(name) {
-				used[name] = v.Unset
+			if s.IsOpen || s.Strict {
+				used[name] = v.StandIn
 			} else {
+				used[name] = ""
+			}
+			if s.Strict && !s.IsOpen || !VariableName.MatchString(name) {
 				problems = append(problems, Problem{Path: each.Path, Unset: name})
 			}
 		}
@@ -152,6 +160,9 @@ func (v Variables) evaluate(text string, used map[string]string) (unset []string
 		var missing []string
 		_, err := template.Execute(func(name string) (string, bool) {
 			value, isSet := v.Values[name]
+			if !isSet && v.BeatsDefaults && VariableName.MatchString(name) {
+				value, isSet = v.StandIn, true
+			}
 			if isSet {
 				used[name] = strings.ReplaceAll(value, "\n", "")
 			} else if !slices.Contains(unset, name) {

@@ -9,7 +9,6 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -18,8 +17,8 @@ import (
 type Sources struct {
 	Inline     map[string]any
 	References []meta.ValuesReference
-	// Data has that of each object which is there, under KIND/NAME, as the server gives it.
-	Data map[string]map[string]any
+	// Data has that of each object which is there, under KIND/NAME, decoded.
+	Data map[string]map[string]string
 }
 
 // Composed is the values, or why there are none.
@@ -66,17 +65,23 @@ func compose(sources Sources) (Composed, error) {
 // reader lets Flux's code get ConfigMaps and Secrets, which is all that it does with a client.
 type reader struct {
 	client.Client
-	data map[string]map[string]any
+	data map[string]map[string]string
 }
 
 func (r reader) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
 	kind := "ConfigMap"
-	if _, isSecret := into.(*corev1.Secret); isSecret {
+	switch into := into.(type) {
+	case *corev1.ConfigMap:
+		into.Data = r.data[kind+"/"+key.Name]
+	case *corev1.Secret:
 		kind = "Secret"
+		into.Data = map[string][]byte{}
+		for name, text := range r.data[kind+"/"+key.Name] {
+			into.Data[name] = []byte(text)
+		}
 	}
-	data, isThere := r.data[kind+"/"+key.Name]
-	if !isThere {
+	if _, isThere := r.data[kind+"/"+key.Name]; !isThere {
 		return apierrors.NewNotFound(schema.GroupResource{Resource: kind}, key.Name)
 	}
-	return runtime.DefaultUnstructuredConverter.FromUnstructured(map[string]any{"data": data}, into)
+	return nil
 }

@@ -1,4 +1,4 @@
-// Package worker runs kustomize, and what Flux does with variables and values, in the sandbox.
+// Package worker runs kustomize, and what Flux does with variables, values and ResourceSets, in the sandbox.
 // kustomize sees only the files that the parent answers for, and runs no plugin.
 package worker
 
@@ -21,6 +21,8 @@ var (
 	Parse = sandbox.Define(worker, "parse", parse)
 	// Compose puts the values of a HelmRelease together.
 	Compose = sandbox.Define(worker, "compose", compose)
+	// Expand runs the templates of a ResourceSet.
+	Expand = sandbox.Define(worker, "expand", expand)
 )
 
 // The questions take a path in the source.
