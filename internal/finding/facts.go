@@ -50,6 +50,8 @@ type Circumstances struct {
 	OldSide bool
 	// Recreated is set if the deployer deletes the stored object before it sends the one that is refused.
 	Recreated bool
+	// DefaultSetting is set if it holds for a default of the server that the configuration has not confirmed.
+	DefaultSetting bool
 	// ChartFile is the file of a remote chart that it is in. The finding then stands where a person can edit.
 	ChartFile string
 	// Definition is the file of the CRD that it was judged by, where there are several.

@@ -107,5 +107,5 @@ func (e entry) morePlaces() string {
 	for _, f := range e.others {
 		files[asShown(f).File] = true
 	}
-	return fmt.Sprintf("and %d more places in %s; --verbose lists them", len(e.others), Count(len(files), "file"))
+	return fmt.Sprintf("and %s in %s; --verbose lists them", Count(len(e.others), "more place"), Count(len(files), "file"))
 }

@@ -19,7 +19,7 @@ var builtInHints = []errorHint{
 	{missing: "pathType", hint: `add "pathType: Prefix", or Exact or ImplementationSpecific`},
 	{missing: "selector", hint: `add "selector", with the labels of the pod template under "matchLabels"`},
 	{phrase: "minAvailable and maxUnavailable", hint: "keep one of the two"},
-	{phrase: "The range of valid ports", hint: "choose a port in that range, or leave nodePort out and let the cluster choose"},
+	{phrase: outsideNodePorts, hint: "choose a port in that range, leave nodePort out, or set nodePortRange in .crdgate.yaml"},
 	{phrase: "must be less than or equal to", hint: "lower it, or raise the limit that the message names"},
 	{phrase: "a lowercase RFC 1123", hint: "use lower-case letters, digits and -, starting and ending with a letter or a digit"},
 	{phrase: "a valid config key", hint: "rename the key, with only letters, digits, -, _ and ."},
@@ -128,3 +128,5 @@ func shapeHint(fault typedpatch.Fault, otherwise string) string {
 	}
 	return otherwise
 }
+
+const outsideNodePorts = "The range of valid ports"

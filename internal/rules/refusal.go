@@ -97,7 +97,9 @@ func (p *pass) reportInvalid(errs []serverError) {
 		if err.Type == field.ErrorTypeInvalid && err.BadValue == err.path.LastKey() {
 			rule.About = finding.AboutKeyName
 		}
-		p.report(rule, err.path, message, p.resourceHint(err), p.errorCause(err))
+		if added := p.report(rule, err.path, message, p.resourceHint(err), p.errorCause(err)); added.found != nil {
+			added.found.Circumstances.DefaultSetting = p.options.NodePorts.Size == 0 && strings.Contains(err.Detail, outsideNodePorts)
+		}
 		if err.Type == field.ErrorTypeTypeInvalid || err.Type == field.ErrorTypeNotSupported || branchFailure.MatchString(err.Detail) {
 			p.explain(err.path)
 		}

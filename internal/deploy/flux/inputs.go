@@ -15,6 +15,7 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/suggest"
 )
 
 var providerKind = schema.GroupKind{Group: operatorGroup, Kind: "ResourceSetInputProvider"}
@@ -27,14 +28,18 @@ func (r *resourceSet) inputProviders(c *cluster.Cluster, outcome *deploy.Outcome
 	if len(r.spec().Key("inputs").Items()) > 0 {
 		known = append(known, r.object)
 	}
+	var outside []string
 	for _, entry := range r.spec().Key("inputsFrom").Items() {
 		for _, provider := range r.selected(c, entry, outcome) {
 			if provider.Written.Text("spec", "type") == "Static" {
 				known = append(known, provider.Written)
 			} else {
-				outcome.Lacks(deploy.OutsideInputs, provider.ID.String())
+				outside = append(outside, provider.ID.Name)
 			}
 		}
+	}
+	if len(outside) > 0 {
+		outcome.Lacks(deploy.OutsideInputs, suggest.List(outside, 3))
 	}
 	return known
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
@@ -116,18 +117,12 @@ func (k *kustomization) deploy(ctx context.Context, env deploy.Env) deploy.Outco
 		return deploy.Unchecked(deploy.UnknownInput, "its path")
 	}
 	variables := k.readVariables(c)
-	built := kustomize.Build(ctx, kustomize.Request{
-		Source:    files.Artifact,
-		Path:      k.spec.Path,
-		Flux:      k.object,
-		Variables: variables.Variables,
-		Strict:    env.Profile.Flux.StrictSubstitution,
-		Remote:    k.controller.settings.Resolver.Base,
-		IsHidden: func(path string) bool {
-			_, isHidden := files.gapAt(path)
-			return isHidden
-		},
-	})
+	built := k.build(ctx, env, files, variables)
+	if settled := k.settled(c, built.Objects); settled != nil {
+		k = settled
+		variables = k.readVariables(c)
+		built = k.build(ctx, env, files, variables)
+	}
 	if built.Err != nil {
 		return deploy.Broken(built.Err)
 	}
@@ -147,6 +142,37 @@ func (k *kustomization) deploy(ctx context.Context, env deploy.Env) deploy.Outco
 	}
 	outcome.Needs = append(outcome.Needs, variables.needs...)
 	return outcome
+}
+
+func (k *kustomization) build(ctx context.Context, env deploy.Env, files *sourceFiles, variables variables) kustomize.Output {
+	return kustomize.Build(ctx, kustomize.Request{
+		Source:    files.Artifact,
+		Path:      k.spec.Path,
+		Flux:      k.object,
+		Variables: variables.Variables,
+		Strict:    env.Profile.Flux.StrictSubstitution,
+		Remote:    k.controller.settings.Resolver.Base,
+		IsHidden: func(path string) bool {
+			_, isHidden := files.gapAt(path)
+			return isHidden
+		},
+	})
+}
+
+// settled returns the entry as it is once it has applied itself, if its own variables or patches change it, and otherwise nil.
+func (k *kustomization) settled(c *cluster.Cluster, objects []*manifest.Object) *kustomization {
+	if !k.isEntry {
+		return nil
+	}
+	id := c.Identify(k.object, "")
+	applied := find(c, objects, id)
+	if applied == nil || reflect.DeepEqual(applied.Value["spec"], k.object.Value["spec"]) {
+		return nil
+	}
+	settled := k.controller.newKustomization(applied, id)
+	settled.isEntry = true
+	settled.spec.Path = k.spec.Path
+	return settled
 }
 
 // gapsOf says what a build lacks.

@@ -74,7 +74,7 @@ func (j *judge) judgeUnmetCheck(n *node, check Check) {
 	hint, isSlip := j.meantObject(check.Object)
 	// Operators make workloads under names of their own choosing.
 	mayProvide := func(other *node) bool { return other.outcome.MayProvide(check.Object) > deploy.Impossible }
-	doubt := j.doubtAbout(check.Object, n)
+	doubt := j.doubtAbout(deploy.Need{Object: check.Object, Effect: deploy.FailsAndRetries}, n)
 	mayTurnUp := doubt.chance > deploy.Impossible || slices.ContainsFunc(n.family(), mayProvide) ||
 		!check.IsUnit && j.hasCustomResources()
 	if mayTurnUp && !isSlip {

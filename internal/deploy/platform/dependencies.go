@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
@@ -30,7 +31,7 @@ func (j *judge) judgeDependency(n *node, dependency Dependency) {
 	hint, meant := j.meantUnit(dependency.Unit)
 	isSlip := meant != nil
 	message := fmt.Sprintf("%s depends on %s, which does not exist, so it never starts", n.name(), dependency.Unit)
-	switch doubt := j.doubtAbout(dependency.Object, n); {
+	switch doubt := j.doubtAbout(deploy.Need{Object: dependency.Object}, n); {
 	case n.later || n.given:
 		// What goes with an application depends on values that are only a guess, and not all of a cluster need be given.
 		j.unknown[dependency.Unit.String()] = true

@@ -20,13 +20,17 @@ type doubt struct {
 	isExcuse bool
 }
 
-// doubtAbout looks at the units that may be applied before the one that needs the object, and at that one's own gaps.
-func (j *judge) doubtAbout(id cluster.ID, n *node) (d doubt) {
+// doubtAbout looks at the units that may be applied before the one with the need and, unless the need blocks it, at that
+// one's own gaps.
+func (j *judge) doubtAbout(need deploy.Need, n *node) (d doubt) {
+	id := need.Object
+	if !need.Kind.Empty() {
+		id = cluster.ID{GroupKind: cluster.CRDKind}
+	}
 	before := n.predecessors(inferred)
 	for _, other := range j.order {
 		chance := other.outcome.MayProvide(id)
-		isWaiting := slices.ContainsFunc(other.outcome.Gaps, func(gap deploy.Gap) bool { return gap.Cause == deploy.Waiting })
-		if chance == deploy.Impossible || other == n && isWaiting || other.later && other.root() != n.root() {
+		if chance == deploy.Impossible || other == n && isBlocking(need) || other.later && other.root() != n.root() {
 			continue
 		}
 		if other != n && other.predecessors(inferred)[n] {

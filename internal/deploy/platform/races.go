@@ -78,6 +78,10 @@ func (j *judge) judgeLack(n *node, l lack) (isRace, mustFollow bool) {
 	switch {
 	case doesWithout && (provider.ties.Suspended || slices.Contains(n.family(), provider)):
 		return false, false
+	case (provider.ties.Suspended || comesAfter && !doesWithout) && j.doubtAbout(l.need, n).softens(false):
+		problem := "which does not come before it, so it never succeeds" + j.doubtAbout(l.need, n).clause()
+		j.report(n, n.lackFinding(l, rules.UnitDeadlock, problem, "have it provided by a unit that comes first").AsWarning())
+		return false, false
 	case provider.ties.Suspended:
 		hint := "take suspend off " + provider.name()
 		j.reportSuspended(n, provider, n.lackFinding(l, rules.UnitDeadlock, "which is suspended, and so never installed", hint))
@@ -102,7 +106,7 @@ func (j *judge) reportRaces(n *node, races []lack) {
 		problem := "and does not wait for it; if it starts first, " + consequenceOf(l)
 		hint, canWait := j.howToWait(n, l.provider)
 		found := n.lackFinding(l, rules.UnitRace, problem, hint)
-		if l.need.Effect == deploy.FailsPermanently {
+		if l.need.Effect == deploy.FailsPermanently && !j.doubtAbout(l.need, n).isExcuse {
 			found.Severity = finding.Error
 		}
 		// One missing dependency of a parent is one finding, however many of its units run into it.

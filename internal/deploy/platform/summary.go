@@ -22,6 +22,9 @@ func (j *judge) summary() finding.Result {
 		own := n.outcome.Result
 		own.Findings = slices.Clone(own.Findings)
 		for i, found := range own.Findings {
+			if found.Circumstances.DefaultSetting {
+				found = found.AsWarning() // A platform is for one real cluster, which may well be set otherwise.
+			}
 			own.Findings[i] = n.own(found)
 		}
 		if slices.ContainsFunc(own.Findings, finding.Finding.StopsDeployment) {

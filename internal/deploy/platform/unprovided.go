@@ -77,7 +77,7 @@ func (j *judge) judgeMissingObject(n *node, need deploy.Need) (found finding.Fin
 		return found, false
 	}
 	message := fmt.Sprintf("%s needs %s, which nothing provides, so it never succeeds", n.name(), need)
-	switch doubt := j.doubtAbout(need.Object, n); {
+	switch doubt := j.doubtAbout(need, n); {
 	case doubt.isExcuse && !isSlip:
 		return found, false
 	case doubt.softens(isSlip):
