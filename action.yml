@@ -7,6 +7,9 @@ inputs:
   working-directory:
     description: The folder to run in.
     default: .
+  fetch:
+    description: true to run crdgate fetch first, or else the arguments for it. What it brings is cached.
+    default: "false"
 runs:
   using: composite
   steps:
@@ -18,7 +21,7 @@ runs:
         echo "digest=$digest" >> "$GITHUB_OUTPUT"
     - name: Restore crdgate
       id: cache
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}
         key: crdgate-${{ runner.os }}-${{ runner.arch }}-${{ steps.build.outputs.digest }}
@@ -31,15 +34,46 @@ runs:
     # Saved here, since actions/cache itself saves nothing in a job that the gate fails.
     - name: Save crdgate
       if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}
         key: ${{ steps.cache.outputs.cache-primary-key }}
+    - name: Restore what was fetched
+      id: fetched
+      if: inputs.fetch != 'false'
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/crdgate-fetched
+        key: crdgate-fetched-${{ github.job }}-none
+        restore-keys: crdgate-fetched-${{ github.job }}-
+    - name: Fetch
+      id: fetch
+      if: inputs.fetch != 'false'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        CRDGATE_HOME: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}
+        CRDGATE_CHARTS: ${{ runner.temp }}/crdgate-fetched
+        CRDGATE_ARGS: ${{ inputs.fetch != 'true' && inputs.fetch || '' }}
+      run: |
+        set -o noglob
+        mkdir -p "$CRDGATE_CHARTS"
+        # What it cannot get is reported by the check, where it can be ignored.
+        # shellcheck disable=SC2086
+        "$CRDGATE_HOME/crdgate" fetch $CRDGATE_ARGS || true
+        echo "key=crdgate-fetched-$GITHUB_JOB-$("$GITHUB_ACTION_PATH/hack/action.sh" contents "$CRDGATE_CHARTS")" >> "$GITHUB_OUTPUT"
+    - name: Save what was fetched
+      if: inputs.fetch != 'false' && steps.fetch.outputs.key != steps.fetched.outputs.cache-matched-key
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/crdgate-fetched
+        key: ${{ steps.fetch.outputs.key }}
     - name: Run crdgate
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         CRDGATE_HOME: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}
+        CRDGATE_CHARTS: ${{ inputs.fetch != 'false' && format('{0}/crdgate-fetched', runner.temp) || env.CRDGATE_CHARTS }}
         # Through the environment, so that the shell never reads the input as code.
         CRDGATE_ARGS: ${{ inputs.args }}
       run: |

@@ -2,6 +2,7 @@
 # The steps of action.yml that are more than a line. They change nothing of the job that calls the Action.
 #   action.sh digest         prints a name for the sources, to cache their build under
 #   action.sh build FOLDER   builds crdgate into the folder
+#   action.sh contents FOLDER   prints a name for what a folder holds
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -12,6 +13,10 @@ digest)
     echo "$file"
     cat "$file"
   done | git hash-object --stdin
+  ;;
+contents)
+  cd "$2"
+  find . -type f | LC_ALL=C sort | git hash-object --stdin-paths --no-filters | git hash-object --stdin
   ;;
 build)
   # GitHub's runners keep several releases of Go in their tool cache. Any from 1.21 on fetches the one that go.mod names.
@@ -28,7 +33,7 @@ build)
     "$go" build -trimpath -buildvcs=false -o "$2/" ./cmd/crdgate
   ;;
 *)
-  echo "usage: action.sh digest | build FOLDER" >&2
+  echo "usage: action.sh digest | build FOLDER | contents FOLDER" >&2
   exit 2
   ;;
 esac

@@ -126,7 +126,8 @@ func assertEachAccountedFor(t *testing.T, sound testkit.Files, places []string, 
 	folder := sound.Write(t)
 	plan := pipeline.Plan{Steps: []pipeline.Step{step(folder)}}
 	without := run(t, plan)
-	require.Equal(t, finding.Result{Counts: without.Counts, Graph: without.Graph}, without, "the sound files must draw no word")
+	silent := finding.Result{Counts: without.Counts, Coverage: without.Coverage, Graph: without.Graph}
+	require.Equal(t, silent, without, "the sound files must draw no word")
 
 	rapid.Check(t, func(drawing *rapid.T) {
 		place := rapid.SampledFrom(places).Draw(drawing, "place")

@@ -34,6 +34,7 @@ func run(t *testing.T, plan pipeline.Plan) finding.Result {
 	t.Helper()
 	result, err := tryRun(t, plan)
 	require.NoError(t, err)
+	result.Findings = finding.WithoutExplained(result.Findings)
 	return words.Result(result.Sorted())
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/sandbox"
@@ -130,6 +131,7 @@ func assertStopped(ctx context.Context, t *testing.T, files testkit.Files) {
 	result, err := pipeline.Run(ctx, pipeline.Plan{Steps: []pipeline.Step{step}, Options: rules.Options{Version: kube.Newest}})
 	require.NoError(t, err)
 	assert.Empty(t, result.Failures)
+	result.Findings = finding.WithoutExplained(result.Findings)
 	require.Equal(t, []string{"render-limit"}, rulesOf(result), "%v", result.Findings)
 	assert.Less(t, len(result.Findings[0].Message), 200)
 }

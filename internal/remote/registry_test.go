@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"helm.sh/helm/v4/pkg/registry"
 
 	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/testkit/chartserver"
@@ -97,4 +98,29 @@ func TestRegistryLogins(t *testing.T) {
 	assert.ErrorContains(t, failure(t, chart), "helm registry login")
 	logIn("me:s3cret")
 	assertFetches(t, chart, app(t, "1.0.0"))
+}
+
+func TestLayersAreSelectedAsByFlux(t *testing.T) {
+	chartserver.NoLogins(t)
+	server := chartserver.NewRegistry(t)
+	const provenance, chart = "application/vnd.cncf.helm.chart.provenance.v1.prov", registry.ChartLayerMediaType
+	server.AddLayers("app", "1.0.0", chartserver.Layer{MediaType: provenance, Data: []byte("signed")},
+		chartserver.Layer{MediaType: chart, Data: app(t, "1.0.0")})
+	server.Add("app", "1.1.0_b", app(t, "1.1.0+b"))
+	url := server.URL() + "/app"
+	assert.ErrorContains(t, failure(t, remote.Chart{URL: url, Tag: "1.0.0"}), provenance)
+	assert.ErrorContains(t, failure(t, remote.Chart{URL: url, Tag: "1.0.0", Layer: "other"}), "no layer of type other")
+	assertFetches(t, remote.Chart{URL: url, Tag: "1.0.0", Layer: chart}, app(t, "1.0.0"))
+	assertFetches(t, remote.Chart{URL: server.URL(), Name: "app", Version: "1.0.0"}, app(t, "1.0.0"))
+
+	// Only a selector for charts makes a version of a tag with an underscore.
+	assertFetches(t, remote.Chart{URL: url, SemVer: "1.x", Layer: chart}, app(t, "1.1.0+b"))
+	assert.ErrorContains(t, failure(t, remote.Chart{URL: url, SemVer: "1.1.x"}), "no version matches")
+}
+
+func TestArtifactsStayInTheirFolder(t *testing.T) {
+	chartserver.NoLogins(t)
+	server := chartserver.NewRegistry(t)
+	server.AddArtifact("fleet", "1", "any", chartserver.Archive(t, map[string]string{"../../out.yaml": ""}))
+	assert.ErrorContains(t, failure(t, remote.Artifact{URL: server.URL() + "/fleet", Tag: "1"}), "invalid name")
 }

@@ -28,21 +28,27 @@ func assertFetches(t *testing.T, chart remote.Chart, want []byte) {
 	store := remote.Store{Dir: filepath.Join(t.TempDir(), "charts")}
 	_, found := store.Find(chart)
 	assert.False(t, found, chart)
-	archive, err := store.Fetch(t.Context(), chart)
-	require.NoError(t, err)
+	archive := fetch(t, store, chart)
 	assert.Equal(t, store.Dir, filepath.Dir(filepath.Dir(archive)))
 	data, err := os.ReadFile(archive)
 	require.NoError(t, err)
 	assert.Equal(t, want, data, chart)
-	again, _ := store.Find(chart)
-	assert.Equal(t, archive, again, chart)
+}
+
+func fetch(t *testing.T, store remote.Store, item remote.Item) (path string) {
+	t.Helper()
+	_, err := (&remote.Fetcher{Store: store}).Fetch(t.Context(), item)
+	require.NoError(t, err)
+	path, found := store.Find(item)
+	require.True(t, found, item)
+	return path
 }
 
 // failure returns the error of a fetch, which must leave nothing behind and tell no secret.
-func failure(t *testing.T, chart remote.Chart) error {
+func failure(t *testing.T, chart remote.Item) error {
 	t.Helper()
 	store := remote.Store{Dir: t.TempDir()}
-	_, err := store.Fetch(t.Context(), chart)
+	_, err := (&remote.Fetcher{Store: store}).Fetch(t.Context(), chart)
 	require.Error(t, err, chart)
 	assert.NotContains(t, err.Error(), "s3cret")
 	left, readErr := os.ReadDir(store.Dir)
@@ -133,7 +139,7 @@ func TestFetchEndsWithItsContext(t *testing.T) {
 	}))
 	defer server.Close()
 	defer close(release)
-	_, err := remote.Store{Dir: t.TempDir()}.Fetch(ctx, remote.Chart{URL: server.URL, Name: "app"})
+	_, err := (&remote.Fetcher{Store: remote.Store{Dir: t.TempDir()}}).Fetch(ctx, remote.Chart{URL: server.URL, Name: "app"})
 	assert.ErrorIs(t, err, context.Canceled)
 }
 
@@ -155,4 +161,48 @@ func TestRedirectToAnotherOriginCarriesNoLogin(t *testing.T) {
 	assertFetches(t, remote.Chart{URL: address, Name: "app"}, archive)
 	assert.EqualValues(t, 2, logins.Load())
 	assert.Zero(t, other.Logins())
+}
+
+func TestIndexIsReadOnce(t *testing.T) {
+	chartserver.NoLogins(t)
+	server := chartserver.NewRepository(t)
+	fetcher := &remote.Fetcher{Store: remote.Store{Dir: t.TempDir()}}
+	for _, name := range []string{"a", "b"} {
+		server.Add(name, "1.0.0", app(t, "1.0.0"))
+	}
+	for _, name := range []string{"a", "b"} {
+		_, err := fetcher.Fetch(t.Context(), remote.Chart{URL: server.URL(), Name: name})
+		require.NoError(t, err)
+	}
+	assert.Equal(t, 1, server.Requests("/charts/index.yaml"))
+}
+
+func TestRangesFollowTheRepository(t *testing.T) {
+	chartserver.NoLogins(t)
+	server := chartserver.NewRepository(t)
+	store := remote.Store{Dir: t.TempDir()}
+	exact, ranged := remote.Chart{URL: server.URL(), Name: "app", Version: "1.0.0"}, remote.Chart{URL: server.URL(), Name: "app"}
+	server.Add("app", "1.0.0", app(t, "1.0.0"))
+	first := fetch(t, store, ranged)
+	assert.Equal(t, first, fetch(t, store, exact))
+	assert.Equal(t, 1, server.Requests("/charts/index.yaml"), "an exact version that is stored is not asked for again")
+
+	server.Add("app", "1.1.0", app(t, "1.1.0"))
+	assert.Equal(t, "1.1.0.tgz", filepath.Base(fetch(t, store, ranged)))
+	server.Withdraw("app", "1.1.0")
+	assert.Equal(t, first, fetch(t, store, ranged))
+}
+
+func TestBusyServersAreAskedAgain(t *testing.T) {
+	chartserver.NoLogins(t)
+	repository, registry := chartserver.NewRepository(t), chartserver.NewRegistry(t)
+	repository.Add("app", "1.0.0", app(t, "1.0.0"))
+	registry.Add("app", "1.0.0", app(t, "1.0.0"))
+	repository.AnswerFirst(http.StatusTooManyRequests, http.StatusServiceUnavailable)
+	registry.AnswerFirst(http.StatusTooManyRequests, http.StatusServiceUnavailable)
+	assertFetches(t, remote.Chart{URL: repository.URL(), Name: "app"}, app(t, "1.0.0"))
+	assertFetches(t, remote.Chart{URL: registry.URL(), Name: "app"}, app(t, "1.0.0"))
+
+	repository.AnswerFirst(503, 503, 503, 503)
+	assert.ErrorContains(t, failure(t, remote.Chart{URL: repository.URL(), Name: "app"}), "503")
 }

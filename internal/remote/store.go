@@ -23,8 +23,11 @@ type Store struct{ Dir string }
 
 const archiveSuffix = ".tgz"
 
-// DefaultDir returns the store's place in the user's cache.
+// DefaultDir returns the folder that CRDGATE_CHARTS names, or else a place in the user's cache.
 func DefaultDir() (string, error) {
+	if named := os.Getenv("CRDGATE_CHARTS"); named != "" {
+		return named, nil
+	}
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", fmt.Errorf("cannot find a folder for charts; name one with --charts: %w", err)

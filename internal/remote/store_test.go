@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/testkit"
@@ -42,8 +41,7 @@ func TestOriginsDoNotShareDownloads(t *testing.T) {
 	server := chartserver.NewRepository(t)
 	server.Add("app", "1.0.0", app(t, "1.0.0"))
 	store := remote.Store{Dir: t.TempDir()}
-	_, err := store.Fetch(t.Context(), remote.Chart{URL: server.URL(), Name: "app"})
-	require.NoError(t, err)
+	fetch(t, store, remote.Chart{URL: server.URL(), Name: "app"})
 	_, found := store.Find(remote.Chart{URL: server.URL() + "/", Name: "app", Version: "1.x"})
 	assert.True(t, found)
 	_, found = store.Find(remote.Chart{URL: server.URL() + "/other", Name: "app"})

@@ -68,14 +68,17 @@ func TestWordingAloneMakesNoGroup(t *testing.T) {
 func TestLongListsOfNotesAreSummedUp(t *testing.T) {
 	var r report.Report
 	for i := range 20 {
-		r.Note(finding.Prerequisite, fmt.Sprint("chart", i), "needs a kind")
-		r.Note(finding.Unchecked, fmt.Sprint("chart", i), "its upgrade")
+		r.Note(finding.Prerequisite, fmt.Sprint("chart", i), fmt.Sprint("needs a kind ", i))
+		r.Note(finding.Unchecked, fmt.Sprint("chart", i), fmt.Sprint("its upgrade ", i))
+		r.Note(finding.Unchecked, fmt.Sprint("chart", i), "its schema")
 	}
 	r.Skip(finding.Skip{File: "app", Reason: "a chart", Command: "crdgate chart app"})
 	out := write(t, "text", r)
 	assert.Equal(t, 5, strings.Count(out, "needs a kind"))
 	assert.Contains(t, out, "prerequisite: and 15 more notes")
 	assert.Equal(t, 20, strings.Count(out, "its upgrade"))
+	assert.Equal(t, 1, strings.Count(out, "its schema"))
+	assert.Contains(t, out, "unchecked: chart0, chart1, chart2 and 17 more: its schema")
 	assert.Contains(t, out, "check with: crdgate chart app")
 	r.Verbose = true
 	assert.Equal(t, 20, strings.Count(write(t, "text", r), "needs a kind"))

@@ -78,7 +78,12 @@ func (p *pass) independentOfUnknown(answer exchange, errs []serverError) []serve
 	hasUnknownName := slices.ContainsFunc(unknown, func(path manifest.Path) bool {
 		return strings.HasPrefix(path.String(), ".spec") && path.LastKey() == "name"
 	})
-	return slices.DeleteFunc(errs, func(err serverError) bool { return hasUnknownName && err.Type == field.ErrorTypeNotFound })
+	return slices.DeleteFunc(errs, func(err serverError) bool {
+		// A value that nobody wrote is a default, which may be a copy of its unknown neighbour.
+		isNeighbour := func(path manifest.Path) bool { return slices.Equal(path.Parent(), err.path.Parent()) }
+		isDefault := err.Type == field.ErrorTypeInvalid && !p.has(err.path)
+		return hasUnknownName && err.Type == field.ErrorTypeNotFound || isDefault && slices.ContainsFunc(unknown, isNeighbour)
+	})
 }
 
 func isAboutOwnValue(err serverError) bool {

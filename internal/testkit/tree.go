@@ -41,10 +41,17 @@ func Chart(template string) Files {
 func Commit(t *testing.T, folder string) {
 	t.Helper()
 	for _, arguments := range [][]string{{"init", "-q", "-b", "main"}, {"add", "-A"}, {"commit", "-q", "-m", "test"}} {
-		identity := []string{"-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}
-		output, err := exec.Command("git", append(identity, arguments...)...).CombinedOutput()
-		require.NoError(t, err, string(output))
+		Git(t, folder, arguments...)
 	}
+}
+
+// Git runs git in a folder, and returns its output.
+func Git(t *testing.T, folder string, arguments ...string) string {
+	t.Helper()
+	identity := []string{"-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}
+	output, err := exec.Command("git", append(identity, arguments...)...).CombinedOutput()
+	require.NoError(t, err, string(output))
+	return string(output)
 }
 
 // SampleRelease is a chart to install or, if Old is set, to upgrade to.

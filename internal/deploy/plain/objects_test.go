@@ -56,7 +56,8 @@ func TestWhatIsUnfinishedExcusesOnlyWhatItCanCause(t *testing.T) {
 	patching := func(name string) testkit.Files {
 		return testkit.Files{
 			"base/a.yaml": noImage, "base/kustomization.yaml": "resources: [a.yaml]",
-			"prod/kustomization.yaml": "resources: [../base]\npatches: [{target: {kind: Deployment, name: " + name + "}, path: p.json}]",
+			"prod/kustomization.yaml": "resources: [../base]\npatches: [{target: {kind: Deployment, name: " + name + "}, path: p.txt}]",
+			"prod/p.txt":              `[{"op": "add", "path": "/spec/template/spec/containers/0/image", "value": "web"}]`,
 		}
 	}
 	crd := testkit.Read(t, testkit.Path("testdata", "resources", "crd.yaml"))
@@ -85,7 +86,7 @@ func TestWhatIsUnfinishedExcusesOnlyWhatItCanCause(t *testing.T) {
 		"bad syntax":  {testkit.Files{"a.yaml": configMap + "data: [\n"}, "", []string{"syntax "}},
 		"common labels": {
 			testkit.Files{"a.yaml": noSelector, "kustomization.yaml": "resources: [a.yaml]\ncommonLabels: {app: web}"},
-			"kustomization", nil,
+			"", nil,
 		},
 		"labels that leave the selector": {
 			testkit.Files{"a.yaml": noSelector, "kustomization.yaml": "resources: [a.yaml]\nlabels: [{pairs: {a: b}}]"},
@@ -100,17 +101,25 @@ func TestWhatIsUnfinishedExcusesOnlyWhatItCanCause(t *testing.T) {
 				"a.yaml":             "{apiVersion: v1, kind: Namespace, metadata: {name: _}}",
 				"kustomization.yaml": "resources: [a.yaml]\nnamespace: shop",
 			},
-			"kustomization", nil,
+			"", nil,
 		},
 		"no labels": {
 			testkit.Files{"a.yaml": noSelector, "kustomization.yaml": "resources: [a.yaml]"},
 			"", []string{"invalid-resource .spec.selector"},
 		},
 		"an overlay": {
-			patching("web"), "kustomization", nil,
+			patching("web"), "", nil,
 		},
 		"an overlay of another": {
 			patching("db"), "", []string{"invalid-resource .spec.template.spec.containers[0].image"},
+		},
+		"a build that needs a chart": {
+			testkit.Files{"a.yaml": noImage, "kustomization.yaml": "resources: [a.yaml]\nhelmCharts: [{name: a}]"}, "kustomization", nil,
+		},
+		"a patch of Flux": {
+			testkit.Files{"a.yaml": noImage, "b.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n" +
+				"metadata: {name: a}\nspec: {patches: [{target: {kind: Deployment}}]}"},
+			"Flux", nil,
 		},
 		"an assertion":  {testkit.Files{"01-assert.yaml": noSelector}, "assertion", nil},
 		"a removed API": {testkit.Files{"a.yaml": deploymentWith("apps/v1", "apps/v1beta2")}, "", []string{"unknown-api .apiVersion"}},

@@ -28,7 +28,7 @@ var gapWords = map[deploy.GapCause]struct{ reason, hint string }{
 	deploy.Failed:     {"it has an error that stops its build", "correct that error, even if it is ignored"},
 	deploy.Waiting:    {"it waits for %s, which nothing that was checked provides", "add that, or give it with --with"},
 	deploy.NotFetched: {"the chart %s is not fetched", "run: " + fetchMark},
-	deploy.RemoteBase: {"the remote entry %s is not fetched", "run: " + fetchMark},
+	deploy.RemoteBase: {"what it takes from %s is not fetched", "run: " + fetchMark},
 	deploy.ForeignSource: {"its source, %s, is not this tree and is not fetched",
 		"name a copy with --repo URL=DIR, or run: " + fetchMark},
 	deploy.UnknownSource:   {"the files of %s are not known", "name a folder that has them, with --repo URL=DIR"},

@@ -106,12 +106,14 @@ func (fakes) HowToWait(waiter, awaited platform.Unit) string {
 
 func (fakes) Later(*cluster.Cluster) []platform.Unit { return nil }
 
+func (fakes) Review(*cluster.Cluster) []finding.Finding { return nil }
+
 func (fakes) Explains(string) bool { return false }
 
 func (fakes) Terms() platform.Terms { return platform.Terms{} }
 
 // Bootstrap returns an entry that brings each unit which no other one does.
-func (all fakes) Bootstrap(context.Context, deploy.Env, platform.Entry) (platform.Unit, error) {
+func (all fakes) Bootstrap(context.Context, *deploy.Env, platform.Entry) (platform.Unit, error) {
 	entry := fake{name: "entry"}
 	for _, unit := range all {
 		if !slices.ContainsFunc(all, func(other fake) bool { return slices.Contains(other.gives, unit.name) }) {
@@ -130,6 +132,7 @@ func install(t *testing.T, p platform.Platform) *platform.Installation {
 	t.Helper()
 	installation, err := p.Install(t.Context())
 	require.NoError(t, err)
+	installation.Result.Findings = finding.WithoutExplained(installation.Result.Findings)
 	return installation
 }
 

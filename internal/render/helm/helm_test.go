@@ -20,7 +20,7 @@ func render(t *testing.T, files testkit.Files) (*helm.Resolved, *helm.Rendering,
 	t.Helper()
 	loaded, err := helm.Load(t.Context(), nil, source.Place{Path: files.Write(t), Name: "app", Revision: "main"})
 	require.NoError(t, err)
-	chart, err := loaded.Resolve(t.Context(), nil, helm.Values{}, "1.34.0")
+	chart, err := loaded.Resolve(t.Context(), helm.Inputs{}, helm.Values{}, "1.34.0")
 	require.NoError(t, err)
 	empty := cluster.New(rules.Options{Version: kube.Newest})
 	rendering, err := chart.Render(t.Context(), helm.Request{Release: "r", Namespace: "default", Revision: 1, Cluster: empty})

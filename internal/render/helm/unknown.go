@@ -3,6 +3,7 @@ package helm
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -170,7 +171,9 @@ func (r *Resolved) Certainty(object *Object) func(manifest.Path) bool {
 			return false
 		}
 		template := r.templates[object.Template]
-		isSpeltOut := template != nil && secret.Has(strings.ReplaceAll(template.text.Text, `"`, ""), path.LastKey()+": "+texts[0])
+		key, text := regexp.QuoteMeta(path.LastKey()), regexp.QuoteMeta(texts[0])
+		entry, err := regexp.Compile(fmt.Sprintf(`(?m)\b%s: ["']?%s["']?\s*(?:[,}#]|$)`, key, text))
+		isSpeltOut := template != nil && err == nil && entry.MatchString(template.text.Text)
 		return isSpeltOut || slices.Contains(manifest.Scalars(r.values.Certain), texts[0])
 	}
 }

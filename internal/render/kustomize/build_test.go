@@ -29,7 +29,7 @@ const (
 func requestFor(t *testing.T, files testkit.Files, spec string) Request {
 	t.Helper()
 	return Request{
-		Source: artifact.FromTree(source.Place{Path: files.Write(t), Name: "."}, nil),
+		Source: artifact.FromTree(source.Place{Path: files.Write(t), Name: "."}, artifact.Packing{}),
 		Path:   "./app",
 		Flux:   testkit.Object(t, "kind: Kustomization\nmetadata: {name: apps}\nspec:\n  path: ./app\n"+spec),
 	}
@@ -76,7 +76,7 @@ func TestFailuresAreWhereAPersonEdits(t *testing.T) {
 		{withBase("transformers: [a.yaml]"), "base/kustomization.yaml:1", "plugin"},
 	} {
 		output := Build(t.Context(), requestFor(t, test.files, ""))
-		assert.True(t, output.Failed, test.message)
+		assert.True(t, finding.HasError(output.Findings), test.message)
 		if !assert.Len(t, output.Findings, 1, test.message) {
 			continue
 		}
@@ -110,7 +110,10 @@ func TestNothingIsFetched(t *testing.T) {
 		for name := range files {
 			files[name] = strings.ReplaceAll(files[name], "URL", strings.Replace(address, "://", "://user:hunter2@", 1))
 		}
-		assert.Equal(t, Output{Failed: true, Remote: []string{address}}, Build(t.Context(), requestFor(t, files, "")), text)
+		output := Build(t.Context(), requestFor(t, files, ""))
+		assert.Equal(t, []string{address}, output.Remote, text)
+		assert.Empty(t, output.Findings, text)
+		assert.Empty(t, output.Objects, text)
 	}
 	assert.Zero(t, requests.Load())
 }
@@ -161,6 +164,5 @@ func TestEncryptedInputs(t *testing.T) {
 	require.Empty(t, output.Findings)
 	require.Len(t, output.Objects, 2)
 	assert.Equal(t, encrypted, output.Objects[0].Text("sops", "mac"))
-	assert.Contains(t, output.Objects[1].Value, "sops")
-	assert.Len(t, manifest.Keys("data").Children(output.Objects[1].Value), 2)
+	assert.Equal(t, map[string]string{"B": encrypted, "C": encrypted}, manifest.DataOf(output.Objects[1].Value))
 }

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,18 +15,18 @@ import (
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
-func substituted(t *testing.T, data string, values map[string]string, unknown string) Output {
+func substituted(t *testing.T, data string, values map[string]string, isOpen bool) Output {
 	t.Helper()
 	request := requestFor(t, testkit.Files{"app/a.yaml": configMap + "data:\n" + data}, "  postBuild: {substitute: {a-b: hunter2}}")
-	request.Variables = Variables{Values: values, Unknown: unknown}
+	request.Variables = Variables{Values: values, IsOpen: isOpen}
 	request.Strict = true
 	return Build(t.Context(), request)
 }
 
 func TestSubstitution(t *testing.T) {
-	output := substituted(t, "  a: \"${a}\"\n  b: ${b:=c}\n  c: $${c}\n  d: ${d}", map[string]string{"a": "12"}, "unknown")
+	output := substituted(t, "  a: \"${a}\"\n  b: ${b:=c}\n  c: $${c}\n  d: ${d}", map[string]string{"a": "12"}, true)
 	require.Empty(t, output.Findings)
-	assert.Equal(t, map[string]any{"a": int64(12), "b": "c", "c": "${c}", "d": "unknown"}, output.Objects[0].Value["data"])
+	assert.Equal(t, map[string]any{"a": int64(12), "b": "c", "c": "${c}", "d": manifest.StandIn}, output.Objects[0].Value["data"])
 }
 
 func TestSubstitutionFindings(t *testing.T) {
@@ -41,7 +42,7 @@ func TestSubstitutionFindings(t *testing.T) {
 		{"  a: ${b:=c}\n  b: ${a}", set, []string{"app/a.yaml:6 error yaml"}},
 		{"  a: b", map[string]string{"a-b": "hunter2"}, []string{"test.yaml:5 error a-b"}},
 	} {
-		output := substituted(t, test.data, test.values, "")
+		output := substituted(t, test.data, test.values, false)
 		var got []string
 		for _, found := range output.Findings {
 			got = append(got, fmt.Sprint(placeOf(found), " ", found.Severity, " ", found.Cause))
@@ -49,7 +50,9 @@ func TestSubstitutionFindings(t *testing.T) {
 			assert.NotContains(t, fmt.Sprint(found), "hunter2")
 		}
 		assert.Equal(t, test.want, got)
-		assert.Equal(t, finding.HasError(output.Findings), output.Failed)
+		// The object is still checked, but for what could not be filled in.
+		isUnfilled := finding.HasError(output.Findings) && strings.Contains(test.data, "${")
+		assert.Equal(t, isUnfilled, output.Objects[0].IsMarked(manifest.Unknown, manifest.Keys("data")), test.data)
 	}
 }
 
@@ -68,9 +71,9 @@ func TestSubstitutionMarksWhatVariablesBring(t *testing.T) {
 	files := testkit.Files{"app/a.yaml": configMap + "data:\n  a: ${pin}\n  b: ${public}\n  c: x-${unset:0:3}\n  ${pin}: d"}
 	request := requestFor(t, files, "  postBuild: {}")
 	request.Variables = Variables{
-		Values:  map[string]string{"pin": "1234", "public": "1234"},
-		Twins:   map[manifest.MarkKind]map[string]string{manifest.Secret: {"pin": "2345"}},
-		Unknown: "unknown",
+		Values: map[string]string{"pin": "1234", "public": "1234"},
+		Twins:  map[manifest.MarkKind]map[string]string{manifest.Secret: {"pin": "2345"}},
+		IsOpen: true,
 	}
 	object := Build(t.Context(), request).Objects[0]
 	data := manifest.Keys("data")

@@ -15,9 +15,9 @@ import (
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
-func pack(t *testing.T, files testkit.Files, ignore *string) *artifact.Artifact {
+func pack(t *testing.T, files testkit.Files, ignore string) *artifact.Artifact {
 	t.Helper()
-	return artifact.FromTree(source.Place{Path: files.Write(t), Name: "repo"}, ignore)
+	return artifact.FromTree(source.Place{Path: files.Write(t), Name: "repo"}, artifact.Packing{Ignore: ignore})
 }
 
 func pathsOf(t *testing.T, a *artifact.Artifact) []string {
@@ -29,12 +29,12 @@ func pathsOf(t *testing.T, a *artifact.Artifact) []string {
 
 func TestIgnoredFilesAreLeftOut(t *testing.T) {
 	files := testkit.Files{"a.png": "", ".git/HEAD": "", ".gitignore": "", "b/.sops.yaml": "", "b/c/d.yaml": "", "e.yaml": ""}
-	assert.Equal(t, []string{"b/c/d.yaml", "e.yaml"}, pathsOf(t, pack(t, files, nil)))
-	assert.Equal(t, []string{"b/c/d.yaml"}, pathsOf(t, pack(t, files, new("/*\n!/b/c/"))))
+	assert.Equal(t, []string{"b/c/d.yaml", "e.yaml"}, pathsOf(t, pack(t, files, "")))
+	assert.Equal(t, []string{"b/c/d.yaml"}, pathsOf(t, pack(t, files, "/*\n!/b/c/")))
 
 	// Any pattern takes the place of the default ones.
 	files["b/.sourceignore"] = "c/\ne.yaml"
-	packed := pack(t, files, nil)
+	packed := pack(t, files, "")
 	assert.Equal(t, []string{"a.png", "b/.sops.yaml", "b/.sourceignore", "e.yaml"}, pathsOf(t, packed))
 	assert.False(t, packed.IsDir("b/c"))
 }
@@ -42,7 +42,7 @@ func TestIgnoredFilesAreLeftOut(t *testing.T) {
 func TestOnlyAPlainFolderFollowsLinks(t *testing.T) {
 	root := testkit.Files{"a/b.yaml": "b"}.Write(t)
 	require.NoError(t, os.Symlink("a", filepath.Join(root, "link")))
-	_, err := artifact.FromTree(source.OnDisk(root), nil).Read("link/b.yaml")
+	_, err := artifact.FromTree(source.OnDisk(root), artifact.Packing{}).Read("link/b.yaml")
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	file, err := artifact.FromFolder(root, source.OnDisk).Read("link/b.yaml")
 	require.NoError(t, err)
@@ -55,7 +55,7 @@ var repository = testkit.Files{
 
 func generate(t *testing.T, copies ...artifact.Copy) (*artifact.Artifact, error) {
 	t.Helper()
-	return artifact.Generate(map[string]*artifact.Artifact{"r": pack(t, repository, nil)}, copies)
+	return artifact.Generate(map[string]*artifact.Artifact{"r": pack(t, repository, "")}, copies)
 }
 
 func TestCopies(t *testing.T) {

@@ -1,6 +1,7 @@
 package chartserver
 
 import (
+	"net/http/httptest"
 	"testing"
 
 	"github.com/opencontainers/go-digest"
@@ -9,15 +10,20 @@ import (
 	"helm.sh/helm/v4/pkg/registry"
 )
 
-// Registry is as much of an OCI registry as a pull needs, over plain HTTP.
+// Registry is as much of an OCI registry as a pull needs.
 type Registry struct {
 	*server
 	tags map[string][]string
 }
 
-// NewRegistry starts one that holds nothing.
+// NewRegistry starts one that holds nothing, over plain HTTP.
 func NewRegistry(t *testing.T) *Registry {
-	return &Registry{server: newServer(t), tags: map[string][]string{}}
+	return &Registry{server: newServer(t, httptest.NewServer), tags: map[string][]string{}}
+}
+
+// NewTLSRegistry is NewRegistry over TLS.
+func NewTLSRegistry(t *testing.T) *Registry {
+	return &Registry{server: newServer(t, httptest.NewTLSServer), tags: map[string][]string{}}
 }
 
 // URL is what a HelmRepository would name. An OCIRepository adds a slash and the artifact's name.
@@ -30,16 +36,31 @@ func (r *Registry) Add(name, tag string, archive []byte) string {
 
 // AddArtifact is Add for a layer of any type.
 func (r *Registry) AddArtifact(name, tag, mediaType string, layer []byte) string {
+	return r.AddLayers(name, tag, Layer{mediaType, layer})
+}
+
+// Layer is a part of an artifact.
+type Layer struct {
+	MediaType string
+	Data      []byte
+}
+
+// AddLayers is Add for several layers.
+func (r *Registry) AddLayers(name, tag string, layers ...Layer) string {
 	base := "/v2/charts/" + name
 	blob := func(mediaType string, data []byte) ocispec.Descriptor {
 		r.put(base+"/blobs/"+Digest(data), "application/octet-stream", data)
 		return ocispec.Descriptor{MediaType: mediaType, Digest: digest.Digest(Digest(data)), Size: int64(len(data))}
 	}
+	var descriptors []ocispec.Descriptor
+	for _, layer := range layers {
+		descriptors = append(descriptors, blob(layer.MediaType, layer.Data))
+	}
 	manifest := r.toJSON(ocispec.Manifest{
 		Versioned: specs.Versioned{SchemaVersion: 2},
 		MediaType: ocispec.MediaTypeImageManifest,
 		Config:    blob(registry.ConfigMediaType, []byte("{}")),
-		Layers:    []ocispec.Descriptor{blob(mediaType, layer)},
+		Layers:    descriptors,
 	})
 	r.put(base+"/manifests/"+tag, ocispec.MediaTypeImageManifest, manifest)
 	r.put(base+"/manifests/"+Digest(manifest), ocispec.MediaTypeImageManifest, manifest)

@@ -2,6 +2,8 @@ package chartserver
 
 import (
 	"fmt"
+	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -20,7 +22,7 @@ type indexEntry struct {
 
 // NewRepository starts one that holds no chart.
 func NewRepository(t *testing.T) *Repository {
-	return &Repository{server: newServer(t), entries: map[string][]indexEntry{}}
+	return &Repository{server: newServer(t, httptest.NewServer), entries: map[string][]indexEntry{}}
 }
 
 // URL is what a HelmRepository would name.
@@ -38,5 +40,15 @@ func (r *Repository) Add(name, version string, archive []byte) string {
 func (r *Repository) List(name, version, url string, archive []byte) {
 	entry := indexEntry{Version: version, URLs: []string{url}, Digest: strings.TrimPrefix(Digest(archive), "sha256:")}
 	r.entries[name] = append(r.entries[name], entry)
+	r.writeIndex()
+}
+
+// Withdraw takes a version out of the index.
+func (r *Repository) Withdraw(name, version string) {
+	r.entries[name] = slices.DeleteFunc(r.entries[name], func(entry indexEntry) bool { return entry.Version == version })
+	r.writeIndex()
+}
+
+func (r *Repository) writeIndex() {
 	r.put("/charts/index.yaml", "application/yaml", r.toJSON(map[string]any{"apiVersion": "v1", "entries": r.entries}))
 }

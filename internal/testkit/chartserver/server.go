@@ -7,10 +7,12 @@ import (
 	"compress/gzip"
 	"crypto/sha256"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -28,6 +30,11 @@ type server struct {
 	bodies         map[string]body
 	user, password string
 	logins         int
+	// token, if set, is what a login has to be exchanged for.
+	token    string
+	requests map[string]int
+	// statuses are the answers to the next requests.
+	statuses []int
 }
 
 type body struct {
@@ -37,9 +44,9 @@ type body struct {
 	digest string
 }
 
-func newServer(t *testing.T) *server {
-	s := &server{t: t, bodies: map[string]body{}}
-	s.listener = httptest.NewServer(http.HandlerFunc(s.serve))
+func newServer(t *testing.T, start func(http.Handler) *httptest.Server) *server {
+	s := &server{t: t, bodies: map[string]body{}, requests: map[string]int{}}
+	s.listener = start(http.HandlerFunc(s.serve))
 	t.Cleanup(s.Stop)
 	return s
 }
@@ -52,8 +59,18 @@ func (s *server) serve(response http.ResponseWriter, request *http.Request) {
 		s.logins++
 	}
 	answer, found := s.bodies[request.URL.Path]
+	s.requests[request.URL.Path]++
+	const tokenPath = "/token"
+	needsToken := s.token != "" && request.URL.Path != tokenPath
 	switch {
-	case s.user != "" && (user != s.user || password != s.password):
+	case len(s.statuses) > 0:
+		response.Header().Set("Retry-After", "0")
+		response.WriteHeader(s.statuses[0])
+		s.statuses = s.statuses[1:]
+	case needsToken && request.Header.Get("Authorization") != "Bearer "+s.token:
+		response.Header().Set("WWW-Authenticate", fmt.Sprintf(`Bearer realm=%q,service="charts"`, s.listener.URL+tokenPath))
+		response.WriteHeader(http.StatusUnauthorized)
+	case !needsToken && s.user != "" && (user != s.user || password != s.password):
 		response.Header().Set("WWW-Authenticate", `Basic realm="charts"`)
 		response.WriteHeader(http.StatusUnauthorized)
 	case !found:
@@ -90,6 +107,43 @@ func (s *server) RequireLogin(user, password string) {
 	defer s.mutex.Unlock()
 	s.user = user
 	s.password = password
+}
+
+// RequireToken makes the server give a token for a login, and ask for that.
+func (s *server) RequireToken(user, password string) {
+	s.RequireLogin(user, password)
+	s.put("/token", "application/json", []byte(`{"token": "granted"}`))
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.token = "granted"
+}
+
+// AnswerFirst gives the next requests some statuses.
+func (s *server) AnswerFirst(statuses ...int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.statuses = statuses
+}
+
+// Requests counts those for a path.
+func (s *server) Requests(path string) int {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.requests[path]
+}
+
+// AddFile serves a text, and returns its URL.
+func (s *server) AddFile(path, text string) string {
+	s.put(path, "text/plain", []byte(text))
+	return s.listener.URL + path
+}
+
+// Authority returns a file with the certificate of a server that speaks TLS. It is the same for all of them.
+func (s *server) Authority() string {
+	path := filepath.Join(s.t.TempDir(), "authority.pem")
+	block := &pem.Block{Type: "CERTIFICATE", Bytes: s.listener.Certificate().Raw}
+	require.NoError(s.t, os.WriteFile(path, pem.EncodeToMemory(block), 0o600))
+	return path
 }
 
 // Logins counts the requests that came with credentials.

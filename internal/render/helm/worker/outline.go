@@ -63,6 +63,9 @@ func NameOf(path string) string {
 }
 
 func outline(input Input) (Outline, error) {
+	if lastResolved != nil && len(lastResolved.references.remote) > 0 {
+		lastResolved = nil // They may have been fetched since.
+	}
 	r, err := resolve(input)
 	if err != nil {
 		return Outline{}, err
