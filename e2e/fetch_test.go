@@ -141,6 +141,7 @@ func TestFetchBringsSourcesBasesAndSchemasOverTLS(t *testing.T) {
 	registry.AddArtifact("bundle", "stable", "any", chartserver.Archive(t, map[string]string{"a.yaml": serviceAt(70003)}))
 	web.AddFile("/schemas/port.json", `{"maximum": 70005}`)
 	schema := web.AddFile("/schemas/values.json", `{"properties": {"port": {"$ref": "port.json"}}}`)
+	file := web.AddFile("/a.yaml", serviceAt(70004))
 	login := base64.StdEncoding.EncodeToString([]byte("me:registryPassword"))
 	home := testkit.Files{
 		"registries.json": fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, registry.Host(), login),
@@ -149,7 +150,7 @@ func TestFetchBringsSourcesBasesAndSchemasOverTLS(t *testing.T) {
 	root := testkit.Files{
 		".crdgate.yaml":            "{platforms: [{entry: cluster}], charts: [{path: chart}]}",
 		"cluster/a.yaml":           fmt.Sprintf(remoteSources, git.URL(), registry.URL()),
-		"bases/kustomization.yaml": fmt.Sprintf("resources: ['%s//base?ref=v1.0.0', '%s']", git.URL(), web.AddFile("/a.yaml", serviceAt(70004))),
+		"bases/kustomization.yaml": fmt.Sprintf("resources: ['%s//base?ref=v1.0.0', '%s']", git.URL(), file),
 		"chart/Chart.yaml":         "{apiVersion: v2, name: app, version: 1.0.0}",
 		"chart/values.yaml":        "port: 70006",
 		"chart/values.schema.json": fmt.Sprintf(`{"$ref": %q}`, schema),

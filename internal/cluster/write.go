@@ -85,7 +85,8 @@ func (c *Cluster) Write(w Write) Answer {
 	}
 	answer.Missing = slices.DeleteFunc(answer.Missing, func(required Requirement) bool {
 		isInUnknown := required.ID.Namespace != "" && w.Object.IsMarked(manifest.Unknown, manifest.Keys("metadata", "namespace"))
-		return isInUnknown || w.Object.IsMarked(manifest.Unknown, required.Path) || strings.Contains(required.ID.String(), manifest.StandIn)
+		hasStandIn := strings.Contains(required.ID.String(), manifest.StandIn)
+		return isInUnknown || hasStandIn || w.Object.IsMarked(manifest.Unknown, required.Path)
 	})
 	c.conceal(&answer)
 	if !w.DryRun {

@@ -15,7 +15,8 @@ import (
 // unpackPlatform writes an archive that holds the trees new and, perhaps, old. The entry of each is its folder cluster.
 func unpackPlatform(t *testing.T, archive, folder string) pipeline.Platform {
 	t.Helper()
-	step := pipeline.Platform{Root: folder + "/new", Entry: folder + "/new/cluster", Charts: t.TempDir(), FetchCommand: "crdgate fetch"}
+	step := pipeline.Platform{Root: folder + "/new", Entry: folder + "/new/cluster", Charts: t.TempDir()}
+	step.FetchCommand = "crdgate fetch"
 	files := testkit.Files{}
 	for _, file := range txtar.Parse([]byte(testkit.Read(t, archive))).Files {
 		files[file.Name] = string(file.Data)

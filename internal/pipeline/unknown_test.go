@@ -160,8 +160,10 @@ func TestAnUnknownAddsNoError(t *testing.T) {
 		replace("infra/kustomization.yaml", "]", ", values.yaml]")(files)
 		known := errorPlaces(t, files)
 
-		files["cluster/variables.yaml"] = fmt.Sprintf(secret, "variables", "flux-system", strings.Join(encrypted, ", ")) + "sops: {mac: a}"
-		for _, name := range rapid.SliceOfNDistinct(rapid.SampledFrom(slices.Sorted(maps.Keys(hiders))), 0, 2, rapid.ID).Draw(r, "hidden") {
+		files["cluster/variables.yaml"] = fmt.Sprintf(secret, "variables", "flux-system", strings.Join(encrypted, ", "))
+		files["cluster/variables.yaml"] += "sops: {mac: a}"
+		anyHider := rapid.SampledFrom(slices.Sorted(maps.Keys(hiders)))
+		for _, name := range rapid.SliceOfNDistinct(anyHider, 0, 2, rapid.ID).Draw(r, "hidden") {
 			hiders[name](files)
 		}
 		added := slices.DeleteFunc(errorPlaces(t, files), func(place string) bool { return slices.Contains(known, place) })

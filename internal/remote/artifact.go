@@ -37,7 +37,7 @@ func (a Artifact) fetch(ctx context.Context, f *Fetcher) error {
 	return f.Store.putFolder(target, func(folder string) error {
 		err := tar.Untar(bytes.NewReader(got.data), folder, tar.WithMaxUntarSize(maxUnpackedBytes), tar.WithSkipSymlinks())
 		if err != nil {
-			return fmt.Errorf("cannot unpack the layer of type %s, which Flux takes unless layerSelector names another: %w", got.layer, err)
+			return fmt.Errorf("the source takes the layer of type %s, unless layerSelector names another: %w", got.layer, err)
 		}
 		return nil
 	})

@@ -85,7 +85,8 @@ func transportFor(entry repo.Entry) (*http.Transport, error) {
 	return &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, DisableCompression: true}, nil
 }
 
-// httpClient reads from a web server with Helm's logins. Helm's own getter follows a redirect with the password, even to plain HTTP.
+// httpClient reads from a web server with Helm's logins.
+// Helm's own getter follows a redirect with the password, even to plain HTTP.
 type httpClient struct {
 	http  *http.Client
 	home  *url.URL

@@ -29,7 +29,8 @@ func (c Chart) pick(offered []string) (string, error) {
 	var highest *semver.Version
 	for _, candidate := range offered {
 		version, isVersion := parseVersion(candidate)
-		if !isVersion || strings.Contains(candidate, "_") && !c.readsUnderscores() || !filter.MatchString(candidate) || !constraint.Check(version) {
+		isVersion = isVersion && (c.readsUnderscores() || !strings.Contains(candidate, "_"))
+		if !isVersion || !filter.MatchString(candidate) || !constraint.Check(version) {
 			continue
 		}
 		if highest == nil || version.GreaterThan(highest) {

@@ -22,12 +22,13 @@ const anyGroup = "any.crdgate.invalid"
 func anyKind(options Options) apiserver.Kind {
 	load, _ := anyKinds.LoadOrStore(options.Version, sync.OnceValue(func() apiserver.Kind {
 		schema := &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object"}}
-		crd := &apiserver.CRD{ObjectMeta: metav1.ObjectMeta{Name: "anys." + anyGroup}, Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+		crd := &apiserver.CRD{ObjectMeta: metav1.ObjectMeta{Name: "anys." + anyGroup}}
+		crd.Spec = apiextensionsv1.CustomResourceDefinitionSpec{
 			Group:    anyGroup,
 			Names:    apiextensionsv1.CustomResourceDefinitionNames{Kind: "Any", Plural: "anys"},
 			Scope:    apiextensionsv1.NamespaceScoped,
 			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{Name: "v1", Served: true, Storage: true, Schema: schema}},
-		}}
+		}
 		apiserver.DefaultCRD(crd)
 		return apiserver.KindOf(crd, options.Version)
 	}))

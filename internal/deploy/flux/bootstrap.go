@@ -144,7 +144,9 @@ func find(start *cluster.Cluster, objects []*manifest.Object, id cluster.ID) *ma
 }
 
 // syncOf returns the source and the Kustomization that a FluxInstance makes or, for nil, that flux bootstrap does.
-func (c *Controller) syncOf(ctx context.Context, entry source.Place, instance *manifest.Object) (repository, root *manifest.Object) {
+func (c *Controller) syncOf(
+	ctx context.Context, entry source.Place, instance *manifest.Object,
+) (repository, root *manifest.Object) {
 	spec := manifest.Spot{Object: instance}.Key("spec")
 	sync := spec.Key("sync")
 	namespace := cmp.Or(manifest.Spot{Object: instance}.Key("metadata", "namespace").Text(), system)

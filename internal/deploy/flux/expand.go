@@ -86,7 +86,8 @@ func expand(ctx context.Context, set *manifest.Object, providers []*manifest.Obj
 	case err != nil:
 		return nil, &expansionError{manifest.Keys("spec"), err}
 	case expanded.Error != "":
-		return nil, &expansionError{templates[expanded.Culprit].at.Path, errors.New(templatePosition.ReplaceAllString(expanded.Error, ""))}
+		problem := templatePosition.ReplaceAllString(expanded.Error, "")
+		return nil, &expansionError{templates[expanded.Culprit].at.Path, errors.New(problem)}
 	}
 	var objects []*manifest.Object
 	for i, template := range templates {

@@ -50,7 +50,8 @@ func (o *ownSources) has(source *cluster.Object) bool {
 	return slices.Contains(o.ids, source.ID) || o.hasAddressOf(source.Written)
 }
 
-// isWorkingTree is true unless the source is pinned to another tag or commit than the entry's. A branch gets the change sooner or later.
+// isWorkingTree is true unless the source is pinned to another tag or commit than the entry's.
+// A branch gets the change sooner or later.
 func (o *ownSources) isWorkingTree(source *cluster.Object) bool {
 	if slices.Contains(o.ids, source.ID) || source.ID.GroupKind.Kind != sourcev1.GitRepositoryKind {
 		return o.has(source)

@@ -3,7 +3,6 @@ package flux
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -88,7 +87,8 @@ func (r *resourceSet) Deploy(ctx context.Context, env deploy.Env) (outcome deplo
 		if !dependency.awaitsUnit && c.Get(id) == nil && c.Get(dependency.Object) == nil {
 			// It cannot be known which objects of an unknown kind operators make.
 			isOptional := c.Kind(id.GroupKind) == nil && id.GroupKind != cluster.CRDKind
-			outcome.Needs = append(outcome.Needs, deploy.Need{Object: id, Effect: deploy.WaitsForSource, Optional: isOptional, Place: dependency.Place})
+			need := deploy.Need{Object: id, Effect: deploy.WaitsForSource, Optional: isOptional, Place: dependency.Place}
+			outcome.Needs = append(outcome.Needs, need)
 		}
 	}
 	providers := r.inputProviders(c, &outcome)
@@ -116,7 +116,8 @@ func (r *resourceSet) Deploy(ctx context.Context, env deploy.Env) (outcome deplo
 }
 
 // finish leaves out the repeated and the disabled objects, and completes the others.
-func (r *resourceSet) finish(c *cluster.Cluster, expanded []*manifest.Object, outcome *deploy.Outcome) (objects []*manifest.Object) {
+func (r *resourceSet) finish(c *cluster.Cluster, expanded []*manifest.Object, outcome *deploy.Outcome) []*manifest.Object {
+	var objects []*manifest.Object
 	byID := map[cluster.ID]*manifest.Object{}
 	for _, object := range expanded {
 		id := c.Identify(object, "")
@@ -136,7 +137,8 @@ func (r *resourceSet) finish(c *cluster.Cluster, expanded []*manifest.Object, ou
 func copyData(c *cluster.Cluster, object *manifest.Object, siblings map[cluster.ID]*manifest.Object, outcome *deploy.Outcome) {
 	const copyKey = operatorGroup + "/copyFrom"
 	annotations := object.Annotations()
-	if object.Kind() != "ConfigMap" && object.Kind() != "Secret" || annotations[copyKey]+annotations[operatorGroup+"/convertKubeConfigFrom"] == "" {
+	asksForData := annotations[copyKey] != "" || annotations[operatorGroup+"/convertKubeConfigFrom"] != ""
+	if !asksForData || object.Kind() != "ConfigMap" && object.Kind() != "Secret" {
 		return
 	}
 	path := manifest.Keys("metadata", "annotations", copyKey)
@@ -172,51 +174,4 @@ func (r *resourceSet) Remove(c *cluster.Cluster) []finding.Finding {
 		return nil
 	}
 	return r.owner().prune(c, c.Record(r.id).Objects, "the upgrade removes, renames or moves "+r.id.String())
-}
-
-const stepKind = "ResourceSetStep"
-
-// step is a part of a ResourceSet that starts once the one before it is ready.
-type step struct {
-	set     *resourceSet
-	id      cluster.UnitID
-	ties    platform.Ties
-	objects []*manifest.Object
-}
-
-func (r *resourceSet) steps(objects []*manifest.Object) (steps []deploy.Unit) {
-	written := r.spec().Key("steps").Items()
-	for i, entry := range written {
-		s := &step{set: r, id: cluster.UnitID{Kind: stepKind, Namespace: r.id.Namespace, Name: r.id.Name + "." + entry.Key("name").Text()}}
-		s.objects = slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool {
-			return object.Origin.(resourceTemplate).step != i
-		})
-		s.ties = platform.Ties{
-			Place:        deploy.At(r.object, entry.Path.Key("name")),
-			Awaits:       func(cluster.UnitID) bool { return i < len(written)-1 || r.waits() },
-			AppliesFirst: isInFirstStage,
-		}
-		if i > 0 {
-			s.ties.DependsOn = []platform.Dependency{{Unit: steps[i-1].ID(), Place: s.ties.Place}}
-		}
-		steps = append(steps, s)
-	}
-	return steps
-}
-
-func (s *step) ID() cluster.UnitID {
-	return s.id
-}
-
-func (s *step) Ties() platform.Ties {
-	return s.ties
-}
-
-func (s *step) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
-	return s.set.owner().apply(ctx, env.Cluster, s.objects)
-}
-
-// Remove leaves the objects to the set.
-func (*step) Remove(*cluster.Cluster) []finding.Finding {
-	return nil
 }

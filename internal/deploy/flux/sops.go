@@ -28,7 +28,8 @@ func decrypted(object *manifest.Object) *manifest.Object {
 	}
 	// A secretGenerator has encoded an encrypted file, which Flux would have decrypted first.
 	for key, text := range manifest.DataOf(object.Value) {
-		if path := manifest.Keys("data", key); isEncoded(path) && strings.Contains(text, cipherStart) && object.Text("data", key) != "" {
+		path := manifest.Keys("data", key)
+		if isEncoded(path) && strings.Contains(text, cipherStart) && object.Text("data", key) != "" {
 			texts[path.String()] = text
 			paths = append(paths, path)
 		}

@@ -63,7 +63,8 @@ func unfilledIn(object *manifest.Object, definers map[string]cluster.UnitID) (fi
 				continue
 			}
 			message := fmt.Sprintf("${%s} is stored as it is written, because its Kustomization has no postBuild", name)
-			hint := fmt.Sprintf("give it one as %s has; if this is meant, annotate the object with %s: disabled", definer, worker.SubstituteKey)
+			const format = "give it one as %s has; if this is meant, annotate the object with %s: disabled"
+			hint := fmt.Sprintf(format, definer, worker.SubstituteKey)
 			findings = append(findings, object.Finding(rules.Substitution, use.Path, message, hint).AsWarning().Because(name))
 		}
 	}

@@ -106,7 +106,8 @@ func (r *HelmRelease) readSource(
 	}
 	if source == nil {
 		source = &valuesSource{data: manifest.DataOf(object.Value), twins: map[manifest.MarkKind]map[string]string{
-			manifest.Secret: manifest.DataOf(object.Twin(manifest.Secret)), manifest.Unknown: manifest.DataOf(object.Twin(manifest.Unknown)),
+			manifest.Secret:  manifest.DataOf(object.Twin(manifest.Secret)),
+			manifest.Unknown: manifest.DataOf(object.Twin(manifest.Unknown)),
 		}}
 	}
 	text, hasKey := source.data[key]

@@ -57,7 +57,8 @@ func (k *kustomization) readVariables(c *cluster.Cluster) (v variables) {
 func (v *variables) addSource(c *cluster.Cluster, stored *cluster.Object) {
 	source := dataSource(c, stored)
 	v.IsOpen = v.IsOpen || hasUnknownKeys(source)
-	v.add(manifest.DataOf(source.Value), func(kind manifest.MarkKind) map[string]string { return manifest.DataOf(source.Twin(kind)) })
+	twinOf := func(kind manifest.MarkKind) map[string]string { return manifest.DataOf(source.Twin(kind)) }
+	v.add(manifest.DataOf(source.Value), twinOf)
 }
 
 // dataSource returns a ConfigMap or a Secret for Flux to read. One that the cluster starts with may still be encrypted.
@@ -69,7 +70,8 @@ func dataSource(c *cluster.Cluster, stored *cluster.Object) *manifest.Object {
 
 // hasUnknownKeys reports whether a ConfigMap or a Secret may have other keys than it shows.
 func hasUnknownKeys(source *manifest.Object) bool {
-	return slices.ContainsFunc(source.MarkedPaths(manifest.Unknown), func(path manifest.Path) bool { return path.String() == ".data" })
+	isAllData := func(path manifest.Path) bool { return slices.Equal(path, manifest.Keys("data")) }
+	return slices.ContainsFunc(source.MarkedPaths(manifest.Unknown), isAllData)
 }
 
 // add sets some variables, without their line breaks, as Flux does.

@@ -118,7 +118,7 @@ func TestWhatIsUnfinishedExcusesOnlyWhatItCanCause(t *testing.T) {
 		},
 		"a patch of Flux": {
 			testkit.Files{"a.yaml": noImage, "b.yaml": "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n" +
-				"metadata: {name: a}\nspec: {patches: [{target: {kind: Deployment}}]}"},
+				"metadata: {name: a}\nspec: {patches: [{target: {kind: Deployment}, patch: 'image: web'}]}"},
 			"Flux", nil,
 		},
 		"an assertion":  {testkit.Files{"01-assert.yaml": noSelector}, "assertion", nil},

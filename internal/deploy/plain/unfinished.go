@@ -12,6 +12,7 @@ import (
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/secret"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -22,8 +23,8 @@ type written struct {
 	// builtFrom is the object in the file, if a kustomization has built this one. unbuiltBy is one that has failed to.
 	builtFrom *manifest.Object
 	unbuiltBy *source.Kustomization
-	// patchedByFlux is set if a Flux Kustomization among the files has a patch for objects of its kind.
-	patchedByFlux bool
+	// fluxPatches are the texts of those that Flux Kustomizations among the files have for objects of its kind.
+	fluxPatches []string
 	// patchesCRD is a kustomization that patches the object's CRD, as kubebuilder's does to add a conversion webhook.
 	patchesCRD *source.Kustomization
 }
@@ -41,16 +42,17 @@ func (patches crdPatches) add(crd written) {
 
 // note tells each resource what may still change it or its CRD.
 func (patches crdPatches) note(resources []written) {
-	fluxTargets := map[string]bool{}
+	byKind := map[string][]string{}
 	for _, resource := range resources {
 		if resource.object.GVK().Group == "kustomize.toolkit.fluxcd.io" {
 			for _, patch := range (manifest.Spot{Object: resource.object}).Key("spec", "patches").Items() {
-				fluxTargets[patch.Key("target", "kind").Text()] = true
+				kind := patch.Key("target", "kind").Text()
+				byKind[kind] = append(byKind[kind], patch.Key("patch").Text())
 			}
 		}
 	}
 	for i, resource := range resources {
-		resources[i].patchedByFlux = fluxTargets[""] || fluxTargets[resource.object.Kind()]
+		resources[i].fluxPatches = slices.Concat(byKind[""], byKind[resource.object.Kind()])
 		resources[i].patchesCRD = patches[resource.object.GVK().GroupKind()]
 	}
 }
@@ -100,12 +102,12 @@ func (w written) dropUnreliable(findings []finding.Finding) (result finding.Resu
 			// An ignore entry names the object as its file has it.
 			found.Object, found.Subject = w.builtFrom.ID(), w.builtFrom.Subject()
 		}
-		switch _, isWritten := manifest.ParsePath(found.Path).Get(w.object.Value); {
+		switch {
 		case w.unbuiltBy != nil && isValidation(found):
 			const reason = "what its kustomization adds or changes, since that does not build here"
 			result.Skip(finding.Skip{File: found.File, Reason: reason, Command: w.unbuiltBy.Command()})
-		case w.patchedByFlux && isValidation(found) && !isWritten:
-			result.Skip(finding.Skip{File: found.File, Reason: "what a Flux Kustomization may add", Command: "crdgate platform ENTRY"})
+		case isValidation(found) && w.mayBePatchedByFlux(manifest.ParsePath(found.Path)):
+			result.Skip(finding.Skip{File: found.File, Reason: "what a Flux Kustomization may patch", Command: "crdgate platform ENTRY"})
 		case w.patchesCRD != nil && found.About == finding.AboutConversion:
 			const reason = "its conversion to the storage version, since a kustomization patches its CRD"
 			result.Skip(finding.Skip{File: found.File, Reason: reason, Command: w.patchesCRD.Command()})
@@ -114,6 +116,10 @@ func (w written) dropUnreliable(findings []finding.Finding) (result finding.Resu
 		}
 	}
 	return result
+}
+
+func (w written) mayBePatchedByFlux(path manifest.Path) bool {
+	return slices.ContainsFunc(w.fluxPatches, func(patch string) bool { return secret.Has(patch, path.LastKey()) })
 }
 
 var (

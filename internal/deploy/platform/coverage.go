@@ -56,7 +56,7 @@ func (j *judge) addCoverage(result *finding.Result) {
 		switch {
 		case n.ties.Suspended:
 			coverage.Suspended = 1
-		case n.isSettled() && !slices.ContainsFunc(n.outcome.Gaps, func(gap deploy.Gap) bool { return gap.Extent != deploy.SomeValues }):
+		case n.isSettled() && !slices.ContainsFunc(n.outcome.Gaps, hidesObjects):
 			coverage.Checked = 1
 		}
 		result.Cover(n.id.Kind, coverage)
@@ -74,6 +74,10 @@ func (j *judge) addCoverage(result *finding.Result) {
 			}
 		}
 	}
+}
+
+func hidesObjects(gap deploy.Gap) bool {
+	return gap.Extent != deploy.SomeValues
 }
 
 // gapFinding takes what of the unit is not checked, or "" for the extent of the gap.

@@ -38,7 +38,8 @@ func (j *judge) judgeDependency(n *node, dependency Dependency) {
 	case doubt.isExcuse && !isSlip:
 		j.unknown[dependency.Unit.String()] = true
 	case doubt.softens(isSlip):
-		j.report(n, dependency.Place(rules.UnknownDependency, message+doubt.clause(), hint).Because(dependency.Unit.String()).AsWarning())
+		message += doubt.clause()
+		j.report(n, dependency.Place(rules.UnknownDependency, message, hint).Because(dependency.Unit.String()).AsWarning())
 	default:
 		j.reportStuck(n, dependency.Place(rules.UnknownDependency, message, hint).Because(dependency.Unit.String()))
 	}

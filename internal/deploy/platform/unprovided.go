@@ -42,7 +42,8 @@ func (j *judge) judgeMissingKind(need deploy.Need) (found finding.Finding, isFin
 	kind := need.Kind
 	if catalog.IsOptional(kind, j.final.Options().Version) {
 		message := fmt.Sprintf("%s is off by default, and a cluster without it refuses this object", need)
-		hint := fmt.Sprintf("use a version that is served or, if the cluster has it on, write apis: [%s] in .crdgate.yaml", kind.GroupVersion())
+		const format = "use a version that is served or, if the cluster has it on, write apis: [%s] in .crdgate.yaml"
+		hint := fmt.Sprintf(format, kind.GroupVersion())
 		return need.Place(rules.NotProvided, message, hint).Because(need.String()).AsWarning(), true
 	}
 	var siblings []string

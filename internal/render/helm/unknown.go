@@ -29,7 +29,8 @@ func IsFromUnknown(err error) bool {
 // renderUnknownTwin gives the result itself if the render had nothing unknown.
 func (r *Resolved) renderUnknownTwin(ctx context.Context, original *Rendering, result worker.Result) worker.Result {
 	isUnknown := func(object *manifest.Object) bool { return object.IsMarked(manifest.Unknown, nil) }
-	foundUnknown := slices.ContainsFunc(original.answers, func(each answer) bool { return slices.ContainsFunc(each.found, isUnknown) })
+	hasUnknown := func(each answer) bool { return slices.ContainsFunc(each.found, isUnknown) }
+	foundUnknown := slices.ContainsFunc(original.answers, hasUnknown)
 	if r.values.UnknownTwin == nil && !foundUnknown || original.Request.Probe != nil {
 		return result
 	}
@@ -128,7 +129,9 @@ func (r *Resolved) isUnknownAt(pointer string) bool {
 		return false
 	}
 	marks := manifest.Differences(r.values.Given, r.values.UnknownTwin, manifest.Unknown, nil)
-	return slices.ContainsFunc(marks, func(mark manifest.Mark) bool { return strings.Contains(mark.Path.Pointer()+"/", pointer+"/") })
+	return slices.ContainsFunc(marks, func(mark manifest.Mark) bool {
+		return strings.Contains(mark.Path.Pointer()+"/", pointer+"/")
+	})
 }
 
 // markUnknown marks what a document does not share with its twin, and what has a stand-in by way of the release's name.

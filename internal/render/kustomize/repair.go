@@ -65,15 +65,21 @@ func (s *survey) applyRepairs(l *layer) (isChanged bool) {
 	count := len(k.Resources)
 	k.Resources = slices.DeleteFunc(k.Resources, func(name string) bool { return s.repairs.omitted[path.Join(l.folder, name)] })
 	if isChanged = len(k.Resources) < count; isChanged {
+		k.Resources = append([]string(nil), k.Resources...) // An empty list would count as saying something.
 		for _, folder := range s.entered {
 			s.owners[folder].lacksObjects = true
 		}
-		k.MetaData = &types.ObjectMeta{Name: "repaired"} // kustomize refuses a kustomization that says nothing.
+	}
+	// kustomize refuses a kustomization that says nothing. Flux takes one at the top.
+	if (isChanged || l.folder == s.folder) && k.CheckEmpty() != nil {
+		k.MetaData = &types.ObjectMeta{Name: "empty"}
+		isChanged = true
 	}
 	if standIns := s.repairs.standIns[l.folder]; len(standIns) > 0 {
 		s.files.overlay[path.Join(l.folder, standInFile)] = []byte(strings.Join(standIns, "\n---\n"))
 		k.Resources = append(k.Resources, standInFile)
-		k.Patches = append(k.Patches, types.Patch{Patch: deleteStandIns, Target: &types.Selector{AnnotationSelector: standInAnnotation}})
+		target := &types.Selector{AnnotationSelector: standInAnnotation}
+		k.Patches = append(k.Patches, types.Patch{Patch: deleteStandIns, Target: target})
 		isChanged = true
 	}
 	return isChanged

@@ -35,7 +35,8 @@ func newGit(t *testing.T, start func(http.Handler) *httptest.Server, token strin
 	program, err := exec.LookPath("git")
 	require.NoError(t, err)
 	root := t.TempDir()
-	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}}
+	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}}
+	backend.Env = []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}
 	listener := start(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
 		if _, password, _ := request.BasicAuth(); token != "" && password != token {
 			response.Header().Set("WWW-Authenticate", `Basic realm="git"`)

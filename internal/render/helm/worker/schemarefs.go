@@ -11,7 +11,8 @@ import (
 )
 
 // Helm up to 4.2 follows a $ref in values.schema.json to a file or a URL, and the linked one refuses both.
-// So such a reference becomes a URN, which Helm lets its caller resolve. One to a URL of which there is no copy is left unchecked.
+// So such a reference becomes a URN, which Helm lets its caller resolve.
+// One to a URL of which there is no copy is left unchecked.
 const (
 	fileURN    = "urn:crdgate:"
 	schemaBase = "file:///values.schema.json"
