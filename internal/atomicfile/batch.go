@@ -145,6 +145,7 @@ func writeBeside(path, temporary string, data []byte) error {
 	}
 	var modeErr error
 	if existing != nil {
+		keepOwner(file, existing)
 		modeErr = file.Chmod(existing.Mode())
 	}
 	_, writeErr := file.Write(data)

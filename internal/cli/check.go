@@ -61,11 +61,12 @@ The file is looked for from the working folder up to the repository's root. With
 // compareWith takes a git revision, or "".
 func (c *checking) compareWith(base string, flags *pflag.FlagSet) {
 	c.plan.Base = base
+	c.plan.MustInstall = true
 	c.plan.Home = c.config.Path()
 	c.plan.AtBase = func(tree source.Tree) (pipeline.Plan, error) { return c.planIn(tree, flags) }
 }
 
-// planIn returns the plan that another tree's configuration gives, under the same flags and Kubernetes version.
+// planIn returns the plan that another tree's configuration gives, under the same flags.
 func (c *checking) planIn(tree source.Tree, flags *pflag.FlagSet) (plan pipeline.Plan, err error) {
 	old := *c
 	if old.config, err = c.config.In(tree); err != nil {
@@ -74,11 +75,12 @@ func (c *checking) planIn(tree source.Tree, flags *pflag.FlagSet) (plan pipeline
 	if err := old.readSources(flags, tree); err != nil {
 		return plan, err
 	}
-	if err := old.readRepos(); err != nil {
+	if err := old.readCluster(flags); err != nil {
 		return plan, err
 	}
 	plan = old.plan
 	plan.Excludes = old.config.Excludes
+	plan.Judge = old.judge
 	unlessGiven(flags, "with", &plan.With, old.config.With)
 	if flags.Lookup("go-types") != nil {
 		unlessGiven(flags, "go-types", &old.goTypes, old.config.GoTypes)

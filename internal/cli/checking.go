@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,8 +40,6 @@ type checking struct {
 	config *config.Config
 	// plan has what the flags and the configuration say. The command adds the steps.
 	plan pipeline.Plan
-	// releases are those that the plan is run for.
-	releases []kube.Target
 	// goTypes are the patterns of the Go packages that CRDs are generated from.
 	goTypes []string
 	// sources and sourcesFrom together give the plan's.
@@ -141,7 +140,9 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	if c.config, err = loadConfig(c.configFile); err != nil {
 		return err
 	}
-	unlessGiven(flags, "kube-version", &c.plan.KubeVersion, c.config.KubeVersion)
+	if err := c.readCluster(flags); err != nil {
+		return err
+	}
 	if err := c.readSources(flags, source.Finder{}); err != nil {
 		return err
 	}
@@ -152,13 +153,6 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	if flags.Lookup("go-types") != nil {
 		unlessGiven(flags, "go-types", &c.goTypes, c.config.GoTypes)
 	}
-	unlessGiven(flags, "fail-unchecked", &c.failUnchecked, c.config.FailUnchecked)
-	if err := errors.Join(config.CheckFailUnchecked(c.failUnchecked), c.readRepos()); err != nil {
-		return err
-	}
-	c.plan.Options.ReportsUnchecked = c.failUnchecked == config.FailAll
-	c.plan.Options.NodePorts = c.config.NodePorts()
-	c.plan.Options.APIs = c.config.APIs
 	c.plan.Stdin = c.app.stdin
 	c.plan.Options.Secrets = c.app.secrets
 	c.plan.Excludes = c.config.Excludes
@@ -166,8 +160,18 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	if isTerminal(c.app.stderr) {
 		c.plan.Progress = c.showProgress
 	}
-	c.releases, err = kube.ParseRange(c.plan.KubeVersion)
-	return err
+	return nil
+}
+
+// readCluster gives the plan what the flags or the configuration say of the cluster, and of what cannot be checked.
+func (c *checking) readCluster(flags *pflag.FlagSet) (err error) {
+	unlessGiven(flags, "kube-version", &c.plan.KubeVersion, c.config.KubeVersion)
+	unlessGiven(flags, "fail-unchecked", &c.failUnchecked, c.config.FailUnchecked)
+	c.plan.Options.ReportsUnchecked = c.failUnchecked == config.FailAll
+	c.plan.Options.NodePorts = c.config.NodePorts()
+	c.plan.Options.APIs = c.config.APIs
+	c.plan.Releases, err = kube.ParseRange(c.plan.KubeVersion)
+	return errors.Join(err, config.CheckFailUnchecked(c.failUnchecked), c.readRepos())
 }
 
 // readSources gives the plan those that the flags or the configuration name, as a tree has them.
@@ -215,26 +219,38 @@ func (c *checking) showProgress(done, total int) {
 
 func (c *checking) run(ctx context.Context, steps ...pipeline.Step) (finding.Result, error) {
 	c.plan.Steps = steps
-	result, err := pipeline.RunOn(ctx, c.plan, c.releases)
+	c.plan.Judge = c.judge
+	result, err := pipeline.Run(ctx, c.plan)
 	var versions []kube.Version
-	for _, release := range c.releases {
+	for _, release := range c.plan.Releases {
 		versions = append(versions, release.Version)
 	}
 	result.KubeVersion = kube.Describe(versions)
 	return result, err
 }
 
-func (c *checking) finish(format report.Format, result finding.Result) error {
-	checked := result.CRDs + result.Applications + result.Resources + result.Charts + result.Objects + result.Unchanged + result.Old
-	if checked+len(result.Findings)+len(result.Failures) == 0 && !c.plan.AllowEmpty {
-		result.Failures = []string{"found " + c.nothing + " to check; pass --allow-empty if that is expected"}
-	}
+// judge gives the findings their severities, and takes out those that are ignored.
+func (c *checking) judge(result finding.Result) finding.Result {
+	result.Findings = slices.Clone(result.Findings)
 	for i, found := range result.Findings {
 		if found.Consequence == finding.NotKnown && c.failUnchecked == config.FailNone {
 			result.Findings[i] = found.AsWarning()
 		}
 	}
-	result = c.config.Apply(result, c.ran).Sorted()
+	return c.config.Apply(result, c.ran)
+}
+
+func (c *checking) finish(format report.Format, result finding.Result) error {
+	checked := result.CRDs + result.Applications + result.Resources + result.Charts + result.Objects + result.Unchanged + result.Old
+	checked += result.Ignored
+	if checked+len(result.Findings)+len(result.Failures) == 0 && !c.plan.AllowEmpty {
+		result.Failures = []string{"found " + c.nothing + " to check; pass --allow-empty if that is expected"}
+	}
+	if !c.plan.OnlyNew {
+		result = c.judge(result)
+	}
+	result.Findings = finding.WithoutExplained(result.Findings)
+	result = result.Sorted()
 	result = words.Result(result)
 	c.app.secrets.HideIn(&result)
 	hideOutsideFiles(&result)

@@ -42,6 +42,8 @@ type app struct {
 func Main(arguments []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	// Helm logs each symbolic link and each unusual value to the process's standard error.
 	slog.SetDefault(slog.New(slog.DiscardHandler))
+	// Through a link, the shell's name for the working folder has another parent than the folder itself.
+	_ = os.Unsetenv("PWD") // It cannot fail for a valid name.
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, secrets: secret.NewSet()}
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, arguments...))

@@ -56,7 +56,7 @@ see helm repo add and helm registry login.`,
 			}
 		}
 		count := 0
-		err = pipeline.Fetch(command.Context(), c.plan, c.releases, func(item remote.Item) {
+		err = pipeline.Fetch(command.Context(), c.plan, func(item remote.Item) {
 			count++
 			fmt.Fprintln(a.stdout, report.Printable(a.secrets.Hide("fetched "+item.String())))
 		})

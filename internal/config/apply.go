@@ -32,7 +32,7 @@ func compilePath(pattern string) (pathPattern, error) {
 	if err != nil {
 		err = fmt.Errorf("the pattern %q is malformed: %w", pattern, err)
 	}
-	return pathPattern{compiled: compiled}, err
+	return pathPattern{compiled: compiled, anchored: !strings.HasPrefix(pattern, "**")}, err
 }
 
 func (p pathPattern) matches(name string) bool {
@@ -67,16 +67,14 @@ func (c *Config) Excludes(name string) bool {
 // Apply sets the severities and takes out what is ignored. After a full run, ran names the
 // commands that took part, and ignores that matched nothing are reported; otherwise it is nil.
 func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
-	findings := finding.Sorted(result.Findings)
+	findings := result.Findings
+	var dropped []finding.Finding
 	used := make([]bool, len(c.Ignore))
 	result.Findings = nil
 	keep := func(f finding.Finding, ignored bool) {
 		severity := c.severityOf(f)
 		if ignored || severity == ruleOff {
-			// One that stands in for an error would count twice.
-			if len(f.Unless) == 0 {
-				result.Ignored++
-			}
+			dropped = append(dropped, f)
 		} else {
 			f.Severity = cmp.Or(finding.Severity(severity), f.Severity)
 			result.Report(f)
@@ -92,7 +90,6 @@ func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
 		}
 		keep(f, ignored)
 	}
-	result.Findings = finding.WithoutExplained(result.Findings)
 	for i, entry := range c.Ignore {
 		if entry.Key != "" && rules.IsAboutChange(entry.rule()) {
 			// Once its change is merged it matches nothing, and it can hide no other change.
@@ -104,6 +101,9 @@ func (c *Config) Apply(result finding.Result, ran []string) finding.Result {
 			keep(c.unusedIgnore(i), false)
 		}
 	}
+	// One that stands in for an error would count twice.
+	dropped = slices.DeleteFunc(dropped, func(f finding.Finding) bool { return len(f.Unless) > 0 })
+	result.Ignored += len(finding.Sorted(dropped))
 	return result
 }
 

@@ -26,7 +26,6 @@ func (c *Config) compileSelector(written string) (chartSelector, error) {
 	}
 	start := strings.LastIndex(written[:wildcard], "/") + 1
 	rest, err := compilePath(strings.TrimSuffix(written[start:], "/Chart.yaml"))
-	rest.anchored = !strings.HasPrefix(written[start:], "**")
 	return chartSelector{folder: filepath.Clean(c.resolved(written[:start] + ".")), rest: &rest}, err
 }
 

@@ -84,6 +84,8 @@ type Finding struct {
 	Field   string `json:"-"`
 	Cause   string `json:"-"`
 
+	// Entry is the part of the configuration that led to it, under a name that is the same in the base revision.
+	Entry string `json:"-"`
 	// Inputs is a digest of what was not checked. With other inputs the finding is new, although its key is the same.
 	Inputs string `json:"-"`
 	// Unless are the errors that already tell of it. It stands only if the configuration leaves none of them an error.
@@ -130,22 +132,32 @@ func HasError(findings []Finding) bool {
 
 // Sorted orders findings by place and drops repeats, such as one key reached through several aliases.
 func Sorted(findings []Finding) []Finding {
-	byMistake := func(a, b Finding) int {
-		return cmp.Or(
-			cmp.Compare(a.Rank, b.Rank),
-			cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
-			cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Message, b.Message),
-			cmp.Compare(a.Circumstances.ChartFile, b.Circumstances.ChartFile),
-		)
-	}
+	return slices.CompactFunc(InOrder(findings), IsRepeat)
+}
+
+// IsRepeat reports whether two findings say the same of one place.
+func IsRepeat(a, b Finding) bool {
+	return byMistake(a, b) == 0 && slices.Equal(a.KubeVersions, b.KubeVersions)
+}
+
+func byMistake(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(a.Rank, b.Rank),
+		cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
+		cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Message, b.Message),
+		cmp.Compare(a.Circumstances.ChartFile, b.Circumstances.ChartFile),
+	)
+}
+
+// InOrder sorts findings by place. Of those that say the same, an error comes first.
+func InOrder(findings []Finding) []Finding {
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
-			byMistake(a, b),
+			byMistake(a, b), cmp.Compare(a.Severity, b.Severity),
 			cmp.Compare(a.Unit, b.Unit), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Hint, b.Hint),
 			cmp.Compare(a.GoFile, b.GoFile), cmp.Compare(a.GoLine, b.GoLine),
+			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Entry, b.Entry),
 		)
 	})
-	return slices.CompactFunc(findings, func(a, b Finding) bool {
-		return byMistake(a, b) == 0 && slices.Equal(a.KubeVersions, b.KubeVersions)
-	})
+	return findings
 }

@@ -16,8 +16,11 @@ type baseline struct {
 	revision *revision.Tree
 	err      error
 	// tree has the revision's own plan, and releases are those that it names. It is nil if the revision has no plan.
-	tree     *tree
-	releases []*configuredRelease
+	tree      *tree
+	releases  []*configuredRelease
+	platforms []*configuredPlatform
+	// own is that plan with its own releases of Kubernetes. The tree has those of the working tree, which upgrades it.
+	own Plan
 	// notes say what of that plan could not be used.
 	notes []finding.Note
 }
@@ -46,18 +49,24 @@ func (b *baseline) readPlan(ctx context.Context, head Plan) error {
 	if err != nil {
 		return err
 	}
+	b.notes = nil
 	plan, err := head.AtBase(at)
 	if err != nil {
 		message := fmt.Sprintf("the configuration of %s, in whose place the current one is used: %s", b.name, helm.OneLine(err))
 		b.notes = append(b.notes, finding.Note{Kind: finding.Unchecked, Message: message})
 		plan = head
 	}
-	plan.Options.Version = head.Options.Version
-	plan.KubeVersion = head.KubeVersion
 	plan.Base = ""
 	plan.Progress = nil
 	plan.wanted = head.wanted
+	plan.streams = head.streams
+	plan.counterpart = &head
+	b.own = plan
+	plan.Options.Version = head.Options.Version
+	plan.KubeVersion = head.KubeVersion
+	b.platforms = plan.platforms()
 	old := newTree(plan, at)
+	b.tree = nil
 	if b.releases, err = old.releases(); err == nil {
 		b.tree = old
 	}

@@ -97,16 +97,19 @@ func (s Changes) merge(total *finding.Result, own finding.Result) {
 		}
 	}
 	total.Report(slices.DeleteFunc(own.Findings, func(f finding.Finding) bool {
-		return said[f.Key()] || f.Rule == rules.CRDRemoved.Name && (deleted[f.Subject] || isInCRDsFolder(f.File))
+		isSummedUp := rules.IsUpstreamChange(f) && isInChartsFolder(f.File, "charts")
+		// Helm never deletes what crds/ held.
+		isNoRemoval := f.Rule == rules.CRDRemoved.Name && (deleted[f.Subject] || isInChartsFolder(f.File, "crds"))
+		return said[f.Key()] || isSummedUp || isNoRemoval
 	})...)
 	total.Notes = append(total.Notes, own.Notes...)
 	total.Failures = append(total.Failures, own.Failures...)
 }
 
-// isInCRDsFolder reports whether a file, which may be gone, is in a chart's crds/. Helm never deletes what that held.
-func isInCRDsFolder(file string) bool {
+// isInChartsFolder reports whether a file, which may be gone, is beneath a folder of some name in a chart.
+func isInChartsFolder(file, name string) bool {
 	for folder := filepath.Dir(file); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if filepath.Base(folder) == "crds" && source.IsChartFolder(filepath.Dir(folder)) {
+		if filepath.Base(folder) == name && source.IsChartFolder(filepath.Dir(folder)) {
 			return true
 		}
 	}

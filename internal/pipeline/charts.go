@@ -168,7 +168,7 @@ func (b *chartBatch) scenarios(ctx context.Context, r *run, result *finding.Resu
 		return nil, err
 	}
 	for i, chart := range b.charts {
-		place, err := r.place(chart.Path)
+		place, err := r.chartPlace(chart.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -176,6 +176,13 @@ func (b *chartBatch) scenarios(ctx context.Context, r *run, result *finding.Resu
 		unit.Optional = !chart.Named
 		env := r.env(r.withOtherCharts(start, place.Path))
 		each := unitScenario{name: place.String(), env: env, unit: unit, unreleased: b.shared.UpgradeFrom == ""}
+		each.mustInstall = r.plan.MustInstall
+		label := b.configured[i].label(chart.Path)
+		if old := b.old[i]; old != nil {
+			label = old.settings.label(old.chart)
+		} else if r.revision == nil {
+			label = newEntry
+		}
 		oldPlace, found := predecessors[chart]
 		switch old := b.old[i]; {
 		case old == nil || !each.unreleased:
@@ -190,7 +197,7 @@ func (b *chartBatch) scenarios(ctx context.Context, r *run, result *finding.Resu
 				result.Note(finding.Unchecked, chart.Path, "its upgrade: "+helm.OneLine(err))
 			}
 		}
-		scenarios = append(scenarios, each)
+		scenarios = append(scenarios, labelled{each, always(label)})
 	}
 	return scenarios, nil
 }
@@ -221,16 +228,16 @@ func (s Charts) predecessors(
 			result.Fail(err)
 			return nil, nil
 		}
-		return sameChartsIn(base, charts)
+		return sameChartsIn(newTree(r.plan, base), charts)
 	}
 	return nil, nil
 }
 
 // sameChartsIn pairs each chart with the one at the same path of another tree. One that has none there is new.
-func sameChartsIn(tree source.Tree, charts []source.ChartLocation) (map[source.ChartLocation]source.Place, error) {
+func sameChartsIn(tree *tree, charts []source.ChartLocation) (map[source.ChartLocation]source.Place, error) {
 	predecessors := map[source.ChartLocation]source.Place{}
 	for _, chart := range charts {
-		old, err := tree.Place(chart.Path)
+		old, err := tree.chartPlace(chart.Path)
 		if err != nil {
 			return nil, err
 		}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/source"
 )
@@ -22,7 +21,7 @@ type wantedItem struct {
 
 // Fetch downloads all that is remote of a plan, and calls fetched for each item. What it brings may name more, so it runs
 // the plan again until nothing new is wanted. It goes on past an item that fails.
-func Fetch(ctx context.Context, plan Plan, releases []kube.Target, fetched func(remote.Item)) error {
+func Fetch(ctx context.Context, plan Plan, fetched func(remote.Item)) error {
 	var mutex sync.Mutex
 	pending, tried := map[wantedItem]bool{}, map[wantedItem]bool{}
 	plan.wanted = func(store remote.Store, item remote.Item) {
@@ -36,7 +35,7 @@ func Fetch(ctx context.Context, plan Plan, releases []kube.Target, fetched func(
 	var errs []error
 	fetcher := &remote.Fetcher{}
 	for {
-		result, err := RunOn(ctx, plan, releases)
+		result, err := Run(ctx, plan)
 		if err != nil {
 			return err
 		}

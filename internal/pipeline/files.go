@@ -26,7 +26,8 @@ func (s Files) scenarios(_ context.Context, r *run) (scenarios []scenario, resul
 	if len(errs) == 0 {
 		unit.Inputs = r.withoutExcluded(s.Paths)
 	}
-	return []scenario{unitScenario{name: "the files", env: r.env(r.start), unit: unit}}, result, nil
+	install := unitScenario{name: "the files", env: r.env(r.start), unit: unit}
+	return []scenario{labelled{install, r.plan.pathLabel}}, result, nil
 }
 
 func (Files) merge(total *finding.Result, own finding.Result) {

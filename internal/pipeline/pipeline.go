@@ -10,6 +10,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/remote"
@@ -24,6 +25,10 @@ type Plan struct {
 	Options rules.Options
 	// KubeVersion is Options.Version as the user wrote it, or "".
 	KubeVersion string
+	// Releases, if set, take the place of those two. The plan is run for each, oldest first.
+	Releases []kube.Target
+	// MustInstall keeps what stops only a fresh install an error, even if the upgrade from a released version works.
+	MustInstall bool
 	// AllowEmpty lets a path that must hold something, such as the old side of a change, hold nothing.
 	AllowEmpty bool
 	// Base is the git revision that steps compare with and upgrade from, or "".
@@ -36,6 +41,8 @@ type Plan struct {
 	SourcesFile string
 	// OnlyNew leaves out the findings that AtBase gives too, and the work whose inputs have not changed.
 	OnlyNew bool
+	// Judge, if set, applies the plan's own severities and ignores to a result, before OnlyNew compares it.
+	Judge func(finding.Result) finding.Result
 	// With are paths of CRDs, objects and charts that the cluster has, among others.
 	With []string
 	// Repos maps the URLs of repositories to the folders that stand for them.
@@ -50,6 +57,8 @@ type Plan struct {
 
 	// streams is shared by the steps, and by the runs for a range of releases.
 	streams *source.Streams
+	// counterpart is the plan of the other tree, if two are compared.
+	counterpart *Plan
 	// wanted, if set, is told of each remote item that the run looks for. It is called from several goroutines.
 	wanted func(remote.Store, remote.Item)
 }
@@ -80,17 +89,16 @@ func Run(ctx context.Context, plan Plan) (result finding.Result, err error) {
 			result, err = finding.Result{}, context.Cause(ctx)
 		}
 	}()
-	baseErr := base.readPlan(ctx, plan)
-	head := newTree(plan, nil)
-	switch {
-	case plan.OnlyNew && baseErr != nil:
-		return result, baseErr
-	case plan.OnlyNew && base.tree != nil:
-		result, err = runOnlyNew(ctx, head, base)
-	default:
-		// What needs no base runs even without one.
-		result, err = runTree(ctx, head, base, allWork{})
+	if plan.OnlyNew {
+		return runOnlyNew(ctx, plan, base)
 	}
+	return plan.onEachRelease(func(plan Plan) (finding.Result, error) { return runWhole(ctx, plan, base) })
+}
+
+// runWhole runs all of a plan on the working tree. What needs no base runs even without one.
+func runWhole(ctx context.Context, plan Plan, base *baseline) (finding.Result, error) {
+	baseErr := base.readPlan(ctx, plan)
+	result, err := runTree(ctx, newTree(plan, nil), base, allWork{})
 	if baseErr != nil {
 		result.Fail(baseErr)
 	}

@@ -1,13 +1,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 
 	"github.com/cozystack/crdgate/internal/deploy/plain"
@@ -58,6 +58,13 @@ func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Re
 	if !source.OnDisk(s.Root).IsFolder() {
 		return nil, result, fmt.Errorf("the root, %s, is not a folder", s.Root)
 	}
+	predecessor := r.pairPlatform(s)
+	label := s.label()
+	if predecessor != nil {
+		label = predecessor.label()
+	} else if r.revision == nil {
+		label = newEntry
+	}
 	isUnchanged := func(c *comparer) bool {
 		folders := append(slices.Collect(maps.Values(r.plan.Repos)), s.Root, s.Entry, s.UpgradeFrom, s.Charts)
 		return c.sameInputs(slices.Concat(folders, s.Values.ValueFiles, s.With)...)
@@ -72,6 +79,7 @@ func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Re
 		return nil, result, err
 	}
 	t := platformScenario{step: s, env: r.env(r.start.Fork()), progress: r.plan.Progress, allowEmpty: r.plan.AllowEmpty}
+	t.excusesInstall = s.UpgradeFrom != "" && !r.plan.MustInstall
 	t.current = platformTree{root: root, entry: entry, settings: release.Settings{Name: s.Release, Namespace: s.Namespace}}
 	t.current.resolver = r.resolver(s.Charts)
 	t.env.Fetched = t.current.resolver.Read
@@ -86,17 +94,20 @@ func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Re
 		return nil, result, err
 	}
 	result = plain.PutExisting(ctx, t.env.Cluster, files)
-	if t.old, err = s.oldTree(ctx, r, t.current); err != nil {
+	if t.old, err = s.oldTree(ctx, r, t.current, predecessor); err != nil {
 		return nil, result, err
+	}
+	if t.old == nil && r.plan.Base != "" {
+		result.Note(finding.Inconclusive, s.Entry, r.plan.Base+" has no platform that this one succeeds, so no upgrade is checked")
 	}
 	switch shared := r.work.oldInstall(s); {
 	case shared != nil && r.revision != nil:
-		result.Add(*shared)
+		result.Add(withLabels(*shared, always(label)))
 		return nil, result, nil
 	case t.old != nil:
 		t.oldInstall = shared
 	}
-	return []scenario{t}, result, nil
+	return []scenario{labelled{t, always(label)}}, result, nil
 }
 
 // repos returns the folders that stand for other repositories, as the tree has them.
@@ -134,9 +145,19 @@ func repositoryRoot(entry string) string {
 	return entry
 }
 
-// oldTree has the entry, and the values files within the root, at the same places in the old root.
-func (s Platform) oldTree(ctx context.Context, r *run, current platformTree) (*platformTree, error) {
+// oldTree has the entry, and the values files within the root, at the same places in the old root, unless the base
+// revision's own configuration has a predecessor for it.
+func (s Platform) oldTree(
+	ctx context.Context, r *run, current platformTree, predecessor *configuredPlatform,
+) (*platformTree, error) {
 	old := current
+	if s.UpgradeFrom != "" {
+		predecessor = nil
+	}
+	if predecessor != nil && source.ChartRoot(predecessor.Entry) != s.Entry {
+		s.Entry = source.ChartRoot(predecessor.Entry)
+		s.Root = cmp.Or(predecessor.Root, repositoryRoot(s.Entry))
+	}
 	switch {
 	case s.UpgradeFrom != "":
 		if old.root = source.OnDisk(s.UpgradeFrom); !old.root.IsFolder() {
@@ -171,8 +192,8 @@ func (s Platform) oldTree(ctx context.Context, r *run, current platformTree) (*p
 	case !hasEntry:
 		return nil, nil // The platform is new.
 	}
-	if flags, found := r.oldValuesOf(s); found && s.UpgradeFrom == "" {
-		flags, err := r.base.tree.readableValues(flags)
+	if predecessor != nil {
+		flags, err := r.base.tree.readableValues(predecessor.Values)
 		if err != nil {
 			return nil, err
 		}
@@ -189,28 +210,6 @@ func (s Platform) oldTree(ctx context.Context, r *run, current platformTree) (*p
 	var err error
 	old.settings.Values, err = helm.MergeValues(flags)
 	return &old, err
-}
-
-// oldValuesOf returns the values that the base revision's plan gives a platform.
-// Of several with its entry, the most alike is taken.
-func (r *run) oldValuesOf(s Platform) (flags helm.ValueFlags, found bool) {
-	if r.base.tree == nil {
-		return flags, false
-	}
-	for _, step := range r.base.tree.plan.Steps {
-		old, isPlatform := step.(Platform)
-		if !isPlatform || source.ChartRoot(old.Entry) != s.Entry {
-			continue
-		}
-		if reflect.DeepEqual(old.Values, s.Values) {
-			return old.Values, true
-		}
-		if !found || slices.Equal(old.Values.ValueFiles, s.Values.ValueFiles) {
-			flags = old.Values
-		}
-		found = true
-	}
-	return flags, found
 }
 
 func (Platform) merge(total *finding.Result, own finding.Result) {

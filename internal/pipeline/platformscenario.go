@@ -23,11 +23,11 @@ type platformTree struct {
 
 // platformScenario installs a platform and, if it has an old tree, upgrades from that.
 type platformScenario struct {
-	step       Platform
-	env        deploy.Env
-	progress   func(done, total int)
-	allowEmpty bool
-	current    platformTree
+	step                       Platform
+	env                        deploy.Env
+	progress                   func(done, total int)
+	allowEmpty, excusesInstall bool
+	current                    platformTree
 	// old is nil if there is nothing to upgrade from.
 	old *platformTree
 	// oldInstall, if set, is given what the old tree's install found.
@@ -99,5 +99,5 @@ func (t platformScenario) upgrade(ctx context.Context, fresh *platform.Installat
 		result.Fail(err)
 		return result
 	}
-	return combine(fresh.DowngradeSuspended(installed), upgraded, t.step.UpgradeFrom != "")
+	return combine(fresh.DowngradeSuspended(installed), upgraded, t.excusesInstall)
 }

@@ -1,12 +1,8 @@
 package pipeline
 
 import (
-	"cmp"
-	"context"
-
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/source"
 )
 
 // on returns the plan for one Kubernetes release.
@@ -16,22 +12,23 @@ func (p Plan) on(release kube.Target) Plan {
 	return p
 }
 
-// RunOn runs a plan for each of one or more releases, oldest first, and merges the results.
+// onEachRelease runs a plan for each of its releases, and merges the results.
 // A finding that holds for only some of them names those.
-func RunOn(ctx context.Context, plan Plan, releases []kube.Target) (finding.Result, error) {
-	if len(releases) == 1 {
-		return Run(ctx, plan.on(releases[0]))
+func (p Plan) onEachRelease(run func(Plan) (finding.Result, error)) (total finding.Result, err error) {
+	releases := p.Releases
+	switch len(releases) {
+	case 0:
+		return run(p)
+	case 1:
+		return run(p.on(releases[0]))
 	}
-	plan.streams = cmp.Or(plan.streams, &source.Streams{})
-	var total finding.Result
 	var findings releaseFindings
 	for i, release := range releases {
-		result, err := Run(ctx, plan.on(release))
+		result, err := run(p.on(release))
 		if err != nil {
 			return total, err
 		}
-		result = result.Sorted()
-		findings.add(release.Version, result.Findings)
+		findings.add(release.Version, finding.InOrder(result.Findings))
 		if i == 0 {
 			total = result
 			continue
@@ -42,7 +39,7 @@ func RunOn(ctx context.Context, plan Plan, releases []kube.Target) (finding.Resu
 		total.Failures = append(total.Failures, result.Failures...)
 	}
 	total.Findings = findings.merged(len(releases))
-	return total.Sorted(), nil
+	return total, nil
 }
 
 // sighting is what makes the findings of two releases one. It has the severity, so that a release
@@ -50,6 +47,7 @@ func RunOn(ctx context.Context, plan Plan, releases []kube.Target) (finding.Resu
 type sighting struct {
 	key            finding.Key
 	severity       finding.Severity
+	entry          string
 	file, revision string
 	line, column   int
 }
@@ -67,8 +65,14 @@ func (r *releaseFindings) add(version kube.Version, findings []finding.Finding) 
 		r.indexes = map[sighting][]int{}
 	}
 	seen := map[sighting]int{}
-	for _, f := range findings {
-		at := sighting{key: f.Key(), severity: f.Severity, file: f.File, revision: f.Revision, line: f.Line, column: f.Column}
+	for i, f := range findings {
+		if i > 0 && finding.IsRepeat(findings[i-1], f) && findings[i-1].Key() == f.Key() && findings[i-1].Entry == f.Entry {
+			continue
+		}
+		at := sighting{
+			key: f.Key(), severity: f.Severity, entry: f.Entry,
+			file: f.File, revision: f.Revision, line: f.Line, column: f.Column,
+		}
 		if seen[at] == len(r.indexes[at]) {
 			r.indexes[at] = append(r.indexes[at], len(r.findings))
 			r.findings = append(r.findings, f)

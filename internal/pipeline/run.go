@@ -20,11 +20,22 @@ type run struct {
 	base *baseline
 	work workFilter
 	clusters
+	// releaseLabels has those of all the tree's releases.
+	releaseLabels func() map[string]bool
 }
 
 // runTree runs the scenarios of each step, and merges their results.
 func runTree(ctx context.Context, t *tree, base *baseline, work workFilter) (total finding.Result, err error) {
 	r := &run{tree: t, base: base, work: work}
+	r.releaseLabels = sync.OnceValue(func() map[string]bool {
+		labels := map[string]bool{}
+		// The steps report what cannot be read, and what is excluded.
+		releases, _ := newTree(t.plan, t.revision).releases()
+		for _, each := range releases {
+			labels[each.settings.label(each.chart)] = true
+		}
+		return labels
+	})
 	steps := t.plan.Steps
 	if total, err = r.stock(ctx); err != nil {
 		return total, err
@@ -89,9 +100,9 @@ func (r *run) env(start *cluster.Cluster) deploy.Env {
 }
 
 // resolver takes the folder of what has been fetched, or "" for that in the user's cache.
-func (r *run) resolver(store string) resolver.Resolver {
+func (t *tree) resolver(store string) resolver.Resolver {
 	if store == "" {
 		store, _ = remote.DefaultDir() // Without a home folder there is no cache, and nothing has been fetched.
 	}
-	return resolver.Resolver{Store: remote.Store{Dir: store}, Wanted: r.plan.wanted}
+	return resolver.Resolver{Store: remote.Store{Dir: store}, Wanted: t.plan.wanted}
 }

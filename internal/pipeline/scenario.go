@@ -29,6 +29,8 @@ type unitScenario struct {
 	onlyUpgrade bool
 	// unreleased is set when previous is only an earlier commit. It need not install, and excuses no fresh install.
 	unreleased bool
+	// mustInstall has a released one excuse none either.
+	mustInstall bool
 }
 
 func (t unitScenario) String() string {
@@ -52,7 +54,7 @@ func (t unitScenario) run(ctx context.Context) finding.Result {
 	case err != nil:
 		result.Fail(fmt.Errorf("cannot install %s, the chart to upgrade from: %w", t.previousName, err))
 	default:
-		result = combine(result, deploy.Run(ctx, t.unit, installed).Result, !t.unreleased)
+		result = combine(result, deploy.Run(ctx, t.unit, installed).Result, !t.unreleased && !t.mustInstall)
 		result.Add(unread)
 	}
 	return result

@@ -24,6 +24,11 @@ func (r *run) pair(ctx context.Context, chart string, settings Charts) *configur
 	sameName := func(old *configuredRelease) bool {
 		return old.settings.Release == settings.Release && old.settings.Namespace == settings.Namespace
 	}
+	// One that is still there as it was belongs to that one.
+	isTaken := func(old *configuredRelease) bool {
+		label := old.settings.label(old.chart)
+		return old.paired || label != settings.label(chart) && r.releaseLabels()[label]
+	}
 	for _, matches := range []func(*configuredRelease) bool{
 		func(old *configuredRelease) bool {
 			return samePath(old) && sameName(old) && reflect.DeepEqual(old.settings.Values, settings.Values)
@@ -36,7 +41,7 @@ func (r *run) pair(ctx context.Context, chart string, settings Charts) *configur
 		},
 	} {
 		for _, old := range r.base.releases {
-			if !old.paired && matches(old) {
+			if matches(old) && !isTaken(old) {
 				old.paired = true
 				return old
 			}
@@ -80,7 +85,7 @@ func (r *run) isRenamed(ctx context.Context, old *configuredRelease, chart strin
 
 // asInstalled returns a release of the base revision with its own values, under the name that settings give.
 func (r *run) asInstalled(old *configuredRelease, settings release.Settings) (deploy.Predecessor, error) {
-	place, err := r.base.tree.place(old.chart)
+	place, err := r.base.tree.chartPlace(old.chart)
 	if err != nil {
 		return nil, err
 	}

@@ -83,7 +83,11 @@ func (c *comparer) sameManifests(paths []string) bool {
 		return false
 	}
 	var inputs []string
-	for _, file := range current {
+	for i, file := range current {
+		// A kustomization above the paths may have let go of it.
+		if len(file.Kustomizations) != len(old[i].Kustomizations) {
+			return false
+		}
 		inputs = append(inputs, file.Name)
 		for _, k := range append([]*source.Kustomization{file.Root}, file.Kustomizations...) {
 			if k != nil {

@@ -11,6 +11,7 @@ import (
 
 // CheckFiles checks the objects that kubectl wrote to some files.
 func CheckFiles(files []source.File, allowEmpty bool) (result finding.Result) {
+	var all []*manifest.Object
 	for _, file := range files {
 		content, err := file.Read()
 		if err != nil {
@@ -21,7 +22,7 @@ func CheckFiles(files []source.File, allowEmpty bool) (result finding.Result) {
 		result.Fail(errs...)
 		result.Files++
 		result.Objects += len(objects)
-		result.Report(Check(objects)...)
+		all = append(all, objects...)
 		switch {
 		case len(objects)+len(errs) > 0 || len(files) == 1:
 		case hasValue || allowEmpty:
@@ -31,6 +32,7 @@ func CheckFiles(files []source.File, allowEmpty bool) (result finding.Result) {
 			result.Fail(fmt.Errorf("%s is empty", file.Name))
 		}
 	}
+	result.Report(Check(all)...)
 	return result
 }
 

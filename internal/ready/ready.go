@@ -13,8 +13,9 @@ import (
 
 // Check returns a finding for each object that is not ready.
 func Check(objects []*manifest.Object) (findings []finding.Finding) {
+	statusless := statuslessKinds(objects)
 	for _, object := range objects {
-		if found := obstacleOf(object); found != nil {
+		if found := obstacleOf(object, statusless); found != nil {
 			findings = append(findings, notReady(object, found.reason, found.message))
 		}
 	}

@@ -3,6 +3,8 @@ package ready
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -18,15 +20,18 @@ type obstacle struct {
 }
 
 // obstacleOf returns nil for an object that is ready. kstatus decides, but for what it takes on trust.
-func obstacleOf(object *manifest.Object) *obstacle {
+func obstacleOf(object *manifest.Object, statusless map[schema.GroupKind]bool) *obstacle {
 	result, err := kstatus.Compute(&unstructured.Unstructured{Object: object.Value})
 	switch {
 	case err != nil:
 		return &obstacle{string(kstatus.UnknownStatus), "its status cannot be read: " + err.Error()}
 	case result.Status == kstatus.TerminatingStatus:
 		return &obstacle{string(result.Status), "it is being deleted"}
-	case isStatic(object):
+	case isStatic(object) || statusless[object.GVK().GroupKind()] && object.Value["status"] == nil:
 		return nil
+	case object.Kind() == "Pod" && object.Text("status", "phase") == "Failed":
+		// kstatus takes a Pod that has ended for done, however it ended.
+		return &obstacle{cmp.Or(object.Text("status", "reason"), "Failed"), cmp.Or(object.Text("status", "message"), "it has failed")}
 	}
 	// A controller's own words say more than those of kstatus.
 	if found := cmp.Or(unmet(object, "NamesAccepted"), unmet(object, goalOf(object)), staleness(object)); found != nil {
@@ -65,10 +70,45 @@ func goalOf(object *manifest.Object) string {
 	return readyCondition
 }
 
-// isStatic is true of an OCI HelmRepository, which Flux only reads and never gives a status.
+// staticKinds are well-known ones that their controllers only read, by their groups.
+var staticKinds = map[string][]string{
+	"notification.toolkit.fluxcd.io": {"Alert", "Provider"},
+	"monitoring.coreos.com":          {"AlertmanagerConfig", "PodMonitor", "Probe", "PrometheusRule", "ScrapeConfig", "ServiceMonitor"},
+	"traefik.io":                     {"IngressRoute", "IngressRouteTCP", "IngressRouteUDP", "Middleware", "TLSOption", "TLSStore"},
+	"networking.istio.io":            {"DestinationRule", "EnvoyFilter", "Gateway", "ServiceEntry", "Sidecar", "VirtualService"},
+	"snapshot.storage.k8s.io":        {"VolumeSnapshotClass"},
+	"gateway.networking.k8s.io":      {"ReferenceGrant"},
+	"k8s.cni.cncf.io":                {"NetworkAttachmentDefinition"},
+	"argoproj.io":                    {"AppProject"},
+}
+
+// isStatic is true of an object that never gets a status.
 func isStatic(object *manifest.Object) bool {
-	isRepository := object.GVK().GroupKind() == schema.GroupKind{Group: "source.toolkit.fluxcd.io", Kind: "HelmRepository"}
-	return isRepository && object.Text("spec", "type") == "oci"
+	kind := object.GVK()
+	if kind.Group == "source.toolkit.fluxcd.io" {
+		return kind.Kind == "HelmRepository" && object.Text("spec", "type") == "oci"
+	}
+	// Before v1beta3, Flux's did get one.
+	hadStatus := strings.HasSuffix(kind.Group, ".fluxcd.io") && (kind.Version == "v1beta1" || kind.Version == "v1beta2")
+	return slices.Contains(staticKinds[kind.Group], kind.Kind) && !hadStatus && conditionOf(object, readyCondition) == nil
+}
+
+// statuslessKinds returns those whose CRDs, among some objects, give them no status.
+func statuslessKinds(objects []*manifest.Object) map[schema.GroupKind]bool {
+	kinds := map[schema.GroupKind]bool{}
+	for _, object := range objects {
+		if !object.IsCRD() {
+			continue
+		}
+		spec := manifest.Spot{Object: object}.Key("spec")
+		hasStatus := func(version manifest.Spot) bool {
+			declared := version.Key("schema", "openAPIV3Schema", "properties", "status")
+			return declared.Value() != nil || version.Key("subresources", "status").Value() != nil
+		}
+		kind := schema.GroupKind{Group: spec.Key("group").Text(), Kind: spec.Key("names", "kind").Text()}
+		kinds[kind] = !slices.ContainsFunc(spec.Key("versions").Items(), hasStatus)
+	}
+	return kinds
 }
 
 // awaitsController is true of a custom resource that has no status yet, which kstatus takes as ready.

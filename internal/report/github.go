@@ -45,15 +45,25 @@ func writeGitHub(w io.Writer, r Report) error {
 	return err
 }
 
+// maxAnnotationLength is where GitHub cuts a message, in characters.
+const maxAnnotationLength = 4096
+
+// annotation cuts the details itself, so that the ignore entry after them stays whole.
 func (r Report) annotation(e entry) string {
-	text := details(e.shown)
+	var end string
 	if ignore := r.ignoreEntry(e.shown); ignore != "" {
-		text += "\n" + acceptLabel + " " + ignore
+		end += "\n" + acceptLabel + " " + ignore
 	}
 	if more := e.morePlaces(); more != "" {
-		text += "\n" + more
+		end += "\n" + more
 	}
-	return text
+	const mark = "... (the job summary has the rest)"
+	// GitHub counts in UTF-16, whose units are never more than the bytes.
+	text, room := details(e.shown), maxAnnotationLength-len(end)
+	if len(text) > room {
+		text = strings.ToValidUTF8(text[:room-len(mark)], "") + mark
+	}
+	return text + end
 }
 
 // isLineOfFile is false where the line counts in a template's output or in an old revision.

@@ -48,10 +48,15 @@ func writeJUnit(w io.Writer, r Report) error {
 		junitCounts: junitCounts{Name: "crdgate", Errors: len(r.Failures)},
 		Output:      strings.Join(closingLines(r.Result), "\n"),
 	}
+	uses := map[string]int{}
 	for _, f := range r.Findings {
 		f = asShown(f)
 		file := Printable(r.repositoryPath(f.File))
 		test := junitCase{Name: fmt.Sprintf("%s at %s:%d:%d", f.Rule, file, f.Line, f.Column), Class: file, File: file}
+		// CI systems keep one test of a name.
+		if uses[test.Name]++; uses[test.Name] > 1 {
+			test.Name += fmt.Sprintf(" (%d)", uses[test.Name])
+		}
 		if f.Severity == finding.Error || r.Strict {
 			test.Failure = &junitProblem{Message: Printable(message(f)), Type: f.Rule, Text: details(f)}
 			suite.Failures++

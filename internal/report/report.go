@@ -62,6 +62,9 @@ func (r Report) repositoryPath(file string) string {
 
 func (r Report) inWorkspace(file string) (relative string, isInside bool) {
 	workspace, workspaceErr := filepath.Abs(r.Workspace)
+	if resolved, err := filepath.EvalSymlinks(workspace); err == nil && !filepath.IsAbs(file) {
+		workspace = resolved // As the working folder is.
+	}
 	absolute, fileErr := filepath.Abs(file)
 	relative, err := filepath.Rel(workspace, absolute)
 	return relative, errors.Join(workspaceErr, fileErr, err) == nil && filepath.IsLocal(relative)

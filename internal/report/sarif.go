@@ -32,13 +32,10 @@ func writeSARIF(w io.Writer, r Report) error {
 	}
 	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver)).WithColumnKind("unicodeCodePoints")
 	names := rules.AllNames()
-	byKey, byKeyInFile := occurrences{}, occurrences{}
+	byKey := occurrences{}
 	for _, f := range r.Findings {
-		file := r.repositoryPath(f.File)
 		// Code scanning stores these, so what goes into a version of the fingerprint must not change.
 		fingerprints := map[string]string{"crdgate/v2": byKey.fingerprint(f.Key().String() + ":")}
-		// GitHub reads only this one. Its own is of the line's text, which a generated or rendered file does not keep.
-		fingerprints["primaryLocationLineHash"] = byKeyInFile.lineHash(fmt.Sprintf("%q %s", file, f.Key()))
 		f = r.asAnnotated(f)
 		run.Results = append(run.Results, sarif.NewResult().
 			WithRuleID(f.Rule).
@@ -58,13 +55,6 @@ type occurrences map[string]int
 func (o occurrences) fingerprint(identity string) string {
 	o[identity]++
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s%d", identity, o[identity])))
-}
-
-// lineHash has the form of GitHub's: a short hash, and a count of the results that share it.
-func (o occurrences) lineHash(identity string) string {
-	o[identity]++
-	digest := sha256.Sum256([]byte(identity))
-	return fmt.Sprintf("%x:%d", digest[:8], o[identity])
 }
 
 func sarifRule(rule finding.Rule) *sarif.ReportingDescriptor {

@@ -1,6 +1,10 @@
 package rules
 
-import "github.com/cozystack/crdgate/internal/finding"
+import (
+	"slices"
+
+	"github.com/cozystack/crdgate/internal/finding"
+)
 
 // The rules that package diff reports about a change to a CRD.
 var (
@@ -63,9 +67,21 @@ var (
 		Reason: "Whether one CEL rule implies another cannot be decided in general. " +
 			"The message says what changed, for a person to judge.",
 	}
+	UpstreamChange = finding.Rule{
+		Name: "upstream-change", Severity: finding.Warning, Command: "diff",
+		Summary: "The CRDs of a subchart or a remote chart are stricter than they were, or have other defaults.",
+		Reason: "They are someone else's, so that is one warning for the chart. A CRD that the server refuses, a served version " +
+			"or a field that is lost, and an object of the tree that breaks are still errors.",
+	}
 	DropdownChanged = finding.Rule{
 		Name: "dropdown-changed", Severity: finding.Warning, Command: "diff",
 		Summary: "A dropdown disappears, changes its source, or moves to the other annotation form.",
 		Reason:  "A console that reads only one form shows free text instead.",
 	}
 )
+
+// IsUpstreamChange reports whether a finding is one that UpstreamChange stands for, if its CRD is someone else's.
+func IsUpstreamChange(found finding.Finding) bool {
+	summedUp := []finding.Rule{ValidationTightened, DefaultChanged, Widened, ClientChange, UndecidedChange, SubresourceChanged}
+	return slices.ContainsFunc(summedUp, func(rule finding.Rule) bool { return rule.Name == found.Rule })
+}

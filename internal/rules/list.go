@@ -78,6 +78,7 @@ var list = []lint{
 	{rule: ClientChange},
 	{rule: UndecidedChange},
 	{rule: DropdownChanged},
+	{rule: UpstreamChange},
 
 	// Releases.
 	{rule: CRDOwnership},

@@ -5,8 +5,8 @@ import "github.com/cozystack/crdgate/internal/finding"
 // The rules about a run as a whole, and those of the ready command.
 var (
 	UncheckedUnit = finding.Rule{
-		Name: "unchecked-unit", Severity: finding.Error, Command: "platform", Consequence: finding.NotKnown,
-		Summary: "A unit of a platform, or a part of one, could not be checked.",
+		Name: "unchecked-unit", Severity: finding.Error, Command: "chart", Consequence: finding.NotKnown,
+		Summary: "A unit of a platform, a part of one, or a chart could not be checked.",
 		Reason: "A pass would say nothing of it. The hint says how to close the gap, and an `ignore` entry accepts it. " +
 			"It is a warning with `--fail-unchecked=none`.",
 	}

@@ -22,6 +22,8 @@ import (
 type chart struct {
 	place source.Place
 	files []artifact.File
+	// isRemote is set for one from a HelmRepository or an OCIRepository.
+	isRemote bool
 	// pinnedVersion is set for a chart that is packed again only when its version changes.
 	pinnedVersion string
 }

@@ -184,6 +184,11 @@ func (r *HelmRelease) install(ctx context.Context, env deploy.Env, chart *chart,
 		Actions:          r.actions(env.Profile.Flux),
 		Load:             func(ctx context.Context) (*helm.Chart, error) { return helm.LoadFiles(ctx, chart.place, chart.files) },
 	}
+	settings.IsRemote = chart.isRemote
+	settings.UpgradeCRDs = "set spec.upgrade.crds: CreateReplace in " + r.ID().String()
+	if r.IsGenerated() {
+		settings.UpgradeCRDs += "; in a PackageSource, that is the component's install.upgradeCRDs"
+	}
 	if twin := r.twin(); twin != nil {
 		settings.TwinName, settings.TwinNamespace = twin.releaseName(), twin.typed.GetReleaseNamespace()
 	}

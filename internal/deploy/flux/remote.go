@@ -35,7 +35,7 @@ func (r *HelmRelease) fetchedChart(
 		const hint = "have its owner run helm repo index, and then fetch again"
 		outcome.Result.Report(repository.Finding(rules.NotProvided, manifest.Keys("spec", "url"), message, hint))
 	}
-	return &chart{place: source.Place{Path: archive, Name: remoteFolder}, files: files}, outcome
+	return &chart{place: source.Place{Path: archive, Name: remoteFolder}, files: files, isRemote: true}, outcome
 }
 
 // remoteFolder is what the names of a remote chart's files start with, until relocate takes it off.

@@ -62,7 +62,13 @@ func (alone) conclude(ctx context.Context, d *deployment, err error) {
 	}
 	switch chart := d.release.chart; {
 	case err != nil:
-		d.outcome.Add(deploy.Refused(chart.Failure(err, d.rendering)))
+		failure := chart.Failure(err, d.rendering)
+		failure.Unit = d.release.unitName()
+		unchecked := chart.Finding(rules.UncheckedUnit, "the objects of this chart are not checked: it does not render",
+			"correct that error, even if it is old or ignored, or give the chart the values that it needs")
+		unchecked.Unless = []finding.Key{failure.Key()}
+		unchecked.Inputs = chart.Inputs()
+		d.outcome.Add(deploy.Refused(failure, unchecked.Because(string(deploy.Failed))))
 	case !d.isUpgrade():
 		d.outcome.Result.Add(analyze.HeldBack(ctx, chart, d.rendering, d.before, d.cluster))
 	}

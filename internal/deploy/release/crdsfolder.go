@@ -3,6 +3,8 @@ package release
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
@@ -46,13 +48,30 @@ func (d *deployment) checkFolderChanges() {
 		switch old := d.before.Get(id); {
 		case !d.isUpgrade() && !d.release.setting.ownsCRDs():
 		case old == nil:
-			d.report(crd, rules.CRDNotUpgraded, "this CRD is new in crds/, and an upgrade does not install it", applyFolderHint)
+			isWanted := d.release.settings.Actions.Install.CRDs != profile.Skip
+			d.reportLeftOld(crd, "this CRD is new in crds/, and an upgrade does not install it", isWanted)
 		case old.Definition.Kind != nil && !equality.Semantic.DeepEqual(old.Definition.CRD.Spec, definition.CRD.Spec):
 			message := fmt.Sprintf("this CRD has changed, and an %s leaves the old one in the cluster", d.verb())
-			d.report(crd, rules.CRDNotUpgraded, message, applyFolderHint)
+			d.reportLeftOld(crd, message, old.Origin.Unit == d.release.ID())
 			d.outcome.Result.Report(diff.CRD(old.Definition.Object, definition.Object, d.cluster.Options())...)
 		}
 	}
+}
+
+// reportLeftOld gives an error where one setting in the tree would mend it. isOwn says that no other unit looks after the CRD.
+func (d *deployment) reportLeftOld(crd *helm.Object, message string, isOwn bool) {
+	found := atKind(crd.Object, rules.CRDNotUpgraded, message, applyFolderHint)
+	// Some charts have a hook that applies their own crds/.
+	isCRDJob := func(object *helm.Object) bool {
+		return object.Kind() == "Job" && object.Hook != nil && strings.Contains(object.Name(), "crd")
+	}
+	hasJob := d.action.Hooks && slices.ContainsFunc(d.rendering.Objects, isCRDJob)
+	if remedy := d.release.settings.UpgradeCRDs; remedy != "" && isOwn && !hasJob {
+		found.Severity = finding.Error
+		found.Hint = remedy
+		found.Group = remedy
+	}
+	d.outcome.Result.Report(found)
 }
 
 // blameStaleFolder rewords the findings of a resource that is refused only because its CRD in crds/ was not upgraded.

@@ -93,6 +93,7 @@ func (d *deployment) check(ctx context.Context) deploy.Outcome {
 			d.note(finding.Unchecked, what+", which crdgate fetch brings")
 		}
 	}
+	d.sumUpUpstream()
 	result.Counts = d.applier.Counts()
 	result.Charts = 1
 	result.CRDs = len(d.shippedCRDs())

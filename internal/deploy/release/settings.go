@@ -23,7 +23,11 @@ type Settings struct {
 	Values                  helm.Values
 	// ValuesAreAssumed is set if they are only a guess, so that a template which asks for others is no mistake.
 	ValuesAreAssumed bool
-	Actions          profile.Actions
+	// IsRemote is set for a chart that is someone else's.
+	IsRemote bool
+	// UpgradeCRDs says how to have the deployer upgrade crds/, if it can.
+	UpgradeCRDs string
+	Actions     profile.Actions
 	// Load, if set, reads the chart in place of helm.Load.
 	Load func(context.Context) (*helm.Chart, error)
 	// PostRender, if set, returns what becomes of each object, or nil for one that is dropped.

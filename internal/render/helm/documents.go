@@ -156,7 +156,9 @@ func readDocument(template string, source *manifest.Document) *Document {
 	}
 	for _, object := range decoded.Objects() {
 		if len(object.Value) > 0 {
-			d.Objects = append(d.Objects, &Object{Object: object, Role: role, Hook: hook, Template: template})
+			_, inChart, _ := strings.Cut(template, "/")
+			inSubchart := strings.HasPrefix(inChart, "charts/")
+			d.Objects = append(d.Objects, &Object{Object: object, Role: role, Hook: hook, Template: template, InSubchart: inSubchart})
 		}
 	}
 	return d

@@ -31,6 +31,8 @@ type Object struct {
 	Hook *helmrelease.Hook
 	// Template is the name of the one that gave it, or "" for crds/.
 	Template string
+	// InSubchart is set if it is not the chart's own.
+	InSubchart bool
 }
 
 // RunsAt reports whether the object is a hook for an event.
@@ -40,10 +42,13 @@ func (o *Object) RunsAt(event helmrelease.HookEvent) bool {
 
 // CRDsFolder reads the files that Helm installs before it renders, and reports those that it refuses.
 func (r *Resolved) CRDsFolder() (objects []*Object, problems []finding.Finding) {
-	for _, p := range r.enabled {
+	for i, p := range r.enabled {
 		for _, file := range p.files {
 			if file.isCRD {
 				ownObjects, ownProblems := readCRDsFile(file)
+				for _, object := range ownObjects {
+					object.InSubchart = i > 0
+				}
 				objects = append(objects, ownObjects...)
 				problems = append(problems, ownProblems...)
 			}

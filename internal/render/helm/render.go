@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
@@ -139,6 +141,9 @@ func (r *Resolved) Render(ctx context.Context, request Request) (*Rendering, err
 	return rendering, nil
 }
 
+// today is read once, so that a run which passes midnight has one date.
+var today = sync.OnceValue(func() time.Time { return time.Now().UTC().Truncate(24 * time.Hour) })
+
 func (r *Resolved) jobFor(request Request) worker.Request {
 	return worker.Request{
 		Input: r.input,
@@ -150,6 +155,7 @@ func (r *Resolved) jobFor(request Request) worker.Request {
 			IsUpgrade: request.Revision > 1,
 		},
 		APIVersions: slices.Concat(request.Cluster.APIVersions(), request.MoreAPIs),
+		Chance:      worker.Chance{Seed: request.Namespace + "/" + request.Release, Today: today()},
 		// The values are the same in each render.
 		CheckSchema: !request.SkipSchema && !r.valuesChecked,
 		Measure:     request.Measure,

@@ -163,6 +163,22 @@ func (r *Resolved) addParts(parts []worker.Part) {
 	}
 }
 
+// Inputs returns a digest of its values and templates.
+func (r *Resolved) Inputs() string {
+	hash := sha256.New()
+	encoder := json.NewEncoder(hash)
+	_ = encoder.Encode(r.values.Given) // They were decoded from JSON or YAML.
+	for _, template := range r.Templates() {
+		_ = encoder.Encode(template.text.Text)
+	}
+	for _, file := range r.loaded.Files {
+		if path.Base(file.Name) == "values.yaml" {
+			_, _ = hash.Write(file.Data) // A hash takes any bytes.
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
 // Template returns the one with a name, or nil.
 func (r *Resolved) Template(name string) *Template {
 	return r.templates[name]

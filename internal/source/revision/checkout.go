@@ -16,6 +16,7 @@ import (
 func (t *Tree) list(prefix, commit string) error {
 	const linkMode = "120000"
 	repository := t.onDisk(prefix)
+	t.commits[repository] = commit
 	listing, err := t.gitIn(repository, "", "ls-tree", "-r", "-z", commit)
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		details, name, _ := strings.Cut(entry, "\t")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 
@@ -18,13 +19,21 @@ func (t *Tree) git(arguments ...string) (string, error) {
 
 // gitIn runs git in the working tree's root, or in that of a submodule.
 func (t *Tree) gitIn(folder, stdin string, arguments ...string) (string, error) {
+	return t.gitWith(nil, folder, stdin, arguments...)
+}
+
+// gitWith takes further variables for its environment.
+func (t *Tree) gitWith(variables []string, folder, stdin string, arguments ...string) (string, error) {
 	command := t.command(arguments...)
 	command.Dir = folder
 	command.Env = environment(folder == t.top)
+	// A partial clone would download what it lacks, and the filter of Git LFS its files.
+	command.Env = append(command.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_LFS_SKIP_SMUDGE=1")
+	command.Env = append(command.Env, variables...)
 	command.Stdin = strings.NewReader(stdin)
 	output, err := command.Output()
 	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
-		err = fmt.Errorf("git %s: %s", arguments[0], bytes.TrimSpace(exit.Stderr))
+		err = fmt.Errorf("git: %s", bytes.TrimSpace(exit.Stderr))
 	}
 	return string(output), err
 }
@@ -77,4 +86,27 @@ func (t *Tree) mergeBase() (string, error) {
 func (t *Tree) isShallow() bool {
 	answer, err := t.git("rev-parse", "--is-shallow-repository")
 	return err == nil && strings.TrimSpace(answer) == "true"
+}
+
+// IsWorkingTree reports whether the revision is what is checked out, with no change to it and no new manifest or template.
+func (t *Tree) IsWorkingTree() bool {
+	if head, _ := t.resolve("HEAD"); head != t.commit {
+		return false
+	}
+	_, err := t.git("diff", "--quiet", t.commit, "--")
+	return err == nil && !t.HasChanged(func(name string) bool { return source.IsManifestName(name) || path.Ext(name) == ".tpl" })
+}
+
+// HasParent reports whether the clone has the commit before the revision.
+func (t *Tree) HasParent() bool {
+	_, exists := t.resolve(t.commit + "~1")
+	return exists
+}
+
+// IsRenamed reports whether git takes a file beneath one folder to have moved beneath another.
+func (t *Tree) IsRenamed(old, current string) bool {
+	from, fromErr := t.relative(old)
+	to, toErr := t.relative(current)
+	listing, err := t.git("diff", "--name-only", "--find-renames", "--diff-filter=R", t.commit, "--", from, to)
+	return errors.Join(fromErr, toErr, err) == nil && listing != ""
 }

@@ -32,5 +32,5 @@ func (t *Tree) unpackBuilds(files []source.File) (added bool, err error) {
 			names = append(names, name)
 		}
 	}
-	return len(names) > 0, t.read(names, t.write)
+	return len(names) > 0, t.checkOut(names)
 }

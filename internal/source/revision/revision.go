@@ -26,6 +26,8 @@ type Tree struct {
 	top, folder string
 	// blobs holds the revision's files by their paths from the root.
 	blobs map[string]blob
+	// commits holds the commit of the repository and of each submodule, by their roots.
+	commits map[string]string
 	// unpacked holds the paths that the folder has.
 	unpacked map[string]bool
 	// sparse holds the files that the checkout leaves out.
@@ -56,6 +58,7 @@ func Open(ctx context.Context, revision, inside string) (*Tree, error) {
 
 func newTree(ctx context.Context, revision, inside string) (*Tree, error) {
 	t := &Tree{revision: revision, top: nearestFolder(inside), blobs: map[string]blob{}, unpacked: map[string]bool{}}
+	t.commits = map[string]string{}
 	t.command = func(arguments ...string) *exec.Cmd { return exec.CommandContext(ctx, "git", arguments...) }
 	top, err := t.git("rev-parse", "--show-toplevel")
 	t.top = source.RealPath(strings.TrimSuffix(top, "\n"))
@@ -123,7 +126,7 @@ func (t *Tree) Has(path string) bool {
 	return false
 }
 
-// read passes the content of each of the named files to visit.
+// read passes the stored content of each of the named files to visit.
 func (t *Tree) read(names []string, visit func(name string, data []byte) error) error {
 	byRepository := map[string][]string{}
 	for _, name := range names {
@@ -145,14 +148,14 @@ func (t *Tree) readFrom(repository string, names []string, visit func(name strin
 	}
 	output, err := t.gitIn(repository, request.String(), "cat-file", "--batch")
 	if err != nil {
-		return err
+		return t.explainMissing(err)
 	}
 	stream := bufio.NewReader(strings.NewReader(output))
 	for _, name := range names {
 		var id, kind string
 		var size int
 		if _, err := fmt.Fscanln(stream, &id, &kind, &size); err != nil {
-			return fmt.Errorf("git has no content for %s in %s: %w", name, t.revision, err)
+			return t.explainMissing(fmt.Errorf("git has no content for %s: %w", name, err))
 		}
 		data := make([]byte, size+len("\n"))
 		if _, err := io.ReadFull(stream, data); err != nil {

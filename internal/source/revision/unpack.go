@@ -89,7 +89,7 @@ func (t *Tree) manifestsAt(roots []string) ([]source.File, []error) {
 			names = append(names, name)
 		}
 	}
-	if err := t.read(names, t.write); err != nil {
+	if err := t.checkOut(names); err != nil {
 		return nil, []error{err}
 	}
 	var copies []string
@@ -124,10 +124,18 @@ func (t *Tree) Place(name string) (source.Place, error) {
 		if err := t.checkComparable(pending[0], func(string) bool { return true }); err != nil {
 			return source.Place{}, err
 		}
-		err := t.read(t.packedAt(pending[0]), func(name string, data []byte) error {
-			if !t.blobs[name].isLink {
-				return t.write(name, data)
+		var files, links []string
+		for _, name := range t.packedAt(pending[0]) {
+			if t.blobs[name].isLink {
+				links = append(links, name)
+			} else {
+				files = append(files, name)
 			}
+		}
+		if err := t.checkOut(files); err != nil {
+			return source.Place{}, err
+		}
+		err := t.read(links, func(name string, data []byte) error {
 			target, isInside := linkTarget(name, data)
 			if !isInside {
 				return nil
@@ -165,14 +173,6 @@ func (t *Tree) prepare(name string) error {
 	return os.MkdirAll(filepath.Dir(t.copyOf(name)), 0o700)
 }
 
-func (t *Tree) write(name string, data []byte) error {
-	data, err := t.withoutPointer(name, data)
-	if err != nil {
-		return err
-	}
-	return errors.Join(t.prepare(name), os.WriteFile(t.copyOf(name), data, 0o600))
-}
-
 // nameOf returns what the working tree calls a copy.
 func (t *Tree) nameOf(copied string) string {
 	original := t.top + strings.TrimPrefix(copied, t.folder)
@@ -192,7 +192,7 @@ func (t *Tree) Unpack(isWanted func(name string) bool) (copyOf func(path string)
 			return source.RealPath(path)
 		}
 		return t.copyOf(name)
-	}, t.read(names, t.write)
+	}, t.checkOut(names)
 }
 
 // HasChanged reports whether a file of some names, or a submodule, differs in the working tree. In doubt, one does.

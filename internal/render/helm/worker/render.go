@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -25,6 +26,7 @@ type Request struct {
 	Input
 	Release     common.ReleaseOptions
 	APIVersions []string
+	Chance      Chance
 	// CheckSchema checks the values first, and Measure works out the size of the stored release.
 	CheckSchema, Measure bool
 	// Probe lets the parent decide the tests of .Capabilities, and tells it which template asks.
@@ -113,7 +115,9 @@ func (r *rendering) run() (map[string]string, error) {
 	values, err := commonutil.ToRenderValuesWithSchemaValidation(
 		chart, r.request.Values, r.request.Release, nil, !r.request.CheckSchema)
 	if err != nil {
-		r.result.IsSchemaError = values["Values"] == nil && r.request.CheckSchema
+		if r.result.IsSchemaError = values["Values"] == nil && r.request.CheckSchema; r.result.IsSchemaError {
+			err = errors.New(sortedComplaints(err.Error()))
+		}
 		return nil, err
 	}
 	known := &capabilities{Capabilities: *common.DefaultCapabilities, APIVersions: r.request.APIVersions}
@@ -123,9 +127,8 @@ func (r *rendering) run() (map[string]string, error) {
 		chart = instrumented(chart)
 	}
 	functions := template.FuncMap{"lookup": r.lookUp, enterFunction: r.enter}
-	maps.Copy(functions, repeatableFunctions(r.request.Release.Revision))
+	maps.Copy(functions, repeatableFunctions(r.request.Chance, r.request.Release.Revision))
 	maps.Copy(functions, copyFunctions())
-	maps.Copy(functions, certificateFunctions())
 	return engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), chart, values)
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -28,7 +29,10 @@ func measure(chart *helmchart.Chart, request Request, texts map[string]string) S
 	var manifest, notes strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		if strings.HasSuffix(name, "NOTES.txt") {
-			notes.WriteString(texts[name])
+			// Helm keeps only those of the chart itself.
+			if name == path.Join(chart.Name(), "templates", "NOTES.txt") {
+				notes.WriteString(texts[name])
+			}
 			continue
 		}
 		for _, piece := range Pieces(texts[name]) {
