@@ -86,6 +86,7 @@ func TestIgnoreSelectors(t *testing.T) {
 	}
 	for selectors, ignored := range map[string]bool{
 		"rule: syntax": true, "file: vendor": true, "file: ./vendor/": true, "file: '**/b.yaml'": true, "file: 'vendor/*.yaml'": false,
+		"file: '*/a'": true, "file: '*/vendor'": false,
 		"object: a.example.com": true, "object: 'Kind/*'": true, "object: a": false,
 		"path: .spec.size": true, "path: spec": true, "path: .spec.si": false, "rule: syntax, file: other": false,
 	} {

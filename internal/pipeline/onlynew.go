@@ -113,6 +113,10 @@ func (b *baseline) leaveOwnBranch(ctx context.Context, plan *Plan) ([]finding.No
 	if !at.HasParent() {
 		message = fmt.Sprintf("nothing has changed since %s, and the clone has no earlier commit, so all findings count", b.name)
 		plan.Base = ""
+		plan.Steps = slices.DeleteFunc(slices.Clone(plan.Steps), func(step Step) bool {
+			_, compares := step.(Changes)
+			return compares
+		})
 	}
 	err = b.close()
 	*b = baseline{name: plan.Base}

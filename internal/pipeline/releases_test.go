@@ -18,8 +18,8 @@ func runOnRange(t *testing.T, text, stdin string, step pipeline.Step) finding.Re
 	t.Helper()
 	releases, err := kube.ParseRange(text)
 	require.NoError(t, err)
-	plan := pipeline.Plan{Stdin: strings.NewReader(stdin), Steps: []pipeline.Step{step}}
-	result, err := pipeline.RunOn(t.Context(), plan, releases)
+	plan := pipeline.Plan{Stdin: strings.NewReader(stdin), Steps: []pipeline.Step{step}, Releases: releases}
+	result, err := pipeline.Run(t.Context(), plan)
 	require.NoError(t, err)
 	require.Empty(t, result.Failures)
 	return words.Result(result)

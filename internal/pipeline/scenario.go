@@ -66,12 +66,18 @@ var stopsOnlyInstall = []string{rules.CRDOrdering.Name, rules.ApplyOrder.Name, r
 // What stops only a fresh install of a released unit becomes a warning.
 func combine(fresh, upgrade finding.Result, isReleased bool) finding.Result {
 	fresh.Findings = finding.Without(fresh.Findings, upgrade.Findings)
+	excused := map[finding.Key]bool{}
 	for i, f := range fresh.Findings {
 		if isReleased && f.Severity == finding.Error && slices.Contains(stopsOnlyInstall, f.Rule) {
+			excused[f.Key()] = true
 			f.Circumstances.FreshInstall = true
 			fresh.Findings[i] = f.AsWarning()
 		}
 	}
+	// What those left unchecked, the upgrade has checked.
+	fresh.Findings = slices.DeleteFunc(fresh.Findings, func(f finding.Finding) bool {
+		return slices.ContainsFunc(f.Unless, func(key finding.Key) bool { return excused[key] })
+	})
 	// Both deploy the same objects, which count once.
 	counts := fresh.Max(upgrade.Counts)
 	upgrade.Add(fresh)

@@ -42,6 +42,9 @@ func TestReadiness(t *testing.T) {
 		"ConfigMap":               {"apiVersion: v1\nkind: ConfigMap\n" + named, ""},
 		"finished Pod": {"apiVersion: v1\nkind: Pod\n" + named +
 			"status: {phase: Succeeded, conditions: [{type: Ready, status: 'False', reason: PodCompleted}]}", ""},
+		"failed Pod":     {"apiVersion: v1\nkind: Pod\n" + named + "status: {phase: Failed, reason: Evicted}", "Evicted"},
+		"Alert":          {"apiVersion: notification.toolkit.fluxcd.io/v1beta3\nkind: Alert\n" + named, ""},
+		"old Alert":      {"apiVersion: notification.toolkit.fluxcd.io/v1beta2\nkind: Alert\n" + named, "NoCondition"},
 		"OCI repository": {repository + "spec: {type: oci}\nstatus: {observedGeneration: -1}", ""},
 		"new repository": {repository + "spec: {}\nstatus: {observedGeneration: -1}", "NoCondition"},
 		"release":        {release + named + "status: {conditions: [" + isReady + "]}", ""},
@@ -67,4 +70,15 @@ func TestReadiness(t *testing.T) {
 			assert.Equal(t, each.reason, reason)
 		})
 	}
+}
+
+func TestAKindWhoseCRDHasNoStatusIsReady(t *testing.T) {
+	note := testkit.Object(t, "{apiVersion: example.com/v1, kind: Note, metadata: {name: a}}")
+	crd := testkit.Object(t, `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: notes.example.com}
+spec: {group: example.com, names: {kind: Note}, versions: [{name: v1}]}
+status: {conditions: [{type: Established, status: 'True'}]}`)
+	assert.Len(t, ready.Check([]*manifest.Object{note}), 1)
+	assert.Empty(t, ready.Check([]*manifest.Object{note, crd}))
 }

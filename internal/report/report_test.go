@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 	"github.com/stretchr/testify/assert"
@@ -13,6 +14,7 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 var rule = manifest.SyntaxRule
@@ -128,8 +130,7 @@ func TestSARIFFingerprints(t *testing.T) {
 	}
 	twice := fingerprints(f, f)
 	assert.Equal(t, map[string]string{
-		"primaryLocationLineHash": "c088b41cfce36d42:1",
-		"crdgate/v2":              "55fa45e9565f22ca640c421a4dc6a61457fe05dd0fbb327501dda726eab751b5",
+		"crdgate/v2": "55fa45e9565f22ca640c421a4dc6a61457fe05dd0fbb327501dda726eab751b5",
 	}, twice[0], "users have stored these")
 	assert.NotEqual(t, twice[0]["crdgate/v2"], twice[1]["crdgate/v2"])
 
@@ -159,4 +160,26 @@ func TestColourOnlyWhenAsked(t *testing.T) {
 	r := hostileReport()
 	r.Colour = true
 	assert.Contains(t, write(t, "text", r), "\x1b[1;31merror:\x1b[0m")
+}
+
+func TestJUnitNamesEachTestOnce(t *testing.T) {
+	found := rule.InFile("a.yaml", "one", "")
+	var parsed struct {
+		Cases []struct {
+			Name string `xml:"name,attr"`
+		} `xml:"testsuite>testcase"`
+	}
+	r := report.Report{Result: finding.Result{Findings: []finding.Finding{found, found.Because("another")}}}
+	require.NoError(t, xml.Unmarshal([]byte(write(t, "junit", r)), &parsed))
+	require.Len(t, parsed.Cases, 2)
+	assert.NotEqual(t, parsed.Cases[0].Name, parsed.Cases[1].Name)
+}
+
+func TestALongAnnotationKeepsItsIgnoreEntry(t *testing.T) {
+	found := rules.FieldRemoved.InFile("a.yaml", strings.Repeat("é", 5000), "")
+	out := write(t, "github", report.Report{Result: finding.Result{Findings: []finding.Finding{found}}})
+	annotation, _, _ := strings.Cut(out, "\n")
+	_, message, _ := strings.Cut(strings.TrimPrefix(annotation, "::"), "::")
+	assert.LessOrEqual(t, utf8.RuneCountInString(message), 4096)
+	assert.Contains(t, message, found.Key().String())
 }

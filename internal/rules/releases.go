@@ -100,6 +100,7 @@ var (
 	CRDNotUpgraded = finding.Rule{
 		Name: "crd-not-upgraded", Severity: finding.Warning, Command: "chart",
 		Summary: "A CRD in `crds/` is new or changed, and an upgrade will not apply it.",
-		Reason:  "Helm applies `crds/` only on install, and so does Flux by default.",
+		Reason: "Helm applies `crds/` only on install, and so does Flux by default. In a platform, whose own settings " +
+			"decide that, it is an error.",
 	}
 )

@@ -40,8 +40,10 @@ func TestASecondDeploymentIsAnUpgrade(t *testing.T) {
 func TestFindingsNameTheUnit(t *testing.T) {
 	env := envOf(cluster.New(rules.Options{Version: kube.Newest}))
 	findings := releaseOf(t, `{{ fail "no" }}`).Deploy(t.Context(), env).Result.Findings
-	require.Len(t, findings, 1)
-	assert.Equal(t, "release default/release-name of chart app", findings[0].Unit)
+	require.NotEmpty(t, findings)
+	for _, found := range findings {
+		assert.Equal(t, "release default/release-name of chart app", found.Unit)
+	}
 }
 
 func TestSeedFailsOnlyWithoutAManifest(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 
 // sumUpUpstream makes one warning of what has changed in the CRDs that are someone else's, since nobody here can undo that.
 func (d *deployment) sumUpUpstream() {
-	if !slices.ContainsFunc(d.outcome.Result.Findings, rules.IsUpstreamChange) {
+	if !d.isUpgrade() {
 		return
 	}
 	isUpstream := map[string]bool{}
@@ -34,6 +34,11 @@ func (d *deployment) sumUpUpstream() {
 		keys = append(keys, found.Key().String())
 		return true
 	})
+	for i, found := range result.Findings {
+		if isUpstream[found.Subject] {
+			result.Findings[i].Example = "" // It is for whoever would change the schema.
+		}
+	}
 	if len(keys) == 0 {
 		return
 	}
