@@ -18,6 +18,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
@@ -25,6 +26,8 @@ import (
 type release struct {
 	t    *testing.T
 	name string
+	// isHelm3 takes that program, which applies client-side.
+	isHelm3 bool
 }
 
 func newRelease(t *testing.T, name string) release {
@@ -32,11 +35,15 @@ func newRelease(t *testing.T, name string) release {
 	namespace := map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": name}}
 	_, err := apply(t, "/api/v1/namespaces", namespace, false)
 	require.NoError(t, err)
-	return release{t, name}
+	return release{t: t, name: name}
 }
 
 func (r release) helm(arguments ...string) (string, error) {
-	command := exec.Command(filepath.Join(live.assets, "helm"), append(arguments, "--namespace", r.name)...)
+	program := "helm"
+	if r.isHelm3 {
+		program = "helm3"
+	}
+	command := exec.Command(filepath.Join(live.assets, program), append(arguments, "--namespace", r.name)...)
 	home := r.t.TempDir()
 	command.Env = []string{"KUBECONFIG=" + live.path("kubeconfig"), "HOME=" + home, "PATH=" + os.Getenv("PATH")}
 	output, err := command.CombinedOutput()
@@ -48,6 +55,9 @@ func (r release) helm(arguments ...string) (string, error) {
 
 func (r release) check(path, upgradeFrom string) finding.Result {
 	step := pipeline.Charts{Paths: []string{path}, Release: r.name, Namespace: r.name, UpgradeFrom: upgradeFrom}
+	if r.isHelm3 {
+		step.Method = profile.ClientSide
+	}
 	result, err := pipeline.Run(r.t.Context(), pipeline.Plan{Options: live.options, Steps: []pipeline.Step{step}})
 	require.NoError(r.t, err)
 	require.Empty(r.t, result.Failures)
@@ -59,15 +69,17 @@ const unknownKind = "no matches for kind|could not find the requested resource"
 
 // helmSays has, for each rule that stops Helm, what Helm then prints.
 var helmSays = map[string]string{
-	"apply-order":        `is forbidden|not found`,
-	"chart-render":       `execution error|error calling|nil pointer|wrong type for value|resources are empty|failed to install CRD`,
+	"apply-order":        `is forbidden|not found|already exists`,
+	"chart-render":       `execution error|error calling|nil pointer|wrong type for value|resources are empty|cannot both be set|failed to install CRD`,
 	"crd-ordering":       unknownKind,
 	"crd-ownership":      `cannot be imported into the current release`,
 	"immutable-field":    `immutable|cannot change|Forbidden: |may not change`,
 	"invalid-resource":   `is invalid: `,
 	"invalid-schema":     `CustomResourceDefinition.* is invalid: `,
+	"list-item":          `duplicate entries for key`,
 	"ownership":          `cannot be imported into the current release`,
 	"release-too-large":  `Too long: `,
+	"rendered-twice":     `already exists`,
 	"syntax":             `error parsing|YAML parse error|error converting YAML`,
 	"undeclared-key":     `field not declared in schema`,
 	"unknown-api":        unknownKind,
@@ -83,7 +95,8 @@ func (r release) agree(result finding.Result, helmErr error) {
 	var reasons []string
 	for _, f := range result.Findings {
 		// Helm reports success when it deletes or overwrites data, and when it applies a CRD that breaks its users.
-		isSilent := slices.Contains([]string{"crd-deleted", "data-deleted", "rendered-twice"}, f.Rule) || f.Example != ""
+		isSilent := slices.Contains([]string{"crd-deleted", "data-deleted", "dropped-key"}, f.Rule) || f.Example != "" ||
+			f.Rule == "rendered-twice" && !r.isHelm3
 		if f.Severity == finding.Error && !isSilent && !isRace(f) {
 			require.Contains(r.t, helmSays, f.Rule, "what does Helm say of it? %v", helmErr)
 			reasons = append(reasons, helmSays[f.Rule])
@@ -157,23 +170,24 @@ func TestHelmUpgrade(t *testing.T) {
 
 func TestHelmReleases(t *testing.T) {
 	for _, sample := range testkit.SampleReleases(t, t.TempDir()) {
-		t.Run(sample.Name, func(t *testing.T) {
-			r := newRelease(t, sample.Name)
-			if sample.Old != "" {
-				_, err := r.helm("install", r.name, sample.Old)
-				require.NoError(t, err)
-			}
-			result := r.check(sample.New, sample.Old)
-			_, err := r.helm("upgrade", "--install", r.name, sample.New)
-			r.agree(result, err)
-			// With no controllers, a deleted claim or Namespace stays for ever, marked.
-			claim, _ := get("/api/v1/namespaces/"+r.name+"/persistentvolumeclaims", "data")
-			namespace, _ := get("/api/v1/namespaces", r.name+"-extra")
-			deleted := text(claim, "metadata", "deletionTimestamp")+text(namespace, "metadata", "deletionTimestamp") != ""
-			isDeletion := func(f finding.Finding) bool { return f.Rule == "data-deleted" }
-			assert.Equal(t, deleted, slices.ContainsFunc(result.Findings, isDeletion))
-		})
+		t.Run(sample.Name, func(t *testing.T) { newRelease(t, sample.Name).try(sample) })
 	}
+}
+
+func (r release) try(sample testkit.SampleRelease) {
+	if sample.Old != "" {
+		_, err := r.helm("install", r.name, sample.Old)
+		require.NoError(r.t, err)
+	}
+	result := r.check(sample.New, sample.Old)
+	_, err := r.helm("upgrade", "--install", r.name, sample.New)
+	r.agree(result, err)
+	// With no controllers, a deleted claim or Namespace stays for ever, marked.
+	claim, _ := get("/api/v1/namespaces/"+r.name+"/persistentvolumeclaims", "data")
+	namespace, _ := get("/api/v1/namespaces", r.name+"-extra")
+	deleted := text(claim, "metadata", "deletionTimestamp")+text(namespace, "metadata", "deletionTimestamp") != ""
+	isDeletion := func(f finding.Finding) bool { return f.Rule == "data-deleted" }
+	assert.Equal(r.t, deleted, slices.ContainsFunc(result.Findings, isDeletion))
 }
 
 func TestHelmReleaseSize(t *testing.T) {

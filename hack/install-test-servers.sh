@@ -24,6 +24,16 @@ install_packaged() {
     "kubernetes-server=$1" etcd "kubernetes-helm=4" >&2
 }
 
+# Helm 3 is the judge of client-side apply.
+install_helm3() {
+  local prefix=$cache/helm-3
+  if [[ ! -x $prefix/bin/helm ]]; then
+    command -v micromamba >/dev/null || fail "micromamba is needed, and is not on PATH"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "kubernetes-helm=3" >&2
+  fi
+  ln -sf "$prefix/bin/helm" "$cache/servers-$1/bin/helm3"
+}
+
 # The server is upstream's own program, so nothing of crdgate is linked into its judge.
 build_from_module() {
   local bin=$cache/servers-$1/bin module server
@@ -50,5 +60,8 @@ if ((minor <= newest_packaged)); then
 else
   version=1.$minor
   build_from_module "$version"
+fi
+if ((minor == newest_packaged)); then
+  install_helm3 "$version"
 fi
 echo "$cache/servers-$version/bin"

@@ -19,7 +19,9 @@ generate() {
 
 generate internal/apiserver/typedpatch/builtin-schema.yaml go run ./hack/schemagen
 generate internal/deploy/flux/kinds/crds.yaml go tool controller-gen crd:maxDescLen=0 output:stdout \
-  paths=github.com/fluxcd/{helm-controller/api/v2,kustomize-controller/api/v1,source-controller/api/v1}
+  paths=github.com/fluxcd/{helm-controller/api/v2,kustomize-controller/api/v1,source-controller/api/v1} \
+  paths=github.com/fluxcd/{notification-controller/api/{v1,v1beta3},source-watcher/api/v2/v1beta1} \
+  paths=github.com/fluxcd/image-{reflector,automation}-controller/api/v1
 go build -o bin/ ./cmd/...
 
 # Into an empty folder, so that the CRD of a removed kind goes too.

@@ -110,6 +110,9 @@ func (k *customKind) hasWebhook() bool {
 }
 
 func (v *customVersion) apply(applied *unstructured.Unstructured, request Request) Outcome {
+	if request.ClientSide {
+		return v.applyClientSide(applied, request)
+	}
 	if request.Stored == nil {
 		return v.endpoint.Create(applied.Object)
 	}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cozystack/crdgate/internal/apiserver/typedpatch"
+	"github.com/cozystack/crdgate/internal/manifest"
 )
 
 // Kind is a type of object that a server serves. It is safe for concurrent use.
@@ -18,11 +19,11 @@ type Kind interface {
 	Versions() []string
 	// Patch returns the type that an apply in a served version must have.
 	Patch(version string) (typedpatch.Type, error)
-	// Apply answers a server-side apply of an object that fits the patch type of its version.
+	// Apply answers an apply of an object that fits the patch type of its version.
 	Apply(Request) Outcome
 }
 
-// Request is one server-side apply. A Kind changes none of its maps.
+// Request is one apply. A Kind changes none of its maps.
 type Request struct {
 	Version string
 	Object  map[string]any
@@ -37,6 +38,8 @@ type Request struct {
 	// Manager owns the applied fields. Force takes them from other managers, where they would conflict.
 	Manager string
 	Force   bool
+	// ClientSide sends a create or a three-way patch, as Helm 3 does. With Replace, it sends the whole object.
+	ClientSide, Replace bool
 	// NodePorts is the server's range, or empty for the default.
 	NodePorts utilnet.PortRange
 	// Others yields the other stored objects of the kind, in all namespaces, for what they have taken. It may be nil.
@@ -56,6 +59,9 @@ type Outcome struct {
 	// Pruned are the paths that it lost to its own version's schema, and PrunedInStorage to that of StorageVersion.
 	Pruned, PrunedInStorage []string
 	StorageVersion          string
+	// Lost are the list items that a client-side patch has left out, and PatchError is why none could be made.
+	Lost       []manifest.Path
+	PatchError error
 	// IgnoresStatus is set where status is written only through a subresource.
 	IgnoresStatus bool
 }

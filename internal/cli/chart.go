@@ -40,10 +40,14 @@ A CHART is a chart's folder, a .tgz file, or a folder to search for charts. No c
 	flags.StringVar(&given.UpgradeFrom, "upgrade-from", "", "the installed version of the chart, or a folder of old charts")
 	flags.StringVar((*string)(&given.Deployer), "deployer", "", `what deploys the chart: helm or flux (default "helm")`)
 	offer(command, "deployer", string(profile.HelmCLI), string(profile.HelmController))
+	isServerSide := flags.Bool("server-side", true, "as Helm's flag; false applies client-side, as Helm 3 does")
 	a.checkingCommand(command, func(ctx context.Context, c *checking, paths []string) (finding.Result, error) {
+		if flags.Changed("server-side") {
+			given.Method = profile.MethodOf(*isServerSide)
+		}
 		c.nothing = "no chart"
 		return c.run(ctx, c.namedChartSteps(given, paths)...)
-	}).addServerFlags(command).addAlphaFlag(command)
+	}).addServerFlags(command).addFluxFlag(command).addAlphaFlag(command)
 	return command
 }
 
@@ -83,7 +87,12 @@ func (c *checking) chartsStep(entry config.Chart) (pipeline.Charts, error) {
 
 func (c *checking) chartSettings(entry config.Chart, chart string) (pipeline.Charts, string) {
 	settings, skip := c.config.SettingsOf(entry, chart)
+	var method profile.Method
+	if settings.ServerSide != nil {
+		method = profile.MethodOf(*settings.ServerSide)
+	}
 	return pipeline.Charts{
+		Method:      method,
 		Release:     settings.Release,
 		Namespace:   settings.Namespace,
 		Values:      helm.ValueFlags{ValueFiles: settings.Values, Values: settings.Set},
@@ -98,6 +107,7 @@ func withDefaults(given, entry pipeline.Charts) pipeline.Charts {
 	given.Release = cmp.Or(given.Release, entry.Release)
 	given.Namespace = cmp.Or(given.Namespace, entry.Namespace)
 	given.Deployer = cmp.Or(given.Deployer, entry.Deployer)
+	given.Method = cmp.Or(given.Method, entry.Method)
 	given.UpgradeFrom = cmp.Or(given.UpgradeFrom, entry.UpgradeFrom)
 	if given.Installed == nil {
 		given.Installed = entry.Installed

@@ -54,7 +54,8 @@ The file is looked for from the working folder up to the repository's root. With
 			c.ran = nil
 		}
 		return c.run(ctx, steps...)
-	}).addServerFlags(command).addGoTypesFlag(command).addResourcesFlag(command).addRepoFlag(command).addAlphaFlag(command)
+	}).addServerFlags(command).addFluxFlag(command).addGoTypesFlag(command).
+		addResourcesFlag(command).addRepoFlag(command).addAlphaFlag(command)
 	return command
 }
 

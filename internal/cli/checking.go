@@ -19,6 +19,7 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/gotypes/mapkeys"
 	"github.com/cozystack/crdgate/internal/pipeline"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/report"
 	"github.com/cozystack/crdgate/internal/report/words"
 	"github.com/cozystack/crdgate/internal/source"
@@ -34,6 +35,7 @@ type checking struct {
 	// failUnchecked says which gaps fail the run, and repos are as --repo gives them.
 	failUnchecked string
 	repos         []string
+	fluxVersion   string
 	// verbose turns off the grouping of findings and notes.
 	verbose bool
 
@@ -97,6 +99,13 @@ func (c *checking) addServerFlags(command *cobra.Command) *checking {
 		versions = append(versions, version.String())
 	}
 	offer(command, "kube-version", versions...)
+	return c
+}
+
+func (c *checking) addFluxFlag(command *cobra.Command) *checking {
+	usage := fmt.Sprintf("Flux release to judge as, within 2.%d..2.%d (default: the tree's own, or else the newest)",
+		profile.OldestFlux, profile.NewestFlux)
+	command.Flags().StringVar(&c.fluxVersion, "flux-version", "", usage)
 	return c
 }
 
@@ -170,6 +179,10 @@ func (c *checking) readCluster(flags *pflag.FlagSet) (err error) {
 	c.plan.Options.ReportsUnchecked = c.failUnchecked == config.FailAll
 	c.plan.Options.NodePorts = c.config.NodePorts()
 	c.plan.Options.APIs = c.config.APIs
+	unlessGiven(flags, "flux-version", &c.fluxVersion, c.config.FluxVersion)
+	if c.plan.FluxVersion, err = profile.ParseFlux(c.fluxVersion); err != nil {
+		return err
+	}
 	c.plan.Releases, err = kube.ParseRange(c.plan.KubeVersion)
 	return errors.Join(err, config.CheckFailUnchecked(c.failUnchecked), c.readRepos())
 }

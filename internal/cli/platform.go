@@ -38,7 +38,7 @@ crdgate fetch downloads what is remote.`,
 	a.checkingCommand(command, func(ctx context.Context, c *checking, entries []string) (finding.Result, error) {
 		c.nothing = "no object"
 		return c.run(ctx, c.namedPlatformStep(*given, entries[0]))
-	}).addServerFlags(command).addRepoFlag(command).addAlphaFlag(command)
+	}).addServerFlags(command).addFluxFlag(command).addRepoFlag(command).addAlphaFlag(command)
 	return command
 }
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/apiserver/catalog"
@@ -69,4 +70,22 @@ func (c *Cluster) EnsureNode() {
 		"spec":       map[string]any{},
 		"status":     map[string]any{"addresses": []any{map[string]any{"type": "InternalIP", "address": "192.0.2.1"}}},
 	}})})
+}
+
+// MarkNamespace makes sure of a Namespace, and adds labels and annotations to it as a controller would.
+func (c *Cluster) MarkNamespace(name string, labels, annotations map[string]string) {
+	c.EnsureNamespace(name)
+	marked := *c.Get(ID{GroupKind: NamespaceKind, Name: name})
+	marked.stored = marked.Value()
+	isChanged := false
+	for field, entries := range map[string]map[string]string{"labels": labels, "annotations": annotations} {
+		for key, value := range entries {
+			old, _, _ := unstructured.NestedString(marked.stored, "metadata", field, key)
+			// Where the metadata is no map, whoever applied it has a finding.
+			isChanged = old != value && unstructured.SetNestedField(marked.stored, value, "metadata", field, key) == nil || isChanged
+		}
+	}
+	if isChanged {
+		c.Store(&marked)
+	}
 }

@@ -25,6 +25,8 @@ type Object struct {
 	// judge is the Kind that accepted Written, and manager who applied it.
 	judge   apiserver.Kind
 	manager string
+	// isInvalid is set if the server refuses to create it, so that the next write is a create again.
+	isInvalid bool
 	// ownersUnknown is set if the object once came without its managedFields.
 	ownersUnknown bool
 }

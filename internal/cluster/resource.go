@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
@@ -20,9 +21,13 @@ func (c *Cluster) judgeResource(w Write, object, old *Object) rules.Verdict {
 	}
 	verdict := c.merge(w, kind, old)
 	object.stored = verdict.Stored
+	object.isInvalid = old == nil && verdict.IsInvalid
 	object.ownersUnknown = old != nil && old.ownersUnknown
 	if !verdict.Refused {
 		object.judge = kind
+	}
+	if old == nil && !verdict.Refused {
+		c.setDefaultClass(object)
 	}
 	return verdict
 }
@@ -49,6 +54,9 @@ func (c *Cluster) merge(w Write, kind apiserver.Kind, old *Object) rules.Verdict
 	request.Force = w.Force || old.ownersUnknown
 	if !old.ownersUnknown {
 		request.Earlier = &apiserver.Request{Object: old.Written.Value, Manager: old.manager}
+	}
+	if w.Sender.Method == profile.ClientSide {
+		return rules.Resource(w.Object, kind, request, options)
 	}
 	adoptUpdates(request.Stored, w.Manager)
 	verdict := rules.Resource(w.Object, kind, request, options)

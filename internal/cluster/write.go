@@ -57,7 +57,7 @@ func (c *Cluster) Write(w Write) Answer {
 	object := c.objectOf(w)
 	answer := Answer{ID: object.ID, Previous: c.Get(object.ID)}
 	old := answer.Previous
-	if w.Alone || old != nil && (old.IsAssumed() || w.Object.HasUnknownID()) {
+	if w.Alone || old != nil && (old.IsAssumed() || old.isInvalid || w.Object.HasUnknownID()) {
 		old = nil
 	}
 	if w.Object.IsCRD() {

@@ -44,6 +44,7 @@ type ChartSettings struct {
 	Namespace   string   `yaml:"namespace"`
 	Release     string   `yaml:"release"`
 	Deployer    string   `yaml:"deployer"`
+	ServerSide  *bool    `yaml:"serverSide"`
 	Installed   []string `yaml:"installed"`
 	UpgradeFrom string   `yaml:"upgradeFrom"`
 }
@@ -55,6 +56,7 @@ func (s ChartSettings) overlaid(narrower ChartSettings) ChartSettings {
 	s.Namespace = cmp.Or(narrower.Namespace, s.Namespace)
 	s.Release = cmp.Or(narrower.Release, s.Release)
 	s.Deployer = cmp.Or(narrower.Deployer, s.Deployer)
+	s.ServerSide = cmp.Or(narrower.ServerSide, s.ServerSide)
 	s.UpgradeFrom = cmp.Or(narrower.UpgradeFrom, s.UpgradeFrom)
 	if narrower.Installed != nil {
 		s.Installed = narrower.Installed
@@ -65,7 +67,7 @@ func (s ChartSettings) overlaid(narrower ChartSettings) ChartSettings {
 // SettingsOf returns the settings of one chart of an entry, and the reason to leave it out, if there is one.
 // The zero entry gives the defaults.
 func (c *Config) SettingsOf(entry Chart, chart string) (settings ChartSettings, skip string) {
-	settings = ChartSettings{Deployer: c.Deployer}.overlaid(c.ChartDefaults).overlaid(entry.Settings)
+	settings = ChartSettings{Deployer: c.Deployer, ServerSide: c.ServerSide}.overlaid(c.ChartDefaults).overlaid(entry.Settings)
 	for _, override := range entry.Overrides {
 		if override.selector.selects(chart) {
 			settings = settings.overlaid(override.Settings)

@@ -24,6 +24,8 @@ type Config struct {
 	Paths         []string          `yaml:"paths"`
 	Exclude       []string          `yaml:"exclude"`
 	KubeVersion   string            `yaml:"kubeVersion"`
+	FluxVersion   string            `yaml:"fluxVersion"`
+	ServerSide    *bool             `yaml:"serverSide"`
 	NodePortRange string            `yaml:"nodePortRange"`
 	APIs          []string          `yaml:"apis"`
 	Repos         map[string]string `yaml:"repos"`

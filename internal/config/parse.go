@@ -159,6 +159,8 @@ func knownDeployer(name string) error {
 func (c *Config) validate(m *mistakes) {
 	_, err := kube.ParseRange(c.KubeVersion)
 	m.check(manifest.Keys("kubeVersion"), err)
+	_, err = profile.ParseFlux(c.FluxVersion)
+	m.check(manifest.Keys("fluxVersion"), err)
 	c.validateCluster(m)
 	for i, source := range c.Sources {
 		m.check(manifest.Keys("sources").Index(i), options.CheckSource(source))

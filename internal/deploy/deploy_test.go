@@ -22,7 +22,7 @@ func TestRunNotesWhatAUnitReads(t *testing.T) {
 	start := cluster.New(rules.Options{Version: kube.Newest})
 	unit := release.Alone(source.OnDisk(folder), release.Settings{Actions: profile.Helm()})
 
-	reads := deploy.Run(t.Context(), unit, deploy.Env{Cluster: start.Fork(), Profile: profile.Newest("1.34.0")}).Reads
+	reads := deploy.Run(t.Context(), unit, deploy.Env{Cluster: start.Fork(), Profile: profile.Profile{KubeVersion: "1.34.0"}}).Reads
 
 	assert.Equal(t, []string{folder}, reads.Files)
 	login := cluster.ID{GroupKind: schema.GroupKind{Kind: "Secret"}, Namespace: "default", Name: "login"}

@@ -52,6 +52,10 @@ type Circumstances struct {
 	Recreated bool
 	// DefaultSetting is set if it holds for a default of the server that the configuration has not confirmed.
 	DefaultSetting bool
+	// ServerSide is set if client-side apply would take the object.
+	ServerSide bool
+	// FluxSince is the first release of Flux that it holds for, if the tree does not say which it has.
+	FluxSince string
 	// ChartFile is the file of a remote chart that it is in. The finding then stands where a person can edit.
 	ChartFile string
 	// Definition is the file of the CRD that it was judged by, where there are several.

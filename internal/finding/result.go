@@ -14,7 +14,9 @@ type Result struct {
 	Coverage map[string]Coverage
 	// KubeVersion is the release that it was judged as, or the range of them, or "".
 	KubeVersion string
-	Skipped     []Skip
+	// Flux holds the releases that platforms were judged as.
+	Flux    []FluxRelease
+	Skipped []Skip
 	// Notes say what a check assumed or could not tell.
 	Notes []Note
 	// Failures are inputs that could not be checked at all; they make the exit status 2.
@@ -23,6 +25,12 @@ type Result struct {
 	Graph []Node
 	// Offers are the dropdowns that were seen, which are compared with each other in the end.
 	Offers []Offer
+}
+
+// FluxRelease is a release of Flux, and why it was taken.
+type FluxRelease struct {
+	Version string `json:"version"`
+	Reason  string `json:"reason"`
 }
 
 // Coverage says how many units of a kind there are. Those that are neither checked nor suspended have a finding.
@@ -114,6 +122,7 @@ func (r *Result) Add(other Result) {
 	r.Skipped = append(r.Skipped, other.Skipped...)
 	r.Notes = append(r.Notes, other.Notes...)
 	r.Failures = append(r.Failures, other.Failures...)
+	r.Flux = append(r.Flux, other.Flux...)
 	r.Files += other.Files
 	r.CRDs += other.CRDs
 	r.Resources += other.Resources
@@ -197,6 +206,9 @@ func (r Result) Sorted() Result {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message))
 	})
 	r.Notes = slices.Compact(r.Notes)
+	r.Flux = slices.Compact(slices.SortedFunc(slices.Values(r.Flux), func(a, b FluxRelease) int {
+		return cmp.Or(cmp.Compare(a.Version, b.Version), cmp.Compare(a.Reason, b.Reason))
+	}))
 	r.Failures = slices.Compact(slices.Sorted(slices.Values(r.Failures)))
 	return r
 }

@@ -25,6 +25,8 @@ const (
 	KeyMergedOver
 	// BytesLost: a string holds bytes that are not UTF-8.
 	BytesLost
+	// TagDropped: a value starts with !, and so its first word is read as a tag.
+	TagDropped
 )
 
 // Misreading is one place where that happens.
@@ -32,7 +34,7 @@ type Misreading struct {
 	Kind MisreadingKind
 	// Path is where the value ends up.
 	Path Path
-	// Written is the key as the file has it.
+	// Written is the key, or the tag, as the file has it.
 	Written string
 	// OtherLine is the line of the first occurrence, or of the <<.
 	OtherLine int
@@ -68,6 +70,9 @@ func (in *inspection) visit(node *yaml.Node, depth int) (extent, *Error) {
 	case yaml.ScalarNode:
 		if in.document.File.lostBytes && strings.Contains(node.Value, replacementCharacter) {
 			in.record(Misreading{Kind: BytesLost, Path: slices.Clone(in.path), node: node})
+		}
+		if strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!") {
+			in.record(Misreading{Kind: TagDropped, Path: slices.Clone(in.path), Written: node.Tag, node: node})
 		}
 		if node.Tag == "!!float" && strings.ContainsAny(node.Value, "nN") {
 			return size, in.document.syntaxError(node.Line, node.Value+" is not a number that JSON has; quote it")

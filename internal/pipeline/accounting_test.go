@@ -126,7 +126,7 @@ func assertEachAccountedFor(t *testing.T, sound testkit.Files, places []string, 
 	folder := sound.Write(t)
 	plan := pipeline.Plan{Steps: []pipeline.Step{step(folder)}}
 	without := run(t, plan)
-	silent := finding.Result{Counts: without.Counts, Coverage: without.Coverage, Graph: without.Graph}
+	silent := finding.Result{Counts: without.Counts, Coverage: without.Coverage, Graph: without.Graph, Flux: without.Flux}
 	require.Equal(t, silent, without, "the sound files must draw no word")
 
 	rapid.Check(t, func(drawing *rapid.T) {

@@ -23,6 +23,8 @@ type Charts struct {
 	Release, Namespace string
 	Values             helm.ValueFlags
 	Deployer           profile.Deployer
+	// Method, if set, takes the place of the deployer's own.
+	Method profile.Method
 	// Installed lists all that the cluster has, or is nil if that is not known.
 	Installed []string
 	// UpgradeFrom is an old chart, or a folder of them. If it is "", they are those of the base revision, if any.
@@ -145,6 +147,9 @@ func (s Charts) releaseSettings(r *run) (settings release.Settings, err error) {
 	settings = release.Settings{Name: s.Release, Namespace: s.Namespace}
 	if settings.Actions, err = r.plan.profile().ActionsOf(s.Deployer); err != nil {
 		return settings, err
+	}
+	if settings.NamesMethod = s.Method != profile.EitherMethod; settings.NamesMethod {
+		settings.Actions = settings.Actions.WithMethod(s.Method)
 	}
 	if err := settings.Check(); err != nil {
 		return settings, err

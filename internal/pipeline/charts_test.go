@@ -16,6 +16,7 @@ import (
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/report"
 	"github.com/cozystack/crdgate/internal/report/words"
 	"github.com/cozystack/crdgate/internal/testkit"
@@ -94,6 +95,16 @@ func TestSampleReleases(t *testing.T) {
 		describe(t, &got, sample.Name, checkChart(t, sample.New, sample.Old))
 	}
 	assertGolden(t, "releases.golden", got.String())
+}
+
+func TestSampleReleasesClientSide(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var got strings.Builder
+	for _, sample := range testkit.SampleReleases(t, ".") {
+		step := pipeline.Charts{Paths: []string{sample.New}, UpgradeFrom: sample.Old, Method: profile.ClientSide}
+		describe(t, &got, sample.Name, run(t, pipeline.Plan{Steps: []pipeline.Step{step}}))
+	}
+	assertGolden(t, "releases-client-side.golden", got.String())
 }
 
 func TestReleaseSize(t *testing.T) {

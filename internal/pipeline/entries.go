@@ -40,7 +40,8 @@ func always(label string) func(finding.Finding) string {
 const newEntry = "new"
 
 func (s Charts) label(chart string) string {
-	return fmt.Sprintf("chart %q %q %q %q %q %q", filepath.Clean(chart), s.Release, s.Namespace, s.Values, s.Deployer, s.Installed)
+	return fmt.Sprintf("chart %q %q %q %q %q %q %q",
+		filepath.Clean(chart), s.Release, s.Namespace, s.Values, s.Deployer, s.Method, s.Installed)
 }
 
 func (s Platform) label() string {

@@ -75,14 +75,11 @@ func aliasedSubcharts() testkit.Files {
 }
 
 func dependenciesThatMultiply() testkit.Files {
-	files := testkit.Files{}
-	for level := range 15 {
-		dependencies := repeated(9, fmt.Sprintf("{name: nTHIS, version: 1.0.0, repository: 'file://../c%d'},", level+1))
-		files[fmt.Sprintf("c%d/Chart.yaml", level)] = chartFile("c", dependencies)
-		files[fmt.Sprintf("c%d/Chart.yaml", level+1)] = chartFile("c", "")
-	}
-	files["c15/big"] = strings.Repeat("a", 1<<20)
-	return inRelease(files)
+	return inRelease(testkit.Files{
+		"c0/Chart.yaml": chartFile("c", repeated(100, "{name: nTHIS, version: 1.0.0, repository: 'file://../c1'},")),
+		"c1/Chart.yaml": chartFile("c", ""),
+		"c1/big":        strings.Repeat("a", 1<<20),
+	})
 }
 
 func TestWhatRunsAwayIsStopped(t *testing.T) {

@@ -19,6 +19,8 @@ type platformTree struct {
 	root, entry source.Place
 	settings    release.Settings
 	resolver    resolver.Resolver
+	// flux is set once a unit other than the entry has shown how Flux is set up.
+	flux *flux.Setup
 }
 
 // platformScenario installs a platform and, if it has an old tree, upgrades from that.
@@ -40,7 +42,7 @@ func (t platformScenario) String() string {
 
 // assemble returns a tree's platform with controllers of its own, which is good for one deployment.
 func (t platformScenario) assemble(tree platformTree) (platform.Platform, *flux.Controller) {
-	controller := flux.New(flux.Settings{Root: tree.root, Resolver: tree.resolver})
+	controller := flux.New(flux.Settings{Root: tree.root, Resolver: tree.resolver, Setup: tree.flux})
 	return platform.Platform{
 		Entry:        platform.Entry{Place: tree.entry, Release: tree.settings},
 		Controllers:  []platform.Controller{cozystack.New(controller), controller},
@@ -51,10 +53,28 @@ func (t platformScenario) assemble(tree platformTree) (platform.Platform, *flux.
 	}, controller
 }
 
+// install deploys a tree, and does so again if only that shows which Flux it has. The controller is to be closed.
+func (t platformScenario) install(ctx context.Context, tree *platformTree) (*platform.Installation, *flux.Controller, error) {
+	assembled, controller := t.assemble(*tree)
+	installed, err := assembled.Install(ctx)
+	if err != nil {
+		return nil, controller, err
+	}
+	setup := controller.LateSetup(ctx, installed.Final())
+	if setup == nil {
+		installed.Result.Flux = controller.Release()
+		return installed, controller, nil
+	}
+	if err := controller.Close(); err != nil {
+		return nil, controller, err
+	}
+	tree.flux = setup
+	return t.install(ctx, tree)
+}
+
 func (t platformScenario) run(ctx context.Context) (result finding.Result) {
-	current, controller := t.assemble(t.current)
+	fresh, controller, err := t.install(ctx, &t.current)
 	defer closeInto(&result, controller)
-	fresh, err := current.Install(ctx)
 	if err != nil {
 		result.Fail(err)
 		return result
@@ -81,12 +101,11 @@ func closeInto(result *finding.Result, controller *flux.Controller) {
 
 // upgrade returns the result of the fresh install together with the upgrade's.
 func (t platformScenario) upgrade(ctx context.Context, fresh *platform.Installation) (result finding.Result) {
-	old, oldController := t.assemble(*t.old)
+	installed, oldController, err := t.install(ctx, new(*t.old))
 	defer closeInto(&result, oldController)
 	current, controller := t.assemble(t.current)
 	defer closeInto(&result, controller)
 	result = fresh.Result
-	installed, err := old.Install(ctx)
 	if err != nil {
 		result.Fail(err)
 		return result

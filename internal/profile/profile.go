@@ -8,8 +8,3 @@ type Profile struct {
 	KubeVersion string
 	Flux        Flux
 }
-
-// Newest returns the profile of the newest systems, with default settings, on a cluster.
-func Newest(kubeVersion string) Profile {
-	return Profile{KubeVersion: kubeVersion, Flux: FluxAt(NewestFlux)}
-}

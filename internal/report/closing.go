@@ -17,6 +17,14 @@ func closingLines(result finding.Result) []string {
 	for _, note := range onceEach(result.Notes) {
 		lines = append(lines, noteLine(note))
 	}
+	return append(lines, lastLines(result)...)
+}
+
+// lastLines say what the run was judged as, and sum it up.
+func lastLines(result finding.Result) (lines []string) {
+	for _, release := range result.Flux {
+		lines = append(lines, Printable(fmt.Sprintf("as Flux %s: %s", release.Version, release.Reason)))
+	}
 	return append(lines, Summary(result))
 }
 
@@ -44,7 +52,7 @@ func (r Report) briefClosingLines() []string {
 	for _, kind := range longKinds {
 		lines = append(lines, fmt.Sprintf("%s: and %s; --verbose lists them", kind, Count(counts[kind]-maxNotes, "more note")))
 	}
-	return append(lines, Summary(r.Result))
+	return append(lines, lastLines(r.Result)...)
 }
 
 // onceEach makes one note of those that differ only in their files.

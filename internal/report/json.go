@@ -29,6 +29,7 @@ type jsonSummary struct {
 	finding.Counts
 	Coverage    map[string]finding.Coverage `json:"coverage,omitempty"`
 	KubeVersion string                      `json:"kubeVersion,omitempty"`
+	Flux        []finding.FluxRelease       `json:"flux,omitempty"`
 	Skipped     int                         `json:"skipped"`
 	Errors      int                         `json:"errors"`
 	Warnings    int                         `json:"warnings"`
@@ -40,7 +41,7 @@ func writeJSON(w io.Writer, r Report) error {
 		findings[i] = jsonFinding{Finding: f, Key: f.Key().String()}
 	}
 	summary := jsonSummary{
-		Counts: r.Counts, Coverage: r.Coverage, KubeVersion: r.KubeVersion,
+		Counts: r.Counts, Coverage: r.Coverage, KubeVersion: r.KubeVersion, Flux: r.Flux,
 		Skipped: len(r.Skipped), Errors: r.Count(finding.Error), Warnings: r.Count(finding.Warning),
 	}
 	return JSON(w, jsonReport{Findings: findings, Summary: summary, Skipped: r.Skipped, Notes: r.Notes, Failures: r.Failures})

@@ -64,7 +64,9 @@ func (p *pass) reportRefusedChange(update exchange, err serverError) {
 	if len(others) > 0 {
 		message += "; nor can it change " + suggest.List(others, 3)
 	}
-	p.report(immutableFieldRule, path, message, p.changeHint(path))
+	if added := p.report(immutableFieldRule, path, message, p.changeHint(path)); added.found != nil {
+		added.found.Circumstances.ServerSide = p.builtIn && path.Within(manifest.Keys("spec", "strategy"))
+	}
 	for _, each := range changes {
 		p.explain(each.written)
 	}

@@ -108,6 +108,7 @@ var list = []lint{
 	{rule: UnknownDependency},
 	{rule: TwoOwners},
 	{rule: NotProvided},
+	{rule: UnitRefused},
 	{rule: NamespaceUnset},
 	{rule: ValuesSource},
 	{rule: ResourceSetRender},

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/cozystack/crdgate/internal/finding"
@@ -19,6 +20,11 @@ func (p *pass) checkApplyMetadata() {
 	const hint = "remove uid, resourceVersion and managedFields; they belong to the cluster that this was exported from"
 	metadata := manifest.Keys("metadata")
 	switch {
+	case p.isClientSide():
+		if p.object.Text("metadata", "resourceVersion") != "" {
+			const message = "the API server refuses to create %s that has a resourceVersion"
+			p.refuse(exportedRule, metadata.Key("resourceVersion"), fmt.Sprintf(message, withArticle(p.noun)), hint)
+		}
 	case p.object.Text("metadata", "uid") != "":
 		p.refuse(exportedRule, metadata.Key("uid"), "server-side apply refuses to create "+withArticle(p.noun)+" that has a uid", hint)
 	case p.get(metadata.Key("managedFields")) != nil:

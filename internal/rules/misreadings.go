@@ -15,7 +15,8 @@ var (
 		Consequence: finding.StoresOther, About: finding.AboutKey,
 		Summary: "An unquoted word or number is sent as something else than was written.",
 		Reason: "kubectl reads YAML 1.1, where `y`, `n`, `yes`, `no`, `on` and `off` are booleans, as keys too, " +
-			"and `1.10` is the number 1.1. kustomize, and so Flux, adds a time of day to `2024-01-15`. " +
+			"`1.10` is the number 1.1, and `!=` is a tag on an empty string. " +
+			"kustomize, and so Flux, adds a time of day to `2024-01-15`. " +
 			"It is a warning in a `default` or `enum` that has no type to show what was meant.",
 	}
 	mergeOrderRule = finding.Rule{
@@ -76,6 +77,9 @@ func (p *pass) misreadingFinding(misreading manifest.Misreading) finding.Finding
 		sent := misreading.Path.LastKey()
 		message := fmt.Sprintf("kubectl does not read the unquoted key %s as a string, and sends it as %q", key, sent)
 		return report(retypedRule, message, fmt.Sprintf("quote it: %q", key)).Because("key", key)
+	case manifest.TagDropped:
+		const message = "YAML reads an unquoted word that starts with ! as a tag, so the value is sent without it"
+		return report(retypedRule, message, "quote the value").Because("tag")
 	case manifest.KeyMergedOver:
 		message := fmt.Sprintf("the << on line %d overrides %q, so kubectl sends the merged value", line, key)
 		return report(mergeOrderRule, message, "move the << line above the keys that should win")

@@ -39,6 +39,10 @@ type Options struct {
 // Sender is what a verdict, or its hints, must know of how an object reaches the server.
 type Sender struct {
 	Method profile.Method
+	// Replaces is set if a client-side update sends the whole object, and no patch.
+	Replaces bool
+	// Normalizes is set if it works as Flux's ssa package does: see normalize.go.
+	Normalizes bool
 	// Reencodes is set if it parses the object and writes it anew, so that no repeated key arrives.
 	Reencodes bool
 	// Release is the name of the Helm release that rendered the object, if one did.
@@ -59,6 +63,8 @@ type pass struct {
 	builtIn bool
 	// replaces is set when the object is judged as an update.
 	replaces bool
+	// dropsUnknown is set if the sender reads the object into its Go type, which loses the keys that are no fields.
+	dropsUnknown bool
 	// literal is set when a misspelt key counts for nothing, as it does in a cluster that pruned it.
 	literal bool
 	// value is the object, with the mistakes found so far mended in a copy.
@@ -114,9 +120,17 @@ func (p *pass) refuse(rule finding.Rule, path manifest.Path, message, hint strin
 
 // refuseOnServerSide is for what client-side apply takes.
 func (p *pass) refuseOnServerSide(rule finding.Rule, path manifest.Path, message, hint string, cause ...string) {
-	if p.options.Sender.Method != profile.ClientSide {
-		p.refuse(rule, path, message, hint, cause...)
+	if p.isClientSide() {
+		return
 	}
+	p.refused = true
+	if added := p.report(rule, path, message, hint, cause...); added.found != nil {
+		added.found.Circumstances.ServerSide = true
+	}
+}
+
+func (p *pass) isClientSide() bool {
+	return p.options.Sender.Method == profile.ClientSide
 }
 
 func (p *pass) explain(path manifest.Path) {

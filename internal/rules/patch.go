@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
@@ -18,7 +19,7 @@ var (
 		About:   finding.AboutKey,
 		Summary: "A key that the server does not know, where it refuses the object.",
 		Reason: "`JSONSchemaProps` is closed, so server-side apply fails with \"field not declared in schema\". " +
-			"So it does for a misspelt or misplaced field of any other object. " +
+			"So it does for a misspelt or misplaced field of any other object, unless a Flux Kustomization drops it first. " +
 			"In a CRD, property names, and keys inside `default`, `example` and `enum`, are data and never findings.",
 	}
 	DroppedKey = finding.Rule{
@@ -27,7 +28,8 @@ var (
 		Summary: "A key that the server accepts and then loses.",
 		Reason: "The typed patch does not look beneath `items` or `additionalProperties`, so a misspelt bound there vanishes " +
 			"without a warning. In a custom resource, it is a field that is pruned on the way to storage, " +
-			"as one is that the storage version lacks. In a built-in object, it is a field whose feature gate is off in that release.",
+			"as one is that the storage version lacks. In a built-in object, it is a field whose feature gate is off in that release. " +
+			"Under client-side apply it is any unknown field, and a list item that the patch loses.",
 	}
 	WrongType = finding.Rule{
 		Name: "wrong-type", Severity: finding.Error,
@@ -72,6 +74,9 @@ func (p *pass) checkPatch(patchType typedpatch.Type, advise func(typedpatch.Faul
 }
 
 func (p *pass) reportListItem(fault typedpatch.Fault) {
+	if p.isClientSide() {
+		return // The item is sent, and validation or the patch answers for it.
+	}
 	hint := "remove the item, or give it a key of its own"
 	if p.builtIn {
 		hint = listItemHint(fault, hint)
@@ -84,16 +89,25 @@ func (p *pass) reportListItem(fault typedpatch.Fault) {
 
 func (p *pass) reportUnknownKey(fault typedpatch.Fault, advice advice) (moved bool) {
 	subject := fmt.Sprintf("%q is not %s", fault.Path.LastKey(), p.expectedKey(fault))
-	if fault.Kind == typedpatch.Dropped {
+	isDropped := true
+	switch {
+	case fault.Kind == typedpatch.Dropped:
 		p.report(DroppedKey, fault.Path, subject+"; the API server drops it without a warning", advice.hint)
-	} else {
+	case p.isClientSide():
+		p.report(DroppedKey, fault.Path, subject+"; the API server drops it, and client-side apply succeeds", advice.hint)
+	case p.dropsUnknown:
+		rule := undeclaredKeyRule
+		rule.Consequence = finding.StoresOther
+		p.report(rule, fault.Path, subject+"; Flux drops it without a word, and is Ready", advice.hint)
+	default:
+		isDropped = false
 		p.refuse(undeclaredKeyRule, fault.Path, subject+"; the API server refuses this "+p.noun, advice.hint)
 	}
 	// A dropped key is not moved, because the server goes on to validate without it.
 	shape := typedpatch.ShapeOf(fault.Value)
 	if advice.meant != nil && !p.has(advice.meant) {
 		declared := fault.Declared[advice.meant.LastKey()]
-		if fault.Kind == typedpatch.Undeclared && !p.literal && (declared == shape || declared == "" && shape == typedpatch.Map) {
+		if !isDropped && !p.literal && (declared == shape || declared == "" && shape == typedpatch.Map) {
 			p.move(fault.Path, advice.meant)
 			return true
 		}
@@ -151,7 +165,14 @@ func (p *pass) reportWrongType(fault typedpatch.Fault) {
 			hint = "quote it"
 		}
 	}
-	p.refuse(WrongType, fault.Path, p.wrongTypeMessage(fault.Path, string(fault.Expected)), hint)
+	if message := p.wrongTypeMessage(fault.Path, string(fault.Expected)); p.losesLabels(fault.Path) {
+		rule := WrongType
+		rule.Consequence = finding.StoresOther
+		problem, _, _ := strings.Cut(message, "; the API server refuses")
+		p.report(rule, fault.Path, problem+"; Flux drops all labels of this "+p.noun+", and is Ready", hint)
+	} else {
+		p.refuse(WrongType, fault.Path, message, hint)
+	}
 	if meant == nil {
 		p.remove(fault.Path)
 		return

@@ -27,6 +27,12 @@ var (
 		Reason: "Each takes it from the other without a word. " +
 			"It is an error where an upgrade removes it from one, which deletes it for both.",
 	}
+	UnitRefused = finding.Rule{
+		Name: "unit-refused", Severity: finding.Error, Command: "platform",
+		Summary: "A unit or its source has a setting that the API server takes and its controller refuses.",
+		Reason: "Examples are a reference that the controller's flags forbid, an expression that does not parse, a name that " +
+			"is too long for a label, and a service account that has no rights.",
+	}
 	NotProvided = finding.Rule{
 		Name: "not-provided", Severity: finding.Error, Command: "platform",
 		Summary: "A unit needs a namespace, a class, a ConfigMap, a source, a kind or an object to check that nothing provides.",

@@ -37,7 +37,7 @@ var (
 	}
 	CRDNotInstalled = finding.Rule{
 		Name: "crd-not-installed", Severity: finding.Warning, Command: "chart",
-		Summary: "A chart holds a CRD that Helm passes over.",
+		Summary: "A chart holds a CRD that Helm passes over, or another kind in `crds/` that Flux does.",
 		Reason: "It is in a disabled subchart, in `crds/` with an extension that Helm does not read, matched by `.helmignore`, " +
 			"or marked with Helm 2's `crd-install` hook. " +
 			"A CRD template that a value turns off is not reported.",

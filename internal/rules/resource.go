@@ -41,14 +41,18 @@ type Verdict struct {
 	Refused bool
 	// Stored is the object as it reads back. If Refused, it is crdgate's best reading, or nil.
 	Stored map[string]any
+	// IsInvalid is set if the server refuses even the object with its keys and types mended.
+	IsInvalid bool
 }
 
-// Resource judges a server-side apply of any object but a CRD. It fills in the request's version and object.
+// Resource judges an apply of any object but a CRD. It fills in the request's version and object.
 func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Request, options Options) Verdict {
 	p := newPass(object, kind.GroupKind().Kind, options)
 	_, p.builtIn = catalog.Namespaced(kind.GroupKind())
 	request.Version = object.GVK().Version
 	request.NodePorts = options.NodePorts
+	request.ClientSide = p.isClientSide()
+	request.Replace = options.Sender.Replaces
 	patch, err := kind.Patch(request.Version)
 	if err != nil {
 		hint := suggest.Choices(request.Version, "served versions", kind.Versions())
@@ -56,11 +60,13 @@ func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Re
 		return Verdict{Findings: p.findings, Refused: true}
 	}
 	p.checkMisreadings()
+	p.normalize()
 	p.checkApplyMetadata()
 	p.checkReleaseFields()
 	p.checkPatch(patch, func(fault typedpatch.Fault) advice { return p.adviseOnField(patch, fault) })
 	answer := p.apply(kind, request)
 	p.checkEmptiedByGates(answer.outcome.Errors)
+	p.reportPatch(answer.outcome)
 	p.reportRefusal(answer)
 	p.reportPruned(answer.outcome)
 	p.reportResourceWarnings(answer)
@@ -71,7 +77,8 @@ func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Re
 	size := apiserver.JSONSize(object.Value)
 	p.checkSize(size, size, "move the bulk of the data out of the "+p.noun)
 	p.dropUnknown()
-	return Verdict{Findings: p.findings, Refused: p.refused, Stored: answer.bestReading()}
+	isInvalid := p.refused && answer.outcome.Stored == nil
+	return Verdict{Findings: p.findings, Refused: p.refused, Stored: answer.bestReading(), IsInvalid: isInvalid}
 }
 
 // exchange is a request to a Kind, with its answer.

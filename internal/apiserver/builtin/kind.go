@@ -1,4 +1,4 @@
-// Package builtin answers a server-side apply of a built-in kind with the API server's own code.
+// Package builtin answers an apply of a built-in kind with the API server's own code.
 //
 // A request takes the server's steps in the server's order: the field manager merges it into the stored object (merge.go),
 // admission changes or refuses the result (admission.go), and the kind's strategy prepares and validates it (write.go).

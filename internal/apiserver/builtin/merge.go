@@ -52,7 +52,7 @@ func (e *endpoint) applyToStored(request apiserver.Request) apiserver.Outcome {
 	if err != nil {
 		return refusal(field.InternalError(nil, fmt.Errorf("the stored object does not decode: %w", err)))
 	}
-	if len(old.GetManagedFields()) > 0 {
+	if len(old.GetManagedFields()) > 0 || request.ClientSide {
 		return e.mergeAndWrite(request, old)
 	}
 	return e.applyOverUnknownOwners(request, old)
@@ -110,6 +110,9 @@ func (e *endpoint) namespaceOf(request apiserver.Request) string {
 
 // mergeAndWrite answers a request. For a create, old is nil.
 func (e *endpoint) mergeAndWrite(request apiserver.Request, old object) apiserver.Outcome {
+	if request.ClientSide {
+		return e.patchAndWrite(request, old)
+	}
 	merged, err := e.merge(old, request.Object, request.Manager, request.Force)
 	if err == nil {
 		return newWrite(e, request, merged, old).run()
@@ -135,10 +138,14 @@ func (e *endpoint) merge(old object, written map[string]any, manager string, for
 		return nil, err
 	}
 	merged := result.(object)
+	fixOwnerTimes(merged)
+	return merged, nil
+}
+
+func fixOwnerTimes(merged object) {
 	entries := merged.GetManagedFields()
 	for i := range entries {
 		entries[i].Time = new(fixedTime())
 	}
 	merged.SetManagedFields(entries)
-	return merged, nil
 }

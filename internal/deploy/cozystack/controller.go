@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
@@ -17,6 +18,8 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy/platform"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 const (
@@ -54,11 +57,6 @@ func (*Controller) Bootstrap(context.Context, *deploy.Env, platform.Entry) (plat
 // Explains implements platform.Controller. Cozystack has other controllers too, which are not modelled.
 func (*Controller) Explains(string) bool {
 	return false
-}
-
-// Review implements platform.Controller.
-func (*Controller) Review(*cluster.Cluster) []finding.Finding {
-	return nil
 }
 
 // Terms implements platform.Controller.
@@ -150,6 +148,17 @@ func derive(from *manifest.Object, entry manifest.Path, kind, namespace, name st
 	}
 	inherit(derived, from, nil)
 	return derived
+}
+
+// judge returns what the API server says when the operator sends it an object.
+func judge(c *cluster.Cluster, derived *manifest.Object) []finding.Finding {
+	sent := *derived
+	sent.Value = runtime.DeepCopyJSON(derived.Value)
+	manifest.Keys("metadata", "ownerReferences").Delete(sent.Value) // The owner's uid is not known.
+	// Its Go types leave out what is not set, as the server does with a null in a create.
+	sender := rules.Sender{Method: profile.ClientSide, Reencodes: true}
+	answer := c.Write(cluster.Write{Object: &sent, Sender: sender, Alone: true, DryRun: true})
+	return slices.DeleteFunc(answer.Findings, func(found finding.Finding) bool { return !found.StopsDeployment() })
 }
 
 func artifactName(source, variant, component string) string {

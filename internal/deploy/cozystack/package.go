@@ -100,18 +100,19 @@ func (p *packageUnit) Deploy(_ context.Context, env deploy.Env) deploy.Outcome {
 	shared := p.packageDependencies(c, selected, &outcome)
 	var releases []*manifest.Object
 	for i, component := range selected.variant.Components {
-		if !p.installs(component) {
+		path := selected.path.Key("components").Index(i)
+		if component.Install != nil && component.Install.Namespace == "" {
+			const message = "the operator makes no release of a package if a component, even a disabled one, has no namespace"
+			outcome.Result.Report(selected.at(path.Key("install"))(rules.NamespaceUnset, message, "set install.namespace"))
 			continue
 		}
-		path := selected.path.Key("components").Index(i)
-		if component.Install.Namespace == "" {
-			const message = "the operator refuses a component that is installed in no namespace"
-			outcome.Result.Report(selected.at(path.Key("install"))(rules.NamespaceUnset, message, "set install.namespace"))
+		if !p.installs(component) {
 			continue
 		}
 		dependsOn := slices.Concat(componentDependencies(selected, i, &outcome), shared)
 		release := p.releaseOf(selected, i, dependsOn)
-		p.makeNamespace(c, component.Install.Namespace)
+		p.makeNamespace(c, component.Install.Namespace, component.Install.Privileged)
+		outcome.Result.Report(judge(c, release)...)
 		c.Put(cluster.Write{Object: release, Origin: cluster.Origin{Unit: p.ID(), Tracked: true}})
 		releases = append(releases, release)
 		id := cluster.UnitID{Kind: release.Kind(), Namespace: component.Install.Namespace, Name: release.Name()}
@@ -128,10 +129,18 @@ func (p *packageUnit) Deploy(_ context.Context, env deploy.Env) deploy.Outcome {
 }
 
 // makeNamespace also gives it a copy of the platform's values, as the operator does for all but a tenant's.
-func (p *packageUnit) makeNamespace(c *cluster.Cluster, name string) {
-	c.EnsureNamespace(name)
+func (p *packageUnit) makeNamespace(c *cluster.Cluster, name string, isPrivileged bool) {
+	isTenant := strings.HasPrefix(name, "tenant-")
+	labels := map[string]string{}
+	if !isTenant {
+		labels["cozystack.io/system"] = "true"
+	}
+	if isPrivileged {
+		labels["pod-security.kubernetes.io/enforce"] = "privileged"
+	}
+	c.MarkNamespace(name, labels, map[string]string{"helm.sh/resource-policy": "keep"})
 	values := c.Get(c.IDOf(schema.GroupKind{Kind: "Secret"}, systemNamespace, valuesSecret))
-	if values == nil || name == systemNamespace || strings.HasPrefix(name, "tenant-") {
+	if values == nil || name == systemNamespace || isTenant {
 		return
 	}
 	replica := *values
@@ -200,7 +209,8 @@ func (p *packageUnit) releaseOf(selected *selection, index int, dependsOn []any)
 	spec := map[string]any{
 		"chartRef":  map[string]any{"kind": "ExternalArtifact", "name": artifact, "namespace": systemNamespace},
 		"install":   map[string]any{"strategy": retry},
-		"upgrade":   map[string]any{"strategy": retry, "crds": component.Install.UpgradeCRDs},
+		"upgrade":   map[string]any{"strategy": retry, "crds": cmp.Or(component.Install.UpgradeCRDs, "Create")},
+		"interval":  "5m",
 		"dependsOn": dependsOn,
 	}
 	if values, isSet := manifest.Keys("spec", "components", component.Name, "values").Get(p.object.Value); isSet {

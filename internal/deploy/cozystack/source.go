@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
@@ -12,6 +13,7 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy/platform"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // sourceUnit is the unit of a PackageSource, which has an artifact made for each component of each variant.
@@ -41,6 +43,7 @@ type component struct {
 	Install *struct {
 		ReleaseName, Namespace, UpgradeCRDs string
 		DependsOn                           []string
+		Privileged                          bool
 	}
 }
 
@@ -66,12 +69,21 @@ func (s *sourceUnit) Deploy(_ context.Context, env deploy.Env) deploy.Outcome {
 	if ref == nil {
 		return deploy.Outcome{}
 	}
+	var outcome deploy.Outcome
 	var artifacts []any
-	for _, variant := range s.spec.Variants {
-		for _, component := range variant.Components {
+	for i, variant := range s.spec.Variants {
+		for j, component := range variant.Components {
+			if component.Path == "" || strings.HasSuffix(component.Path, "/") {
+				at := manifest.Keys("spec", "variants").Index(i).Key("components").Index(j).Key("path")
+				const message = "the operator skips a component whose path is empty or ends with a slash, so it gets no chart"
+				outcome.Result.Report(s.object.Finding(rules.UnitRefused, at, message, "end the path with the chart's folder"))
+			}
 			name := artifactName(s.object.Name(), variant.Name, component.Name)
 			artifacts = append(artifacts, map[string]any{"name": name, "copy": s.copies(variant, component)})
 		}
+	}
+	if len(artifacts) == 0 {
+		return outcome
 	}
 	spec := map[string]any{
 		"sources":   []any{map[string]any{"alias": ref.Name, "kind": ref.Kind, "name": ref.Name, "namespace": ref.Namespace}},
@@ -79,7 +91,8 @@ func (s *sourceUnit) Deploy(_ context.Context, env deploy.Env) deploy.Outcome {
 	}
 	generator := derive(s.object, manifest.Keys("spec", "sourceRef"), "ArtifactGenerator", systemNamespace, s.object.Name(), spec)
 	env.Cluster.Put(cluster.Write{Object: generator, Origin: cluster.Origin{Unit: s.ID()}})
-	return deploy.Outcome{}
+	outcome.Result.Report(judge(env.Cluster, generator)...)
+	return outcome
 }
 
 // copies puts a component's chart together: its folder, its libraries as subcharts, and its values files as values.yaml.
@@ -93,7 +106,7 @@ func (s *sourceUnit) copies(variant variant, component component) (copies []any)
 		copies = append(copies, map[string]any{
 			"from":     path.Join("@"+ref.Name, base, from),
 			"to":       "@artifact/" + path.Base(component.Path) + "/" + to,
-			"strategy": strategy,
+			"strategy": cmp.Or(strategy, "Overwrite"),
 		})
 	}
 	add(path.Join(component.Path, "**"), "", "")

@@ -8,9 +8,11 @@ import (
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	ssautils "github.com/fluxcd/pkg/ssa/utils"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/deploy/flux/kinds"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/profile"
@@ -25,15 +27,22 @@ type owner struct {
 	force, prunes  bool
 	// namespace is for an object that names none. Flux has no default, and namespaceHint says what to do about that.
 	namespace, namespaceHint string
+	// isKubectl is set for a folder with none of Flux's objects, which is sent as it is written.
+	isKubectl     bool
+	isFluxAssumed bool
+	// ignored are the fields that an update leaves as they are.
+	ignored []kustomizev1.IgnoreRule
 }
 
 // application is one reconciliation.
 type application struct {
 	owner
 	cluster *cluster.Cluster
+	// before is the cluster as the dry runs find it.
+	before  *cluster.Cluster
 	outcome deploy.Outcome
 	// recreated are the objects that force has deleted, to make them anew.
-	recreated map[*manifest.Object]bool
+	recreated map[cluster.ID]bool
 }
 
 // reconcile applies some objects, and prunes the others if those are known to be all.
@@ -53,8 +62,13 @@ func (o owner) collect(c *cluster.Cluster, objects []*manifest.Object, isComplet
 }
 
 func (o owner) apply(ctx context.Context, c *cluster.Cluster, objects []*manifest.Object) deploy.Outcome {
-	a := &application{owner: o, cluster: c, recreated: map[*manifest.Object]bool{}}
+	a := &application{owner: o, cluster: c, before: c.Fork(), recreated: map[cluster.ID]bool{}}
 	objects = inStages(objects)
+	for i, object := range objects {
+		if object.IsCRD() && !o.isKubectl {
+			objects[i] = withoutBrokenCABundle(object)
+		}
+	}
 	applier := deploy.Applier{Cluster: c, Definitions: deploy.Definitions{}, Result: &a.outcome.Result}
 	applier.Apply(ctx, deploy.Batch{
 		Objects: objects,
@@ -70,7 +84,7 @@ func (o owner) apply(ctx context.Context, c *cluster.Cluster, objects []*manifes
 const (
 	definitionStage = iota
 	classStage
-	// accountStage is the start of the last stage, where ssa's order of kinds has a ServiceAccount before its Pods.
+	// accountStage is the start of the last stage, so that checkDryRun finds the accounts of its Pods.
 	accountStage
 	resourceStage
 )
@@ -91,6 +105,18 @@ func inStages(objects []*manifest.Object) []*manifest.Object {
 	return slices.SortedStableFunc(slices.Values(objects), func(a, b *manifest.Object) int { return stageOf(a) - stageOf(b) })
 }
 
+var caBundlePath = manifest.Keys("spec", "conversion", "webhook", "clientConfig", "caBundle")
+
+// withoutBrokenCABundle leaves out a placeholder, such as Cg==, as ssa does.
+func withoutBrokenCABundle(crd *manifest.Object) *manifest.Object {
+	if _, hasBundle := caBundlePath.Get(crd.Value); !hasBundle {
+		return crd
+	}
+	sent := withoutField(crd, manifest.Keys("status"))
+	ssautils.RemoveCABundleFromCRD(&unstructured.Unstructured{Object: sent.Value})
+	return sent
+}
+
 func isInFirstStage(object *cluster.Object) bool {
 	return stageOf(object.Written) == definitionStage
 }
@@ -107,7 +133,7 @@ func (a *application) request(object *manifest.Object) (w cluster.Write, isWante
 		Object:    object,
 		Namespace: a.namespace,
 		Origin:    cluster.Origin{Unit: a.id, Tracked: true},
-		Sender:    rules.Sender{Method: profile.ServerSide},
+		Sender:    rules.Sender{Method: profile.ServerSide, Normalizes: !a.isKubectl},
 		Manager:   a.manager,
 		Force:     true,
 		Unjudged:  a.lacksNamespace(object),
@@ -123,6 +149,9 @@ func (a *application) request(object *manifest.Object) (w cluster.Write, isWante
 	case isOnlyCreated || a.isSetTo(object, "ssa", kustomizev1.MergeValue):
 		// Such an object is meant to be shared.
 		w.Origin.Tracked = !a.isSetTo(object, "prune", kustomizev1.DisabledValue)
+	}
+	if existing != nil && !object.IsCRD() {
+		w.Object = a.keepingIgnored(object, existing)
 	}
 	if existing != nil && !object.IsCRD() && (a.force || a.isSetTo(object, "force", kustomizev1.EnabledValue)) {
 		w.Alone = a.deleteIfRefused(w, existing)
@@ -143,7 +172,7 @@ func (a *application) deleteIfRefused(w cluster.Write, existing *cluster.Object)
 	}
 	const cause = "force makes Flux replace what cannot be updated"
 	a.outcome.Result.Report(deploy.Delete(a.cluster, existing, cause, "keep the field as it was, or take force off")...)
-	a.recreated[w.Object] = true
+	a.recreated[existing.ID] = true
 	return true
 }
 
@@ -167,9 +196,29 @@ func (a *application) review(object *manifest.Object, answer cluster.Answer) {
 		for _, required := range answer.Missing {
 			need(deploy.Need{Object: required.ID}, required.Path)
 		}
+		a.checkDryRun(object, answer)
+	}
+	if since := kinds.RemovedIn(object.Kind(), object.GVK().Version); since > 0 && a.isFluxAssumed && isFluxGroup(object.GVK().Group) {
+		for i := range answer.Findings {
+			answer.Findings[i].Circumstances.FluxSince = fmt.Sprint("2.", since)
+		}
 	}
 	for i, found := range answer.Findings {
-		answer.Findings[i].Circumstances.Recreated = a.recreated[object] && answer.Refused && found.Severity == finding.Error
+		answer.Findings[i].Circumstances.Recreated = a.recreated[answer.ID] && answer.Refused && found.Severity == finding.Error
+	}
+}
+
+// checkDryRun reports a Pod whose account is in the same stage. All of a stage must pass a dry run before any is applied.
+func (a *application) checkDryRun(object *manifest.Object, answer cluster.Answer) {
+	if answer.ID.GroupKind != (schema.GroupKind{Kind: "Pod"}) || answer.Previous != nil || a.isKubectl {
+		return
+	}
+	for _, required := range a.before.MissingForPod(object, manifest.Keys("spec"), answer.ID.Namespace) {
+		if required.ID.GroupKind == cluster.ServiceAccountKind && a.cluster.Get(required.ID) != nil {
+			message := fmt.Sprintf("Flux tries this Pod in a dry run before it applies %s, so it fails on every retry", required.ID)
+			const hint = "put the account in a unit that this one depends on, or let a Job or a Deployment make the Pod"
+			a.outcome.Result.Report(object.Finding(rules.ApplyOrder, required.Path, message, hint))
+		}
 	}
 }
 

@@ -12,12 +12,10 @@ import (
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/source/resolver"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
-	"github.com/cozystack/crdgate/internal/deploy/flux/kinds"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize"
@@ -42,16 +40,6 @@ spec: {path: %[5]q, prune: true, sourceRef: {kind: %[1]q, name: %[2]q}}
 
 var instanceKind = schema.GroupKind{Group: operatorGroup, Kind: "FluxInstance"}
 
-// serveKinds gives a cluster those of Flux's kinds that it lacks.
-func serveKinds(start *cluster.Cluster) {
-	for _, definition := range kinds.Definitions(start.Options()) {
-		if start.CRD(definition.Defines()) == nil {
-			// A tree that has its own copy replaces this one without a comparison.
-			start.Put(cluster.Write{Object: cluster.Assumed(definition.Object), Definition: definition})
-		}
-	}
-}
-
 // Bootstrap implements platform.Controller. The entry may be a chart or a folder.
 func (c *Controller) Bootstrap(ctx context.Context, env *deploy.Env, entry platform.Entry) (platform.Unit, error) {
 	for _, url := range c.worktreeOf(ctx, c.settings.Root).Remotes {
@@ -64,25 +52,12 @@ func (c *Controller) Bootstrap(ctx context.Context, env *deploy.Env, entry platf
 	switch place := entry.Place; {
 	case source.IsChartFolder(place.Path) || strings.HasSuffix(place.Path, ".tgz"):
 		c.own.adoptGiven(env.Cluster)
-		install(env, given)
+		c.install(ctx, env, given)
 		return chartEntry{place: place, settings: entry.Release.WithDefaults()}, nil
 	case place.IsFolder():
 		return c.bootstrapFolder(ctx, env, place, given)
 	}
 	return nil, nil
-}
-
-// install leaves a cluster as the Flux that some objects show does.
-func install(env *deploy.Env, objects []*manifest.Object) {
-	if version, isShown := versionIn(objects); isShown {
-		env.Profile.Flux = profile.FluxAt(version)
-	}
-	serveKinds(env.Cluster)
-	if firstOfKind(objects, instanceKind) != nil {
-		for _, kind := range []string{instanceKind.Kind, resourceSetKind.Kind, providerKind.Kind} {
-			env.Cluster.AssumeServed(schema.GroupVersionKind{Group: operatorGroup, Version: "v1", Kind: kind})
-		}
-	}
 }
 
 func firstOfKind(objects []*manifest.Object, kind schema.GroupKind) *manifest.Object {
@@ -110,7 +85,7 @@ func (c *Controller) bootstrapFolder(
 		return nil, built.Err
 	}
 	known := slices.Concat(built.Objects, given)
-	install(env, known)
+	c.install(ctx, env, known)
 	c.own.isPlain = !slices.ContainsFunc(built.Objects, func(object *manifest.Object) bool { return c.Explains(object.GVK().Group) })
 
 	instance := firstOfKind(known, instanceKind)

@@ -10,6 +10,7 @@ import (
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 
+	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/remote"
@@ -26,6 +27,9 @@ type chart struct {
 	isRemote bool
 	// pinnedVersion is set for a chart that is packed again only when its version changes.
 	pinnedVersion string
+	// These say what Flux adds to its version.
+	tracks         tracked
+	hasValuesFiles bool
 }
 
 // findChart returns nil if the chart is not to be had. The outcome says what is wrong either way.
@@ -40,8 +44,24 @@ func (r *HelmRelease) findChart(ctx context.Context, env deploy.Env) (*chart, de
 		return nil, without
 	case ref.id.GroupKind.Kind == sourcev1.HelmChartKind:
 		return r.buildChart(ctx, env, object.Written, ref.id.Namespace, manifest.Keys("spec"))
-	case ref.id.GroupKind.Kind == sourcev1.OCIRepositoryKind && !r.controller.isAtHand(object):
-		return r.fetchedChart(env, ociChart(object.Written), object.Written)
+	}
+	found, outcome := r.artifactChart(ctx, env, ref, object)
+	if found != nil && env.Profile.Flux.TracksDigests {
+		found.tracks = tracksContent
+	}
+	return found, outcome
+}
+
+// artifactChart takes a source whose whole artifact is the chart.
+func (r *HelmRelease) artifactChart(
+	ctx context.Context, env deploy.Env, ref reference, object *cluster.Object,
+) (*chart, deploy.Outcome) {
+	if ref.id.GroupKind.Kind == sourcev1.OCIRepositoryKind && !r.controller.isAtHand(object) {
+		found, outcome := r.fetchedChart(env, ociChart(object.Written), object.Written)
+		if found != nil {
+			outcome.Result.Report(found.checkTag(object.Written)...)
+		}
+		return found, outcome
 	}
 	files, without := r.controller.filesOf(ctx, ref, env)
 	if files == nil {

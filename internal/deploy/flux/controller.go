@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -14,7 +15,9 @@ import (
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 	"github.com/cozystack/crdgate/internal/source/resolver"
@@ -40,13 +43,18 @@ type Settings struct {
 	Root source.Place
 	// Resolver leads to all other sources.
 	Resolver resolver.Resolver
+	// Setup, if set, is taken in the place of what the entry says of Flux.
+	Setup *Setup
 }
 
 // Controller is Flux for one deployment of one tree. Its units may be deployed from several goroutines.
 type Controller struct {
 	settings Settings
-	// own is set before any unit is deployed.
-	own ownSources
+	// These are set before any unit is deployed. setup is nil if nothing shows it.
+	own     ownSources
+	setup   *Setup
+	profile profile.Flux
+	release finding.FluxRelease
 
 	mutex sync.Mutex
 	// packed holds the artifact of each folder under each source's rules, and generated that of each ExternalArtifact.
@@ -108,6 +116,12 @@ func (c *Controller) HowToWait(waiter, awaited platform.Unit) string {
 	return fmt.Sprintf("give %s the line dependsOn: [{%s}]", from, reference)
 }
 
+// Review implements platform.Controller.
+func (c *Controller) Review(final *cluster.Cluster) []finding.Finding {
+	return slices.Concat(c.findUnfilled(final), c.checkAccounts(final), c.checkComponents(final),
+		checkSources(final), checkNames(final))
+}
+
 // Later implements platform.Controller.
 func (*Controller) Later(*cluster.Cluster) []platform.Unit {
 	return nil
@@ -115,7 +129,11 @@ func (*Controller) Later(*cluster.Cluster) []platform.Unit {
 
 // Explains implements platform.Controller.
 func (*Controller) Explains(group string) bool {
-	return strings.HasSuffix(group, ".toolkit.fluxcd.io") || group == generatorKind.Group || group == operatorGroup
+	return isFluxGroup(group) || group == operatorGroup
+}
+
+func isFluxGroup(group string) bool {
+	return strings.HasSuffix(group, ".toolkit.fluxcd.io") || group == generatorKind.Group
 }
 
 // Terms implements platform.Controller.

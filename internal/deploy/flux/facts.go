@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"hash/maphash"
 
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -19,6 +21,9 @@ const (
 	versionFact   = "version"
 	contentFact   = "content"
 	configFact    = "config"
+	chartFact     = "chart"
+	digestFact    = "digest"
+	methodFact    = "method"
 )
 
 // contentSeed is for a quick hash of large charts. Facts are compared only within one run.
@@ -42,14 +47,23 @@ func (r *HelmRelease) factsOf(chart *chart, values map[string]any) map[string]st
 		nameFact:      r.releaseName(),
 		namespaceFact: r.typed.GetReleaseNamespace(),
 		storageFact:   r.typed.GetStorageNamespace(),
+		chartFact:     metadataOf(chart.files).Name,
 		versionFact:   chart.pinnedVersion,
 		contentFact:   fmt.Sprintf("%x", content.Sum(nil)),
 		configFact:    fmt.Sprintf("%x", config.Sum(nil)),
 	}
 }
 
-func isAnotherRelease(old, facts map[string]string) bool {
-	return old[nameFact] != facts[nameFact] || old[namespaceFact] != facts[namespaceFact] || old[storageFact] != facts[storageFact]
+// whyReinstalled follows ReleaseTargetChanged in internal/action/verify.go of helm-controller v1.6. It returns "" for an upgrade.
+func (r *HelmRelease) whyReinstalled(old, facts map[string]string) string {
+	differs := func(fact string) bool { return old[fact] != facts[fact] && old[fact] != "" && facts[fact] != "" }
+	switch {
+	case differs(nameFact) || differs(namespaceFact) || differs(storageFact):
+		return "the upgrade changes the name or a namespace of the release"
+	case differs(chartFact) && r.typed.GetUpgrade().GetChartNameChangeStrategy() == helmv2.ChartNameChangeStrategyReinstall:
+		return "the upgrade gives the release a chart of another name"
+	}
+	return ""
 }
 
 // isKeptBack reports whether the chart has changed, and source-controller does not pack it again.

@@ -118,13 +118,18 @@ func (c *Controller) worktreeOf(ctx context.Context, folder source.Place) *revis
 // packing is all that decides which files of a folder a source has.
 type packing struct {
 	folder               sourceFolder
-	ignore               string
+	ignore, sparse       string
 	isGit, hasSubmodules bool
 }
 
 func (c *Controller) pack(ctx context.Context, folder sourceFolder, object *cluster.Object) sourceFiles {
 	recurses, _ := manifest.Keys("spec", "recurseSubmodules").Get(object.Written.Value)
+	sparse := textsOf(manifest.Spot{Object: object.Written}.Key("spec", "sparseCheckout"))
+	if prefix := object.Written.Text("spec", "prefix"); prefix != "" {
+		sparse = []string{prefix} // That of a Bucket does the same.
+	}
 	key := packing{
+		sparse: strings.Join(sparse, "\n"),
 		folder: folder, ignore: object.Written.Text("spec", "ignore"), hasSubmodules: recurses == true,
 		isGit: object.ID.GroupKind.Kind == sourcev1.GitRepositoryKind && folder.checkout.Path != "" && !c.own.isPlain,
 	}
@@ -132,7 +137,7 @@ func (c *Controller) pack(ctx context.Context, folder sourceFolder, object *clus
 		return files
 	}
 	var files sourceFiles
-	rules := artifact.Packing{Ignore: key.ignore, Absent: map[string]string{}}
+	rules := artifact.Packing{Ignore: key.ignore, Absent: map[string]string{}, Sparse: sparse}
 	if key.isGit {
 		worktree := c.worktreeOf(ctx, folder.checkout)
 		for _, name := range worktree.Ignored {

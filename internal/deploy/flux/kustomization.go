@@ -18,6 +18,7 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/source/artifact"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
@@ -72,7 +73,8 @@ func (k *kustomization) checks() (checks []platform.Check) {
 		id := cluster.ID{GroupKind: kind, Namespace: k.namespaceOf(check), Name: check.Name}
 		path := manifest.Keys("spec", "healthChecks").Index(i)
 		isInTarget := check.Namespace == "" && k.object.IsMarked(manifest.Unknown, manifest.Keys("spec", "targetNamespace"))
-		if isKnownReference(k.object, path) && !isInTarget {
+		// Flux leaves out a check of the Kustomization itself.
+		if isKnownReference(k.object, path) && !isInTarget && unitID(id) != k.id {
 			checks = append(checks, platform.Check{
 				Object: id,
 				IsUnit: kind == kustomizationKind || kind == helmReleaseKind,
@@ -89,6 +91,7 @@ func (k *kustomization) source() reference {
 
 func (k *kustomization) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 	outcome := k.deploy(ctx, env)
+	outcome.Result.Report(refusals(k.object, k.id.Namespace, k.source(), env.Profile.Flux.Kustomizations)...)
 	outcome.Confine(k.scope)
 	return outcome
 }
@@ -145,18 +148,33 @@ func (k *kustomization) deploy(ctx context.Context, env deploy.Env) deploy.Outco
 }
 
 func (k *kustomization) build(ctx context.Context, env deploy.Env, files *sourceFiles, variables variables) kustomize.Output {
-	return kustomize.Build(ctx, kustomize.Request{
+	usesRemote := false
+	built := kustomize.Build(ctx, kustomize.Request{
 		Source:    files.Artifact,
 		Path:      k.spec.Path,
 		Flux:      k.object,
 		Variables: variables.Variables,
 		Strict:    env.Profile.Flux.StrictSubstitution,
-		Remote:    k.controller.settings.Resolver.Base,
+		Remote: func(address string) (*artifact.Artifact, string) {
+			usesRemote = true
+			return k.controller.settings.Resolver.Base(address)
+		},
 		IsHidden: func(path string) bool {
 			_, isHidden := files.gapAt(path)
 			return isHidden
 		},
 	})
+	for i := range built.Findings {
+		if !env.Profile.Flux.IsAssumed {
+			built.Findings[i].Circumstances.FluxSince = ""
+		}
+	}
+	if usesRemote && env.Profile.Flux.Kustomizations.NoRemoteBases {
+		const message = "its folder has a remote base, and Flux runs with --no-remote-bases"
+		const hint = "copy the base into the repository, or give it a source of its own"
+		built.Findings = append(built.Findings, k.object.Finding(rules.UnitRefused, manifest.Keys("spec", "path"), message, hint))
+	}
+	return built
 }
 
 // settled returns the entry as it is once it has applied itself, if its own variables or patches change it, and otherwise nil.
@@ -203,11 +221,13 @@ func gapsOf(built kustomize.Output, files *sourceFiles) (outcome deploy.Outcome)
 
 func (k *kustomization) owner() owner {
 	o := owner{
-		id: k.id, group: kustomizationKind.Group, manager: "kustomize-controller", force: k.spec.Force, prunes: k.spec.Prune,
+		id: k.id, group: kustomizationKind.Group, manager: kustomizeController, force: k.spec.Force, prunes: k.spec.Prune,
+		ignored: k.spec.Ignore, isFluxAssumed: k.controller.profile.IsAssumed,
 		namespaceHint: "give it one, or set namespace in kustomization.yaml, or targetNamespace in " + k.id.String(),
 	}
 	if k.isEntry && k.controller.own.isPlain {
-		o.namespace = "default" // As kubectl has it.
+		o.namespace = "default"
+		o.isKubectl = true
 	}
 	return o
 }
@@ -216,7 +236,9 @@ func (k *kustomization) owner() owner {
 func (k *kustomization) decrypt(objects []*manifest.Object) []*manifest.Object {
 	objects = slices.Clone(objects)
 	for i, object := range objects {
-		if k.isEntry || k.spec.Decryption != nil || object.Kind() == "Secret" {
+		if isLeftEncrypted(object) {
+			objects[i] = withoutField(object, manifest.Keys("sops"))
+		} else if k.isEntry || k.spec.Decryption != nil || object.Kind() == "Secret" {
 			objects[i] = decrypted(object)
 		}
 	}
@@ -226,7 +248,7 @@ func (k *kustomization) decrypt(objects []*manifest.Object) []*manifest.Object {
 // checkDecryption reports the first Secret that Flux refuses as encrypted. The entry's settings may be outside the tree.
 func (k *kustomization) checkDecryption(objects []*manifest.Object) []finding.Finding {
 	index := slices.IndexFunc(objects, func(object *manifest.Object) bool {
-		return object.Kind() == "Secret" && object.Text("sops", "mac") != ""
+		return object.Kind() == "Secret" && object.Text("sops", "mac") != "" && !isLeftEncrypted(object)
 	})
 	if index < 0 || k.isEntry || k.spec.Decryption != nil {
 		return nil

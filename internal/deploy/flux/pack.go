@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/fluxcd/pkg/chartutil"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
@@ -18,7 +17,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/cozystack/crdgate/internal/deploy"
-	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/sandbox"
 	"github.com/cozystack/crdgate/internal/source"
@@ -26,10 +24,7 @@ import (
 	"github.com/cozystack/crdgate/internal/source/resolver"
 )
 
-// maxDependencyDepth stops charts that depend on each other.
-const maxDependencyDepth = 16
-
-// errTooLarge stops charts whose dependencies each bring the same ones again. Helm would not load as many files.
+// errTooLarge stops a chart with more files than Helm would load.
 var errTooLarge = fmt.Errorf("with its dependencies, it has more than the limit of %d files or %d MiB",
 	archive.MaxChartTarEntryCount, sandbox.DefaultLimits.OutputBytes>>20)
 
@@ -37,19 +32,25 @@ var errTooLarge = fmt.Errorf("with its dependencies, it has more than the limit 
 // with the dependencies that charts/ lacks.
 func (p *packer) packChart(spec sourcev1.HelmChartSpec, at deploy.Placer) (*chart, deploy.Outcome) {
 	folder := path.Clean("./" + spec.Chart)
-	files, err := p.pack(folder, 0)
+	files, err := p.build(folder)
 	switch {
 	case errors.Is(err, errTooLarge):
 		message := fmt.Sprintf("the build of chart %s was stopped: %v", spec.Chart, err)
-		return nil, deploy.Refused(at(rules.RenderLimit, message, "look for dependencies that bring each other many times over"))
+		return nil, deploy.Refused(at(rules.RenderLimit, message, "leave out what it does not need, with .helmignore"))
 	case err != nil:
 		message := fmt.Sprintf("the chart %s cannot be built: %v", spec.Chart, err)
-		return nil, deploy.Refused(at(rules.ChartRender, message, "its path starts at the root of the source"))
+		hint := "correct the chart"
+		if len(p.missing) > 0 {
+			hint = "its path starts at the root of the source"
+		}
+		return nil, deploy.Refused(at(rules.ChartRender, message, hint))
 	case p.unfetched != "":
 		return nil, deploy.Unchecked(deploy.NotFetched, p.unfetched)
 	}
 	packed := &chart{place: p.from.PlaceOf(folder), files: files}
-	if spec.ReconcileStrategy != sourcev1.ReconcileStrategyRevision {
+	if spec.ReconcileStrategy == sourcev1.ReconcileStrategyRevision {
+		packed.tracks = tracksCommit
+	} else {
 		// A change of the HelmChart's own spec has it packed again too.
 		packed.pinnedVersion = fmt.Sprint(metadataOf(files).Version, folder, spec.ValuesFiles)
 	}
@@ -80,10 +81,8 @@ func (p *packer) count(files []artifact.File, err error) ([]artifact.File, error
 	return files, err
 }
 
-func (p *packer) pack(folder string, depth int) ([]artifact.File, error) {
-	if depth > maxDependencyDepth {
-		return nil, fmt.Errorf("its dependencies nest deeper than the limit of %d", maxDependencyDepth)
-	}
+// pack returns the files of a chart's folder or archive.
+func (p *packer) pack(folder string) ([]artifact.File, error) {
 	if !p.from.IsDir(folder) {
 		packed, err := p.from.Read(folder)
 		if err != nil {
@@ -99,41 +98,7 @@ func (p *packer) pack(folder string, depth int) ([]artifact.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if files, err = p.count(withoutIgnored(files)); err != nil {
-		return nil, err
-	}
-	own, isAdded := files, map[string]bool{}
-	for _, dependency := range metadataOf(own).Dependencies {
-		if isAdded[dependency.Name] || hasSubchart(own, dependency.Name) {
-			continue
-		}
-		added, err := p.dependency(folder, dependency, depth)
-		if err != nil {
-			return nil, err
-		}
-		isAdded[dependency.Name] = len(added) > 0
-		for _, file := range added {
-			file.Path = path.Join("charts", dependency.Name, file.Path)
-			files = append(files, file)
-		}
-	}
-	return files, nil
-}
-
-func (p *packer) dependency(folder string, dependency *helmchart.Dependency, depth int) ([]artifact.File, error) {
-	if relative, isLocal := strings.CutPrefix(dependency.Repository, "file://"); isLocal {
-		return p.pack(path.Join(folder, relative), depth+1)
-	}
-	if !strings.Contains(dependency.Repository, "://") {
-		return nil, nil // Helm says that it is missing.
-	}
-	address := remote.Chart{URL: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
-	packed, isFetched := p.resolver.Find(address)
-	if !isFetched {
-		p.unfetched = address.String()
-		return nil, nil
-	}
-	return p.count(readArchive(p.reader, packed))
+	return p.count(withoutIgnored(files))
 }
 
 // metadataOf returns nothing for a Chart.yaml that is missing or broken, which Helm then reports.
@@ -143,16 +108,6 @@ func metadataOf(files []artifact.File) (metadata helmchart.Metadata) {
 	}
 	metadata.Dependencies = slices.DeleteFunc(metadata.Dependencies, func(d *helmchart.Dependency) bool { return d == nil })
 	return metadata
-}
-
-func hasSubchart(files []artifact.File, name string) bool {
-	return slices.ContainsFunc(files, func(file artifact.File) bool {
-		if isArchive, _ := path.Match("charts/"+name+"-*.tgz", file.Path); isArchive {
-			return true
-		}
-		isDefinition, _ := path.Match("charts/*/Chart.yaml", file.Path)
-		return isDefinition && metadataOf([]artifact.File{{Path: "Chart.yaml", Data: file.Data}}).Name == name
-	})
 }
 
 func unpack(data []byte, place source.Place) ([]artifact.File, error) {
@@ -202,6 +157,10 @@ func (c *chart) useValuesFiles(spec sourcev1.HelmChartSpec, read func(path strin
 	if len(spec.ValuesFiles) == 0 {
 		return nil
 	}
+	if _, err := c.read("values.yaml"); err != nil {
+		return errors.New("valuesFiles replaces the chart's values.yaml, and it has none")
+	}
+	c.hasValuesFiles = true
 	merged := artifact.File{Path: "values.yaml", Place: c.place.Join("values.yaml")}
 	values := map[string]any{}
 	for _, name := range spec.ValuesFiles {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,8 +16,8 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy/release"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/render/helm"
-	"github.com/cozystack/crdgate/internal/render/kustomize"
+	"github.com/cozystack/crdgate/internal/profile"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // HelmRelease is the unit of a HelmRelease.
@@ -81,7 +80,8 @@ func (r *HelmRelease) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome
 		// With no chart, its values are not asked about.
 		ofValues.Gaps = slices.DeleteFunc(ofValues.Gaps, func(gap deploy.Gap) bool { return gap.Extent == deploy.SomeValues })
 	case isElsewhere:
-		installed := r.install(ctx, env.On(cluster.New(env.Cluster.Options())), chart, values)
+		actions := r.actions(env.Profile.Flux, profile.EitherMethod)
+		installed := r.install(ctx, env.On(cluster.New(env.Cluster.Options())), chart.asBuilt(firstDigest), values, actions)
 		outcome.Add(deploy.Outcome{Result: installed.Result, Gaps: installed.Gaps})
 	default:
 		ofChart := outcome
@@ -93,8 +93,24 @@ func (r *HelmRelease) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome
 		blockOn(ofValues.Needs)
 	}
 	outcome.Add(ofValues)
+	outcome.Result.Report(r.refusals(env.Profile.Flux.Releases)...)
 	outcome.Confine(r.scope)
 	return outcome
+}
+
+func (r *HelmRelease) refusals(lockdown profile.Lockdown) []finding.Finding {
+	path := manifest.Keys("spec", "chart", "spec", "sourceRef")
+	if r.typed.HasChartRef() {
+		path = manifest.Keys("spec", "chartRef")
+	}
+	findings := refusals(r.object, r.typed.Namespace, referenceAt(r.object, r.typed.Namespace, path), lockdown)
+	path = manifest.Keys("spec", "releaseName")
+	isNamed := r.typed.Spec.ReleaseName != "" && !r.object.IsMarked(manifest.Unknown, path)
+	if isNamed && (release.Settings{Name: r.releaseName()}).Check() != nil {
+		const hint = "use lower-case letters, digits, dashes and dots"
+		findings = append(findings, r.object.Finding(rules.UnitRefused, path, "Helm refuses this name for a release", hint))
+	}
+	return findings
 }
 
 // prepareUnseen does what is known of a release whose objects are not: it makes its namespace, or needs it.
@@ -135,76 +151,6 @@ func (r *HelmRelease) storageNeeds(c *cluster.Cluster) []deploy.Need {
 	}
 	place := deploy.At(r.object, manifest.Keys("spec", "storageNamespace"))
 	return []deploy.Need{{Object: id, Effect: deploy.FailsAndRetries, Place: place}}
-}
-
-// reconcile installs the release, or upgrades it if helm-controller sees a reason to.
-func (r *HelmRelease) reconcile(ctx context.Context, env deploy.Env, chart *chart, values helm.Values) deploy.Outcome {
-	c := env.Cluster
-	old := c.Record(r.ID())
-	facts := r.factsOf(chart, values.Given)
-	var findings []finding.Finding
-	switch {
-	case old.Revision == 0:
-	case isAnotherRelease(old.Facts, facts):
-		cause := "the upgrade changes the name or a namespace of the release, so Flux uninstalls the old one"
-		findings = release.Uninstall(c, old.Facts[namespaceFact], old.Facts[nameFact], cause)
-	case maps.Equal(old.Facts, facts):
-		return r.idle(c)
-	case chart.isKeptBack(old.Facts, facts):
-		findings = append(findings, chart.notUpgraded(r))
-		if old.Facts[configFact] == facts[configFact] {
-			outcome := r.idle(c)
-			outcome.Result.Report(findings...)
-			return outcome
-		}
-	}
-	outcome := r.install(ctx, env, chart, values)
-	outcome.Result.Report(findings...)
-	c.SetRecord(r.ID(), cluster.Record{Revision: old.Revision + 1, Facts: facts})
-	return outcome
-}
-
-// idle applies nothing. It stores the release's objects as they are, so that the units among them are still followed.
-func (r *HelmRelease) idle(c *cluster.Cluster) deploy.Outcome {
-	namespace := r.typed.GetReleaseNamespace()
-	for _, object := range c.Record(release.IDOf(namespace, r.releaseName())).Objects {
-		if live := c.Get(c.Identify(object, namespace)); live != nil {
-			c.Store(live)
-		}
-	}
-	return deploy.Outcome{Idle: true}
-}
-
-func (r *HelmRelease) install(ctx context.Context, env deploy.Env, chart *chart, values helm.Values) deploy.Outcome {
-	settings := release.Settings{
-		Name:             r.releaseName(),
-		Namespace:        r.typed.GetReleaseNamespace(),
-		Values:           values,
-		ValuesAreAssumed: r.object.IsMarked(manifest.Assumed, valuesPath),
-		Actions:          r.actions(env.Profile.Flux),
-		Load:             func(ctx context.Context) (*helm.Chart, error) { return helm.LoadFiles(ctx, chart.place, chart.files) },
-	}
-	settings.IsRemote = chart.isRemote
-	settings.UpgradeCRDs = "set spec.upgrade.crds: CreateReplace in " + r.ID().String()
-	if r.IsGenerated() {
-		settings.UpgradeCRDs += "; in a PackageSource, that is the component's install.upgradeCRDs"
-	}
-	if twin := r.twin(); twin != nil {
-		settings.TwinName, settings.TwinNamespace = twin.releaseName(), twin.typed.GetReleaseNamespace()
-	}
-	if len(r.typed.Spec.PostRenderers) > 0 || r.typed.Spec.CommonMetadata != nil {
-		settings.PostRender = func(ctx context.Context, objects []*manifest.Object) ([]*manifest.Object, []finding.Finding) {
-			return kustomize.PostRender(ctx, objects, r.object)
-		}
-	}
-	outcome := release.InPlatform(chart.place, settings).Deploy(ctx, env)
-	for i, need := range outcome.Needs {
-		if need.Effect == deploy.FailsPermanently && r.retriesForEver() {
-			outcome.Needs[i].Effect = deploy.FailsAndRetries
-		}
-	}
-	r.relocate(&outcome)
-	return outcome
 }
 
 // Remove implements platform.Unit.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
@@ -68,4 +69,18 @@ func standInFor(file string) string {
 	}
 	text, _ := json.Marshal(entries) // It has just been decoded.
 	return cipherText.ReplaceAllString(string(text), manifest.StandIn)
+}
+
+// isLeftEncrypted reports whether a Secret is marked to be applied with its cipher text.
+func isLeftEncrypted(object *manifest.Object) bool {
+	setting := object.Annotations()[kustomizationKind.Group+"/decrypt"]
+	return object.Kind() == "Secret" && strings.EqualFold(setting, kustomizev1.DisabledValue)
+}
+
+// withoutField returns a copy of an object that lacks a field.
+func withoutField(object *manifest.Object, path manifest.Path) *manifest.Object {
+	changed := *object
+	changed.Value = runtime.DeepCopyJSON(object.Value)
+	path.Delete(changed.Value)
+	return &changed
 }

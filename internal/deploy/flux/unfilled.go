@@ -14,9 +14,9 @@ import (
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
-// Review implements platform.Controller. It reports a variable that one Kustomization defines, in an object of another
+// findUnfilled reports a variable that one Kustomization defines, in an object of another
 // that has no postBuild. Any other ${...} there is likely to be meant for a script.
-func (c *Controller) Review(final *cluster.Cluster) (findings []finding.Finding) {
+func (c *Controller) findUnfilled(final *cluster.Cluster) (findings []finding.Finding) {
 	definers := map[string]cluster.UnitID{}
 	var without []*kustomization
 	for _, object := range final.List(kustomizationKind, "") {

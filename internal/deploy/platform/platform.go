@@ -126,6 +126,11 @@ type Installation struct {
 	judge  *judge
 }
 
+// Final returns the cluster with the work of all units.
+func (i *Installation) Final() *cluster.Cluster {
+	return i.judge.final
+}
+
 // Install deploys the platform on its starting cluster. An error means that no controller can start with the entry.
 func (p Platform) Install(ctx context.Context) (*Installation, error) {
 	start := p.Env.Cluster.Fork()

@@ -14,12 +14,20 @@ import (
 // Upgrade deploys the platform over an old installation. fresh is the same platform installed on an empty cluster,
 // which has said all there is about order, so this reports only what the units themselves find, and what is deleted.
 func (p Platform) Upgrade(ctx context.Context, old, fresh *Installation) (finding.Result, error) {
-	// The controllers learn of the tree as they do in an install. The old cluster has what they would leave there.
-	entry, err := p.bootstrap(ctx, p.Env.Cluster.Fork())
+	// The controllers learn of the tree as they do in an install.
+	bootstrapped := p.Env.Cluster.Fork()
+	entry, err := p.bootstrap(ctx, bootstrapped)
 	if err != nil || fresh.judge.growth.excess != nil {
 		return finding.Result{}, err
 	}
-	s := newSchedule(p, old.judge.final.Fork())
+	// The old cluster has what they would leave there, but for their own kinds if they are upgraded too.
+	start := old.judge.final.Fork()
+	for _, crd := range bootstrapped.List(cluster.CRDKind, "") {
+		if existing := start.Get(crd.ID); crd.IsAssumed() && (existing == nil || existing.IsAssumed()) {
+			start.Store(crd)
+		}
+	}
+	s := newSchedule(p, start.Fork())
 	s.after = map[cluster.UnitID][]cluster.UnitID{}
 	for _, n := range fresh.judge.order {
 		for _, other := range n.linked(inferred) {

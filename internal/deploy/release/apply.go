@@ -26,6 +26,7 @@ func (d *deployment) applyRendering(ctx context.Context) {
 		return !object.IsCRD() && !d.mapKind(object, d.before)
 	})
 	d.checkOwnership(tracked)
+	d.checkGeneratedNames(tracked)
 	d.checkNames(tracked)
 	d.runHooks(ctx, pre)
 	d.applyManifest(ctx, tracked)
@@ -70,7 +71,8 @@ func (d *deployment) write(object *helm.Object) cluster.Write {
 		Force:     d.action.Force || d.seeded,
 		Sender: rules.Sender{
 			Method:       d.action.Method,
-			Reencodes:    d.action.PostRender && isTracked,
+			Replaces:     d.action.Replace,
+			Reencodes:    d.isPostRendered(object),
 			Release:      d.release.settings.Name,
 			Unrepeatable: d.isUpgrade() && d.release.chart.IsUnrepeatable(),
 			IsCertain:    d.release.chart.Certainty(object),
@@ -92,6 +94,13 @@ func (d *deployment) review(object *helm.Object, answer cluster.Answer) {
 	if answer.Previous == nil {
 		for _, required := range answer.Missing {
 			d.require(object, required, "the API server refuses this "+object.Kind())
+		}
+	}
+	// Before 2.8, Flux applied a release client-side.
+	isByDefault := d.action.PostRender && d.env.Profile.Flux.IsAssumed && !d.release.settings.NamesMethod
+	for i, found := range answer.Findings {
+		if found.Circumstances.ServerSide && isByDefault {
+			answer.Findings[i].Circumstances.FluxSince = "2.8"
 		}
 	}
 	if d.isUpgrade() && finding.HasError(answer.Findings) {

@@ -17,6 +17,9 @@ import (
 
 // appliesFromFolder reports whether this deployment applies an object of crds/.
 func (d *deployment) appliesFromFolder(object *helm.Object) bool {
+	if d.action.OnlyCRDs && !object.IsCRD() {
+		return false
+	}
 	if d.action.CRDs != profile.Create {
 		return d.action.CRDs == profile.CreateReplace
 	}
@@ -28,6 +31,19 @@ func (d *deployment) appliesFromFolder(object *helm.Object) bool {
 func (d *deployment) applyFolder(ctx context.Context) {
 	if !d.isUpgrade() {
 		d.outcome.Result.Report(d.release.folderProblems...)
+	}
+	for _, object := range d.release.crdsFolder {
+		if d.action.OnlyCRDs && d.action.CRDs != profile.Skip && !object.IsCRD() {
+			message := fmt.Sprintf("Flux takes only CRDs from crds/, and never applies this %s", object.Kind())
+			found := atKind(object.Object, rules.CRDNotInstalled, message, "move it to templates/")
+			if !d.release.settings.IsRemote && !object.InSubchart {
+				found.Severity = finding.Error
+			}
+			if d.env.Profile.Flux.IsAssumed {
+				found.Circumstances.FluxSince = "2.8.8"
+			}
+			d.outcome.Result.Report(found)
+		}
 	}
 	d.applier.Define(manifestsOf(d.release.crdsFolder), d.action.CRDMethod)
 	start := d.cluster.Fork()
@@ -83,7 +99,7 @@ func (d *deployment) blameStaleFolder(object *helm.Object, findings []finding.Fi
 		}
 		for i := range findings {
 			findings[i].Hint = fmt.Sprintf("it fits %s, but Helm does not upgrade crds/; %s", crd.Where(), applyFolderHint)
-			if d.action.CRDs != profile.Skip {
+			if d.action.CRDs != profile.Skip && d.action.Method == profile.ServerSide {
 				findings[i].Severity = finding.Warning
 				findings[i].Hint = fmt.Sprintf("it fits %s, which only some releases of helm-controller update by default; "+
 					"set spec.upgrade.crds: CreateReplace", crd.Where())

@@ -78,7 +78,8 @@ func Uninstall(c *cluster.Cluster, namespace, name, cause string) (findings []fi
 	record := IDOf(namespace, name)
 	for _, old := range c.Record(record).Objects {
 		live := c.Get(c.Identify(old, namespace))
-		if live == nil || policyOf(live) == "keep" {
+		// An uninstall reads the manifest, and takes the word in any case.
+		if live == nil || strings.EqualFold(strings.TrimSpace(old.Annotations()[resourcePolicy]), "keep") {
 			continue
 		}
 		hint := `ship the annotation "` + resourcePolicy + `: keep" on it one release ahead`

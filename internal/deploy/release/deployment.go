@@ -33,6 +33,8 @@ type deployment struct {
 	rendering       *helm.Rendering
 	applier         deploy.Applier
 	outcome         deploy.Outcome
+	// start is the cluster before the release has made its namespace.
+	start *cluster.Cluster
 	// missing holds what has been reported as absent.
 	missing map[cluster.ID]bool
 }
@@ -118,6 +120,7 @@ func (d *deployment) run(ctx context.Context) (err error) {
 
 // prepare does what comes before the render.
 func (d *deployment) prepare(ctx context.Context) {
+	d.start = d.cluster.Fork()
 	if d.release.settings.Actions.Install.CreateNamespace {
 		d.cluster.EnsureNamespace(d.release.settings.Namespace)
 	}
@@ -128,6 +131,7 @@ func (d *deployment) prepare(ctx context.Context) {
 func (d *deployment) request(c *cluster.Cluster) helm.Request {
 	settings := d.release.settings
 	return helm.Request{
+		Helm:          d.action.Helm,
 		Release:       settings.Name,
 		Namespace:     settings.Namespace,
 		TwinRelease:   settings.TwinName,
@@ -137,23 +141,6 @@ func (d *deployment) request(c *cluster.Cluster) helm.Request {
 		SkipSchema:    !d.action.Schema,
 		Measure:       !d.isUpgrade() && !d.seeded,
 	}
-}
-
-func (d *deployment) postRender(ctx context.Context) {
-	if d.release.settings.PostRender == nil {
-		return
-	}
-	patched, findings := d.release.settings.PostRender(ctx, manifestsOf(d.rendering.Objects))
-	d.outcome.Result.Report(findings...)
-	var objects []*helm.Object
-	for i, object := range d.rendering.Objects {
-		if patched[i] != nil {
-			changed := *object
-			changed.Object = patched[i]
-			objects = append(objects, &changed)
-		}
-	}
-	d.rendering.Objects = objects
 }
 
 func manifestsOf(objects []*helm.Object) []*manifest.Object {

@@ -11,6 +11,7 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
@@ -45,6 +46,9 @@ func (d *deployment) prepareHook(hook *helm.Object, event helmrelease.HookEvent)
 	}
 	if deletes(hook, helmrelease.HookBeforeHookCreation) {
 		d.deleteHook(hook, "deletes this %s before it runs the hook again")
+	} else if d.action.Method == profile.ClientSide && d.isUpgrade() && d.cluster.Get(d.identify(hook.Object)) != nil {
+		message := fmt.Sprintf("this %s is still there when its hook runs, and client-side apply only creates a hook", hook.Kind())
+		d.report(hook, rules.ApplyOrder, message, "add before-hook-creation to its helm.sh/hook-delete-policy")
 	}
 	d.checkRace(hook, event)
 	d.checkJobPods(hook)
@@ -81,7 +85,7 @@ func (d *deployment) checkOtherHooks(ctx context.Context, covered ...helmrelease
 			return w, true
 		},
 		Review: func(i int, answer cluster.Answer) {
-			if hook := hooks[i]; !hook.RunsAt(helmrelease.HookPreUpgrade) && !hook.RunsAt(helmrelease.HookPostUpgrade) {
+			if hook := hooks[i]; !d.runsLater(hook) {
 				onlyWhenRun(answer.Findings, hook.Hook.Events[0])
 			}
 			if d.isUpgrade() && finding.HasError(answer.Findings) {
@@ -89,6 +93,14 @@ func (d *deployment) checkOtherHooks(ctx context.Context, covered ...helmrelease
 			}
 		},
 	})
+}
+
+// runsLater reports whether the deployer itself runs a hook, in an upgrade or a test.
+func (d *deployment) runsLater(hook *helm.Object) bool {
+	settings := d.release.settings
+	isForUpgrade := hook.RunsAt(helmrelease.HookPreUpgrade) || hook.RunsAt(helmrelease.HookPostUpgrade)
+	isTest := hook.RunsAt(helmrelease.HookTest) && settings.MustPass != nil && settings.MustPass(hook.Name())
+	return isForUpgrade && settings.Actions.Upgrade.Hooks || isTest
 }
 
 // onlyWhenRun lowers the findings of a hook that no install or upgrade runs.

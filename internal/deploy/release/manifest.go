@@ -9,6 +9,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
 )
@@ -32,6 +33,8 @@ func (d *deployment) reportTwice(first, second *helm.Object, before *cluster.Obj
 	switch {
 	case d.action.PostRender:
 		d.report(second, rules.RenderedTwice, twice+"; Flux's post-renderer refuses that, on every retry", hint)
+	case d.action.Method == profile.ClientSide && d.before.Get(before.ID) == nil:
+		d.report(second, rules.RenderedTwice, twice+"; client-side apply creates both, and the second already exists", hint)
 	case isLost:
 		d.report(second, rules.RenderedTwice, fmt.Sprintf("%s; one copy overwrites the other, whose %s is lost", twice, lost), hint)
 	case second.IsCRD():
@@ -69,15 +72,4 @@ func firstLoss(path manifest.Path, before, after any) (manifest.Path, bool) {
 		return nil, false
 	}
 	return path, before != nil && !reflect.DeepEqual(before, after)
-}
-
-// checkPostRendering covers what the YAML reader of Flux's post-renderer takes otherwise than Helm's.
-func (d *deployment) checkPostRendering() {
-	if !d.action.PostRender {
-		return
-	}
-	for _, object := range d.rendering.Manifest() {
-		d.outcome.Result.Report(rules.RepeatedKeys(object.Object, "Flux's post-renderer refuses that, on every retry")...)
-		d.outcome.Result.Report(rules.RewrittenDates(object.Object, "Flux's post-renderer")...)
-	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
 )
@@ -56,29 +57,35 @@ func (d *deployment) checkOwnership(tracked []*helm.Object) {
 	if d.action.Adopt {
 		return
 	}
-	// Helm looks before it creates the release's namespace.
-	exempt := map[cluster.ID]bool{{GroupKind: cluster.NamespaceKind, Name: d.release.settings.Namespace}: true}
+	exempt := map[cluster.ID]bool{}
+	// Helm looks before it creates the release's namespace. With none named, any may be meant.
+	own := cluster.ID{GroupKind: cluster.NamespaceKind, Name: d.release.settings.Namespace}
+	exempt[own] = d.start.Get(own) == nil || own.Name == "default"
 	for _, old := range d.previous.Objects {
 		exempt[d.identify(old)] = true
 	}
 	for _, object := range tracked {
 		id := d.identify(object.Object)
-		if existing := d.before.Get(id); existing != nil && !exempt[id] && !existing.IsAssumed() {
-			d.checkAdoption(object, existing)
+		switch existing := d.before.Get(id); {
+		case exempt[id]:
+		case existing == nil && d.start.HasPreset(id):
+			d.checkAdoption(object, &manifest.Object{})
+		case existing != nil && !existing.IsAssumed():
+			d.checkAdoption(object, existing.Written)
 		}
 	}
 }
 
-func (d *deployment) checkAdoption(object *helm.Object, existing *cluster.Object) {
+func (d *deployment) checkAdoption(object *helm.Object, existing *manifest.Object) {
 	settings := d.release.settings
-	marks := existing.Written.Annotations()
+	marks := existing.Annotations()
 	isOwn := marks[nameAnnotation] == settings.Name && marks[namespaceAnnotation] == settings.Namespace
-	if isOwn && existing.Written.Text("metadata", "labels", managedByLabel) == "Helm" {
+	if isOwn && existing.Text("metadata", "labels", managedByLabel) == "Helm" {
 		return
 	}
 	state := "is there in every cluster"
-	if existing.Written.Document != nil {
-		state = "is already there from " + existing.Written.Where()
+	if existing.Document != nil {
+		state = "is already there from " + existing.Where()
 	}
 	if marks[nameAnnotation] != "" && !isOwn {
 		state += fmt.Sprintf(", and belongs to the release %q in %q", marks[nameAnnotation], marks[namespaceAnnotation])
@@ -87,9 +94,22 @@ func (d *deployment) checkAdoption(object *helm.Object, existing *cluster.Object
 	if object.IsCRD() {
 		rule, noun = rules.CRDOwnership, "CRD"
 	}
-	d.report(object, rule, fmt.Sprintf("this %s %s; helm %s refuses to adopt it", noun, state, d.verb()),
-		"ship it one way only, or give it another name; to take it over, pass --take-ownership once "+
-			"(Flux does so by default: check with --deployer flux)")
+	hint := "ship it one way only, or give it another name"
+	if !d.action.PostRender {
+		hint += "; to take it over, pass --take-ownership once (Flux does so by default: check with --deployer flux)"
+	}
+	d.report(object, rule, fmt.Sprintf("this %s %s; helm %s refuses to adopt it", noun, state, d.verb()), hint)
+}
+
+// checkGeneratedNames follows validateNameAndGenerateName in pkg/action/validate.go of Helm 4.
+func (d *deployment) checkGeneratedNames(tracked []*helm.Object) {
+	for _, object := range tracked {
+		if d.action.Helm != profile.Helm3 && object.Name() != "" && object.Text("metadata", "generateName") != "" {
+			const message = "Helm 4 refuses an object that has both a name and a generateName"
+			path := manifest.Keys("metadata", "generateName")
+			d.outcome.Result.Report(object.Finding(rules.ChartRender, path, message, "remove generateName"))
+		}
+	}
 }
 
 // checkNames reports the CRDs of the release that claim each other's names.

@@ -103,7 +103,7 @@ func (r *Release) load(ctx context.Context, env deploy.Env) (err error) {
 	}
 	inputs := helm.Inputs{Files: env.Files, Fetched: env.Fetched}
 	if r.chart, r.resolveErr = r.loaded.Resolve(ctx, inputs, r.settings.Values, env.Profile.KubeVersion); r.resolveErr == nil {
-		r.crdsFolder, r.folderProblems = r.chart.CRDsFolder()
+		r.crdsFolder, r.folderProblems = r.chart.CRDsFolder(r.settings.Actions.Install.SkipsEmptyCRDFiles)
 	}
 	return nil
 }

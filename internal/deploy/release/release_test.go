@@ -55,5 +55,5 @@ func TestSeedFailsOnlyWithoutAManifest(t *testing.T) {
 }
 
 func envOf(c *cluster.Cluster) deploy.Env {
-	return deploy.Env{Cluster: c, Profile: profile.Newest("1.34.0")}
+	return deploy.Env{Cluster: c, Profile: profile.Profile{KubeVersion: "1.34.0"}}
 }

@@ -28,6 +28,10 @@ type Settings struct {
 	// UpgradeCRDs says how to have the deployer upgrade crds/, if it can.
 	UpgradeCRDs string
 	Actions     profile.Actions
+	// NamesMethod is set if the method of those is the user's choice, and no default.
+	NamesMethod bool
+	// MustPass, if set, reports whether the test hook with a name is run, and fails the release.
+	MustPass func(test string) bool
 	// Load, if set, reads the chart in place of helm.Load.
 	Load func(context.Context) (*helm.Chart, error)
 	// PostRender, if set, returns what becomes of each object, or nil for one that is dropped.

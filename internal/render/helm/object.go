@@ -41,11 +41,11 @@ func (o *Object) RunsAt(event helmrelease.HookEvent) bool {
 }
 
 // CRDsFolder reads the files that Helm installs before it renders, and reports those that it refuses.
-func (r *Resolved) CRDsFolder() (objects []*Object, problems []finding.Finding) {
+func (r *Resolved) CRDsFolder(skipsEmptyFiles bool) (objects []*Object, problems []finding.Finding) {
 	for i, p := range r.enabled {
 		for _, file := range p.files {
 			if file.isCRD {
-				ownObjects, ownProblems := readCRDsFile(file)
+				ownObjects, ownProblems := readCRDsFile(file, skipsEmptyFiles)
 				for _, object := range ownObjects {
 					object.InSubchart = i > 0
 				}
@@ -57,7 +57,7 @@ func (r *Resolved) CRDsFolder() (objects []*Object, problems []finding.Finding) 
 	return objects, problems
 }
 
-func readCRDsFile(file chartFile) (objects []*Object, problems []finding.Finding) {
+func readCRDsFile(file chartFile, mayBeEmpty bool) (objects []*Object, problems []finding.Finding) {
 	text, err := manifest.NewFile(file.place.Name, file.data)
 	if err != nil {
 		return nil, []finding.Finding{file.finding(rules.ChartRender, err.Error(), "split the file").Because("crds/ too large")}
@@ -67,7 +67,7 @@ func readCRDsFile(file chartFile) (objects []*Object, problems []finding.Finding
 	for _, err := range unreadable {
 		problems = append(problems, err.Finding())
 	}
-	if len(decoded)+len(unreadable) == 0 {
+	if len(decoded)+len(unreadable) == 0 && !mayBeEmpty {
 		const message = "Helm refuses to install a chart with a file in crds/ that holds no object"
 		problems = append(problems, file.finding(rules.ChartRender, message, "remove the file").Because("crds/ empty"))
 	}

@@ -17,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm/worker"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/sandbox"
@@ -24,6 +25,7 @@ import (
 
 // Request is what a render sees.
 type Request struct {
+	Helm               profile.HelmVersion
 	Release, Namespace string
 	// TwinRelease and TwinNamespace, if set, are what those would be with other secrets.
 	TwinRelease, TwinNamespace string
@@ -154,6 +156,7 @@ func (r *Resolved) jobFor(request Request) worker.Request {
 			IsInstall: request.Revision == 1,
 			IsUpgrade: request.Revision > 1,
 		},
+		Helm:        request.Helm,
 		APIVersions: slices.Concat(request.Cluster.APIVersions(), request.MoreAPIs),
 		Chance:      worker.Chance{Seed: request.Namespace + "/" + request.Release, Today: today()},
 		// The values are the same in each render.

@@ -28,7 +28,7 @@ type variables struct {
 	strict    bool
 }
 
-// Variables are all that a postBuild has. With none, and unless they are open, nothing is substituted, as in Flux.
+// Variables are all that a postBuild has. With none, Flux substitutes nothing by default.
 type Variables struct {
 	Values map[string]string
 	// IsOpen is set if any other variable may have a value, from a source that is not known.
@@ -45,8 +45,8 @@ func newVariables(request Request) variables {
 	return variables{Variables: request.Variables, postBuild: postBuild, strict: request.Strict}
 }
 
-func (v Variables) areUsed() bool {
-	return len(v.Values) > 0 || v.IsOpen
+func (v variables) areUsed() bool {
+	return len(v.Values) > 0 || v.IsOpen || v.postBuild.Key("substituteStrategy").Text() == "Always"
 }
 
 // substitution returns nil if Flux substitutes nothing.
@@ -131,7 +131,9 @@ func reportProblem(object *manifest.Object, problem worker.Problem) finding.Find
 	case name != "":
 		message := fmt.Sprintf("the variable %q is not set, so Flux applies nothing of this Kustomization", name)
 		hint := fmt.Sprintf("set it in postBuild, or give a default, as in ${%s:=value}; %s", name, escapeHint)
-		return atLineOf("${"+name, object, at, object.Finding(rules.Substitution, at, message, hint)).Because(name)
+		found := object.Finding(rules.Substitution, at, message, hint)
+		found.Circumstances.FluxSince = "2.9"
+		return atLineOf("${"+name, object, at, found).Because(name)
 	}
 	const message = "the object is no longer valid YAML once its variables are filled in"
 	return object.Finding(rules.Substitution, at, message, quoteHint).Because("yaml")

@@ -37,6 +37,7 @@ func withCircumstances(f finding.Finding) finding.Finding {
 		{true, f.Message},
 		{c.Recreated, "; with force, Flux first deletes the one that is there"},
 		{c.ChartFile != "", fmt.Sprintf(" (%s in the chart's %s)", cmp.Or(f.Object, "it is"), c.ChartFile)},
+		{c.FluxSince != "", " (from Flux " + c.FluxSince + "; if yours is older, set --flux-version)"},
 		{len(f.KubeVersions) > 0, " (on Kubernetes " + describeReleases(f.KubeVersions) + ")"},
 	} {
 		if part.holds {

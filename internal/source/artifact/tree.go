@@ -21,6 +21,8 @@ type Packing struct {
 	Ignore string
 	// Absent maps the paths that are not in the source at all to the reasons.
 	Absent map[string]string
+	// Sparse, if any, are the only folders that are checked out.
+	Sparse []string
 }
 
 // FromTree returns a folder as source-controller packs it. Only regular files are in it: no symbolic link, pipe or device.
@@ -31,6 +33,7 @@ func FromTree(root source.Place, rules Packing) *Artifact {
 		defaults:      sourceignore.NewMatcher(sourceignore.DefaultPatterns(nil)),
 		hasIgnoreFile: sync.OnceValue(func() bool { return hasIgnoreFile(root) }),
 		absent:        rules.Absent,
+		sparse:        rules.Sparse,
 	}
 	return &Artifact{root: p.folder(root, nil, nil)}
 }
@@ -42,6 +45,7 @@ type packing struct {
 	defaults      gitignore.Matcher
 	hasIgnoreFile func() bool
 	absent        map[string]string
+	sparse        []string
 }
 
 // folder takes the folder's path as domain, and the patterns of the .sourceignore files above it.
@@ -69,7 +73,7 @@ func (p *packing) list(parent *entry, domain []string, inherited []gitignore.Pat
 		childPlace := place.Join(name)
 		childPath := slices.Concat(domain, []string{name})
 		ignored := matcher.Match(childPath, each.IsDir()) || p.isIgnoredByDefault(childPath, each.IsDir())
-		switch reason := p.absent[strings.Join(childPath, "/")]; {
+		switch reason := p.whyAbsent(strings.Join(childPath, "/"), each.IsDir()); {
 		case reason != "" && !ignored:
 			parent.leftOut[name] = reason
 		case each.Type()&fs.ModeSymlink != 0 && !ignored:
@@ -85,6 +89,18 @@ func (p *packing) list(parent *entry, domain []string, inherited []gitignore.Pat
 		}
 	}
 	return children, nil
+}
+
+func (p *packing) whyAbsent(name string, isFolder bool) string {
+	// go-git takes each as a plain prefix.
+	isCheckedOut := slices.ContainsFunc(p.sparse, func(folder string) bool {
+		folder = strings.TrimPrefix(folder, "./")
+		return strings.HasPrefix(name, folder) || isFolder && strings.HasPrefix(folder, name+"/")
+	})
+	if len(p.sparse) > 0 && !isCheckedOut {
+		return "the source's sparseCheckout or prefix leaves it out"
+	}
+	return p.absent[name]
 }
 
 func (p *packing) isIgnoredByDefault(path []string, isFolder bool) bool {

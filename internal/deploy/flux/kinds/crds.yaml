@@ -5,6 +5,338 @@ metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.23.0
     kustomize.toolkit.fluxcd.io/substitute: disabled
+  name: alerts.notification.toolkit.fluxcd.io
+spec:
+  group: notification.toolkit.fluxcd.io
+  names:
+    categories:
+    - all
+    - fluxcd
+    - fluxcd-notifications
+    kind: Alert
+    listKind: AlertList
+    plural: alerts
+    singular: alert
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta3
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              eventMetadata:
+                additionalProperties:
+                  type: string
+                type: object
+              eventSeverity:
+                default: info
+                enum:
+                - info
+                - error
+                type: string
+              eventSources:
+                items:
+                  properties:
+                    apiVersion:
+                      type: string
+                    kind:
+                      enum:
+                      - Bucket
+                      - GitRepository
+                      - Kustomization
+                      - HelmRelease
+                      - HelmChart
+                      - HelmRepository
+                      - ImageRepository
+                      - ImagePolicy
+                      - ImageUpdateAutomation
+                      - OCIRepository
+                      - ArtifactGenerator
+                      - ExternalArtifact
+                      type: string
+                    matchLabels:
+                      additionalProperties:
+                        type: string
+                      type: object
+                    name:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    namespace:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  type: object
+                type: array
+              exclusionList:
+                items:
+                  type: string
+                type: array
+              inclusionList:
+                items:
+                  type: string
+                type: array
+              providerRef:
+                properties:
+                  name:
+                    type: string
+                required:
+                - name
+                type: object
+              summary:
+                maxLength: 255
+                type: string
+              suspend:
+                type: boolean
+            required:
+            - eventSources
+            - providerRef
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+  name: artifactgenerators.source.extensions.fluxcd.io
+spec:
+  group: source.extensions.fluxcd.io
+  names:
+    categories:
+    - all
+    - fluxcd
+    - fluxcd-sources
+    kind: ArtifactGenerator
+    listKind: ArtifactGeneratorList
+    plural: artifactgenerators
+    shortNames:
+    - ag
+    singular: artifactgenerator
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    name: v1beta1
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              artifacts:
+                items:
+                  properties:
+                    copy:
+                      items:
+                        properties:
+                          exclude:
+                            items:
+                              maxLength: 1024
+                              type: string
+                            maxItems: 100
+                            type: array
+                          from:
+                            maxLength: 1024
+                            minLength: 1
+                            pattern: ^@([a-z0-9]([a-z0-9_-]*[a-z0-9])?)/(.*)$
+                            type: string
+                          strategy:
+                            enum:
+                            - Overwrite
+                            - Merge
+                            - Extract
+                            type: string
+                          to:
+                            maxLength: 1024
+                            minLength: 1
+                            pattern: ^@artifact/([^/]{0,1}|[^./][^/]|[.][^./]|[^/]{3,})(/([^/]{0,1}|[^./][^/]|[.][^./]|[^/]{3,}))*$
+                            type: string
+                        required:
+                        - from
+                        - to
+                        type: object
+                      minItems: 1
+                      type: array
+                    name:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    originRevision:
+                      maxLength: 64
+                      pattern: ^@([a-z0-9]([a-z0-9_-]*[a-z0-9])?)$
+                      type: string
+                    revision:
+                      maxLength: 64
+                      pattern: ^@([a-z0-9]([a-z0-9_-]*[a-z0-9])?)$
+                      type: string
+                  required:
+                  - copy
+                  - name
+                  type: object
+                maxItems: 1000
+                minItems: 1
+                type: array
+              commonMetadata:
+                properties:
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    type: object
+                  labels:
+                    additionalProperties:
+                      type: string
+                    type: object
+                type: object
+              pathPattern:
+                maxLength: 1024
+                pattern: ^@([a-z0-9]([a-z0-9_-]*[a-z0-9])?)/(.*)$
+                type: string
+              sources:
+                items:
+                  properties:
+                    alias:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([a-z0-9_-]*[a-z0-9])?$
+                      type: string
+                    kind:
+                      enum:
+                      - Bucket
+                      - GitRepository
+                      - OCIRepository
+                      - HelmChart
+                      - ExternalArtifact
+                      type: string
+                    name:
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([a-z0-9-]*[a-z0-9])?$
+                      type: string
+                    namespace:
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - alias
+                  - kind
+                  - name
+                  type: object
+                maxItems: 1000
+                minItems: 1
+                type: array
+            required:
+            - artifacts
+            - sources
+            type: object
+            x-kubernetes-validations:
+            - message: artifact names must be valid Kubernetes object names when pathPattern
+                is not set
+              rule: has(self.pathPattern) && size(self.pathPattern) > 0 || self.artifacts.all(a,
+                a.name.matches('^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'))
+          status:
+            properties:
+              conditions:
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              inventory:
+                items:
+                  properties:
+                    digest:
+                      type: string
+                    filename:
+                      type: string
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                  required:
+                  - digest
+                  - filename
+                  - name
+                  - namespace
+                  type: object
+                type: array
+              lastHandledReconcileAt:
+                type: string
+              observedSourcesDigest:
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    kustomize.toolkit.fluxcd.io/substitute: disabled
   name: buckets.source.toolkit.fluxcd.io
 spec:
   group: source.toolkit.fluxcd.io
@@ -1827,6 +2159,662 @@ metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.23.0
     kustomize.toolkit.fluxcd.io/substitute: disabled
+  name: imagepolicies.image.toolkit.fluxcd.io
+spec:
+  group: image.toolkit.fluxcd.io
+  names:
+    categories:
+    - all
+    - fluxcd
+    - fluxcd-images
+    kind: ImagePolicy
+    listKind: ImagePolicyList
+    plural: imagepolicies
+    shortNames:
+    - imgpol
+    - imagepol
+    singular: imagepolicy
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.latestRef.name
+      name: Image
+      type: string
+    - jsonPath: .status.latestRef.tag
+      name: Tag
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              digestReflectionPolicy:
+                default: Never
+                enum:
+                - Always
+                - IfNotPresent
+                - Never
+                type: string
+              filterTags:
+                properties:
+                  extract:
+                    type: string
+                  pattern:
+                    type: string
+                type: object
+              imageRepositoryRef:
+                properties:
+                  name:
+                    type: string
+                  namespace:
+                    type: string
+                required:
+                - name
+                type: object
+              interval:
+                pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                type: string
+              policy:
+                properties:
+                  alphabetical:
+                    properties:
+                      order:
+                        default: asc
+                        enum:
+                        - asc
+                        - desc
+                        type: string
+                    type: object
+                  numerical:
+                    properties:
+                      order:
+                        default: asc
+                        enum:
+                        - asc
+                        - desc
+                        type: string
+                    type: object
+                  semver:
+                    properties:
+                      range:
+                        type: string
+                    required:
+                    - range
+                    type: object
+                type: object
+              suspend:
+                type: boolean
+            required:
+            - imageRepositoryRef
+            - policy
+            type: object
+            x-kubernetes-validations:
+            - message: spec.interval is only accepted when spec.digestReflectionPolicy
+                is set to 'Always'
+              rule: '!has(self.interval) || (has(self.digestReflectionPolicy) && self.digestReflectionPolicy
+                == ''Always'')'
+            - message: spec.interval must be set when spec.digestReflectionPolicy
+                is set to 'Always'
+              rule: has(self.interval) || !has(self.digestReflectionPolicy) || self.digestReflectionPolicy
+                != 'Always'
+          status:
+            default:
+              observedGeneration: -1
+            properties:
+              conditions:
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              lastHandledReconcileAt:
+                type: string
+              latestRef:
+                properties:
+                  digest:
+                    type: string
+                  name:
+                    type: string
+                  tag:
+                    type: string
+                required:
+                - name
+                - tag
+                type: object
+              observedGeneration:
+                format: int64
+                type: integer
+              observedPreviousRef:
+                properties:
+                  digest:
+                    type: string
+                  name:
+                    type: string
+                  tag:
+                    type: string
+                required:
+                - name
+                - tag
+                type: object
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+  name: imagerepositories.image.toolkit.fluxcd.io
+spec:
+  group: image.toolkit.fluxcd.io
+  names:
+    categories:
+    - all
+    - fluxcd
+    - fluxcd-images
+    kind: ImageRepository
+    listKind: ImageRepositoryList
+    plural: imagerepositories
+    shortNames:
+    - imgrepo
+    - imagerepo
+    singular: imagerepository
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.image
+      name: Image
+      type: string
+    - jsonPath: .status.lastScanResult.tagCount
+      name: Tags
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    - jsonPath: .status.lastScanResult.scanTime
+      name: Last scan
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              accessFrom:
+                properties:
+                  namespaceSelectors:
+                    items:
+                      properties:
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          type: object
+                      type: object
+                    type: array
+                required:
+                - namespaceSelectors
+                type: object
+              certSecretRef:
+                properties:
+                  name:
+                    type: string
+                required:
+                - name
+                type: object
+              exclusionList:
+                default:
+                - ^.*\.sig$
+                items:
+                  type: string
+                maxItems: 25
+                type: array
+              image:
+                type: string
+              insecure:
+                type: boolean
+              interval:
+                pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                type: string
+              provider:
+                default: generic
+                enum:
+                - generic
+                - aws
+                - azure
+                - gcp
+                type: string
+              proxySecretRef:
+                properties:
+                  name:
+                    type: string
+                required:
+                - name
+                type: object
+              secretRef:
+                properties:
+                  name:
+                    type: string
+                required:
+                - name
+                type: object
+              serviceAccountName:
+                maxLength: 253
+                type: string
+              suspend:
+                type: boolean
+              timeout:
+                pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m))+$
+                type: string
+            required:
+            - image
+            - interval
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            properties:
+              canonicalImageName:
+                type: string
+              conditions:
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              lastHandledReconcileAt:
+                type: string
+              lastScanResult:
+                properties:
+                  latestTags:
+                    items:
+                      type: string
+                    type: array
+                  revision:
+                    type: string
+                  scanTime:
+                    format: date-time
+                    type: string
+                  tagCount:
+                    type: integer
+                required:
+                - tagCount
+                type: object
+              observedExclusionList:
+                items:
+                  type: string
+                type: array
+              observedGeneration:
+                format: int64
+                type: integer
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+  name: imageupdateautomations.image.toolkit.fluxcd.io
+spec:
+  group: image.toolkit.fluxcd.io
+  names:
+    categories:
+    - all
+    - fluxcd
+    - fluxcd-images
+    kind: ImageUpdateAutomation
+    listKind: ImageUpdateAutomationList
+    plural: imageupdateautomations
+    shortNames:
+    - iua
+    - imgupd
+    - imgauto
+    singular: imageupdateautomation
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    - jsonPath: .status.lastAutomationRunTime
+      name: Last run
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              git:
+                properties:
+                  checkout:
+                    properties:
+                      ref:
+                        properties:
+                          branch:
+                            type: string
+                          commit:
+                            type: string
+                          name:
+                            type: string
+                          semver:
+                            type: string
+                          tag:
+                            type: string
+                        type: object
+                    required:
+                    - ref
+                    type: object
+                  commit:
+                    properties:
+                      author:
+                        properties:
+                          email:
+                            type: string
+                          name:
+                            type: string
+                        required:
+                        - email
+                        type: object
+                      messageTemplate:
+                        type: string
+                      messageTemplateValues:
+                        additionalProperties:
+                          type: string
+                        type: object
+                      signingKey:
+                        properties:
+                          secretRef:
+                            properties:
+                              name:
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          type:
+                            enum:
+                            - gpg
+                            - ssh
+                            type: string
+                        required:
+                        - secretRef
+                        type: object
+                    required:
+                    - author
+                    type: object
+                  push:
+                    properties:
+                      branch:
+                        type: string
+                      options:
+                        additionalProperties:
+                          type: string
+                        type: object
+                      refspec:
+                        pattern: ^$|^[^+:]
+                        type: string
+                    type: object
+                required:
+                - commit
+                type: object
+              interval:
+                pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                type: string
+              policySelector:
+                properties:
+                  matchExpressions:
+                    items:
+                      properties:
+                        key:
+                          type: string
+                        operator:
+                          type: string
+                        values:
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      type: string
+                    type: object
+                type: object
+                x-kubernetes-map-type: atomic
+              sourceRef:
+                properties:
+                  apiVersion:
+                    type: string
+                  kind:
+                    default: GitRepository
+                    enum:
+                    - GitRepository
+                    type: string
+                  name:
+                    type: string
+                  namespace:
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
+              suspend:
+                type: boolean
+              update:
+                default:
+                  strategy: Setters
+                properties:
+                  path:
+                    type: string
+                  strategy:
+                    default: Setters
+                    enum:
+                    - Setters
+                    type: string
+                type: object
+            required:
+            - interval
+            - sourceRef
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            properties:
+              conditions:
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              lastAutomationRunTime:
+                format: date-time
+                type: string
+              lastHandledReconcileAt:
+                type: string
+              lastPushCommit:
+                type: string
+              lastPushTime:
+                format: date-time
+                type: string
+              observedGeneration:
+                format: int64
+                type: integer
+              observedPolicies:
+                additionalProperties:
+                  properties:
+                    digest:
+                      type: string
+                    name:
+                      type: string
+                    tag:
+                      type: string
+                  required:
+                  - name
+                  - tag
+                  type: object
+                type: object
+              observedSourceRevision:
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    kustomize.toolkit.fluxcd.io/substitute: disabled
   name: kustomizations.kustomize.toolkit.fluxcd.io
 spec:
   group: kustomize.toolkit.fluxcd.io
@@ -2494,6 +3482,363 @@ spec:
                     type: string
                 type: object
               url:
+                type: string
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+  name: providers.notification.toolkit.fluxcd.io
+spec:
+  group: notification.toolkit.fluxcd.io
+  names:
+    categories:
+    - all
+    - fluxcd
+    - fluxcd-notifications
+    kind: Provider
+    listKind: ProviderList
+    plural: providers
+    singular: provider
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1beta3
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              address:
+                maxLength: 2048
+                type: string
+              certSecretRef:
+                properties:
+                  name:
+                    type: string
+                required:
+                - name
+                type: object
+              channel:
+                maxLength: 2048
+                type: string
+              commitStatusExpr:
+                type: string
+              interval:
+                pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                type: string
+              proxy:
+                maxLength: 2048
+                pattern: ^(http|https)://.*$
+                type: string
+              proxySecretRef:
+                properties:
+                  name:
+                    type: string
+                required:
+                - name
+                type: object
+              secretRef:
+                properties:
+                  name:
+                    type: string
+                required:
+                - name
+                type: object
+              serviceAccountName:
+                type: string
+              suspend:
+                type: boolean
+              timeout:
+                pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m))+$
+                type: string
+              type:
+                enum:
+                - slack
+                - discord
+                - msteams
+                - rocket
+                - generic
+                - generic-hmac
+                - github
+                - gitlab
+                - gitea
+                - giteapullrequestcomment
+                - bitbucketserver
+                - bitbucket
+                - azuredevops
+                - googlechat
+                - googlepubsub
+                - webex
+                - sentry
+                - azureeventhub
+                - telegram
+                - lark
+                - matrix
+                - opsgenie
+                - alertmanager
+                - grafana
+                - githubdispatch
+                - githubpullrequestcomment
+                - gitlabmergerequestcomment
+                - pagerduty
+                - datadog
+                - nats
+                - zulip
+                - otel
+                type: string
+              username:
+                maxLength: 2048
+                type: string
+            required:
+            - type
+            type: object
+            x-kubernetes-validations:
+            - message: spec.commitStatusExpr is only supported for the 'github', 'gitlab',
+                'gitea', 'bitbucketserver', 'bitbucket', 'azuredevops' provider types
+              rule: self.type == 'github' || self.type == 'gitlab' || self.type ==
+                'gitea' || self.type == 'bitbucketserver' || self.type == 'bitbucket'
+                || self.type == 'azuredevops' || !has(self.commitStatusExpr)
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+  name: receivers.notification.toolkit.fluxcd.io
+spec:
+  group: notification.toolkit.fluxcd.io
+  names:
+    categories:
+    - all
+    - fluxcd
+    - fluxcd-notifications
+    kind: Receiver
+    listKind: ReceiverList
+    plural: receivers
+    singular: receiver
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              events:
+                items:
+                  type: string
+                type: array
+              interval:
+                default: 10m
+                pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                type: string
+              oidcProviders:
+                items:
+                  properties:
+                    audience:
+                      type: string
+                    issuerURL:
+                      pattern: ^https?://
+                      type: string
+                    validations:
+                      items:
+                        properties:
+                          expression:
+                            type: string
+                          message:
+                            type: string
+                        required:
+                        - expression
+                        - message
+                        type: object
+                      minItems: 1
+                      type: array
+                    variables:
+                      items:
+                        properties:
+                          expression:
+                            type: string
+                          name:
+                            type: string
+                        required:
+                        - expression
+                        - name
+                        type: object
+                      type: array
+                  required:
+                  - issuerURL
+                  - validations
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - issuerURL
+                x-kubernetes-list-type: map
+              resourceFilter:
+                type: string
+              resources:
+                items:
+                  properties:
+                    apiVersion:
+                      type: string
+                    filter:
+                      type: string
+                    kind:
+                      enum:
+                      - Bucket
+                      - GitRepository
+                      - Kustomization
+                      - HelmRelease
+                      - HelmChart
+                      - HelmRepository
+                      - ImageRepository
+                      - ImagePolicy
+                      - ImageUpdateAutomation
+                      - OCIRepository
+                      - ArtifactGenerator
+                      - ExternalArtifact
+                      type: string
+                    matchLabels:
+                      additionalProperties:
+                        type: string
+                      type: object
+                    name:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    namespace:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  type: object
+                type: array
+              secretRef:
+                properties:
+                  name:
+                    type: string
+                required:
+                - name
+                type: object
+              suspend:
+                type: boolean
+              type:
+                enum:
+                - generic
+                - generic-hmac
+                - generic-oidc
+                - github
+                - gitlab
+                - bitbucket
+                - harbor
+                - dockerhub
+                - quay
+                - gcr
+                - nexus
+                - acr
+                - cdevents
+                type: string
+            required:
+            - resources
+            - type
+            type: object
+            x-kubernetes-validations:
+            - message: generic-oidc receivers must define at least one oidcProvider
+              rule: self.type != 'generic-oidc' || (has(self.oidcProviders) && size(self.oidcProviders)
+                > 0)
+            - message: oidcProviders can only be set when type is generic-oidc
+              rule: self.type == 'generic-oidc' || !has(self.oidcProviders) || size(self.oidcProviders)
+                == 0
+            - message: secretRef cannot be set when type is generic-oidc
+              rule: self.type != 'generic-oidc' || !has(self.secretRef)
+            - message: secretRef is required when type is not generic-oidc
+              rule: self.type == 'generic-oidc' || has(self.secretRef)
+          status:
+            default:
+              observedGeneration: -1
+            properties:
+              conditions:
+                items:
+                  properties:
+                    lastTransitionTime:
+                      format: date-time
+                      type: string
+                    message:
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+              lastHandledReconcileAt:
+                type: string
+              observedGeneration:
+                format: int64
+                type: integer
+              webhookPath:
                 type: string
             type: object
         type: object

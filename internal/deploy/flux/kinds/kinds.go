@@ -1,10 +1,9 @@
-// Package kinds holds the CRDs that a cluster has after flux bootstrap, in the versions that Flux 2.9 serves.
+// Package kinds holds the CRDs of each release of Flux.
 package kinds
 
 import (
 	_ "embed"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/cozystack/crdgate/internal/cluster"
@@ -15,57 +14,41 @@ import (
 // origin stands for a file's name in messages.
 const origin = "flux bootstrap"
 
-// generated is what hack/update-codegen.sh makes of the API modules of the helm, kustomize and source controllers.
+// generated is what hack/update-codegen.sh makes of the API modules of the newest release's controllers.
 //
 //go:embed crds.yaml
 var generated string
 
-// openKinds are the rest. Their Go types are no dependency, so their CRDs keep any field.
-var openKinds = []struct{ group, version, kind, plural string }{
-	{"image.toolkit.fluxcd.io", "v1", "ImagePolicy", "imagepolicies"},
-	{"image.toolkit.fluxcd.io", "v1", "ImageRepository", "imagerepositories"},
-	{"image.toolkit.fluxcd.io", "v1", "ImageUpdateAutomation", "imageupdateautomations"},
-	{"notification.toolkit.fluxcd.io", "v1beta3", "Alert", "alerts"},
-	{"notification.toolkit.fluxcd.io", "v1beta3", "Provider", "providers"},
-	{"notification.toolkit.fluxcd.io", "v1", "Receiver", "receivers"},
-	{"source.extensions.fluxcd.io", "v1beta1", "ArtifactGenerator", "artifactgenerators"},
-}
-
-const openCRD = `---
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: %[4]s.%[1]s}
-spec:
-  group: %[1]s
-  names: {kind: %[3]s, plural: %[4]s}
-  scope: Namespaced
-  versions:
-  - name: %[2]s
-    served: true
-    storage: true
-    schema:
-      openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
-`
-
-var decoded = sync.OnceValue(func() []*manifest.Object {
-	var text strings.Builder
-	text.WriteString(generated)
-	for _, open := range openKinds {
-		fmt.Fprintf(&text, openCRD, open.group, open.version, open.kind, open.plural)
-	}
-	file := &manifest.File{Name: origin, Text: text.String()}
-	objects, unreadable := file.Objects()
+var newest = sync.OnceValue(func() []*manifest.Object {
+	objects, unreadable := (&manifest.File{Name: origin, Text: generated}).Objects()
 	if len(unreadable) > 0 {
 		panic(fmt.Sprintf("the embedded CRDs of Flux are damaged: %v", unreadable[0]))
+	}
+	for _, crd := range objects {
+		allowOperatorKinds(crd)
 	}
 	return objects
 })
 
-// Definitions returns the CRDs of Flux's kinds, taken as they are. All calls share their objects, which must not be changed.
-func Definitions(options rules.Options) []*cluster.Definition {
+// allowOperatorKinds lets an Alert or a Receiver name the kinds of Flux Operator, which patches the two CRDs so.
+// A tree that has no operator has the CRDs themselves.
+func allowOperatorKinds(crd *manifest.Object) {
+	list, hasList := map[string]string{"Alert": "eventSources", "Receiver": "resources"}[crd.Text("spec", "names", "kind")]
+	if !hasList {
+		return
+	}
+	kind := fieldOf(fieldOf(fieldOf(schemaOf(storedVersion(crd.Value)), "spec"), list), "kind")
+	kind["enum"] = append(kind["enum"].([]any), "FluxInstance", "ResourceSet", "ResourceSetInputProvider")
+}
+
+// Definitions returns the CRDs of a minor release of Flux 2, taken as they are. Their objects must not be changed.
+func Definitions(minor int, options rules.Options) []*cluster.Definition {
 	var definitions []*cluster.Definition
-	for _, object := range decoded() {
-		definition, err := cluster.AssumeDefined(object, options)
+	for _, crd := range newest() {
+		if crd = asOf(minor, crd); crd == nil {
+			continue
+		}
+		definition, err := cluster.AssumeDefined(crd, options)
 		if err != nil {
 			panic(fmt.Sprintf("the embedded CRDs of Flux are damaged: %v", err))
 		}

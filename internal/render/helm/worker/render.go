@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -17,6 +18,7 @@ import (
 	"helm.sh/helm/v4/pkg/engine"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm/standin"
 	"github.com/cozystack/crdgate/internal/sandbox"
 )
@@ -25,6 +27,7 @@ import (
 type Request struct {
 	Input
 	Release     common.ReleaseOptions
+	Helm        profile.HelmVersion
 	APIVersions []string
 	Chance      Chance
 	// CheckSchema checks the values first, and Measure works out the size of the stored release.
@@ -112,16 +115,13 @@ func (r *rendering) run() (map[string]string, error) {
 		return nil, err
 	}
 	chart := r.resolved.chart
-	values, err := commonutil.ToRenderValuesWithSchemaValidation(
-		chart, r.request.Values, r.request.Release, nil, !r.request.CheckSchema)
+	values, err := r.values()
 	if err != nil {
-		if r.result.IsSchemaError = values["Values"] == nil && r.request.CheckSchema; r.result.IsSchemaError {
-			err = errors.New(sortedComplaints(err.Error()))
-		}
 		return nil, err
 	}
 	known := &capabilities{Capabilities: *common.DefaultCapabilities, APIVersions: r.request.APIVersions}
 	known.KubeVersion = *kubeVersion
+	known.HelmVersion.Version = cmp.Or(r.request.Helm.Reported(), known.HelmVersion.Version)
 	values["Capabilities"] = known
 	if r.request.Probe {
 		chart = instrumented(chart)
@@ -130,6 +130,27 @@ func (r *rendering) run() (map[string]string, error) {
 	maps.Copy(functions, repeatableFunctions(r.request.Chance, r.request.Release.Revision))
 	maps.Copy(functions, copyFunctions())
 	return engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), chart, values)
+}
+
+// values returns all that the templates get, once the chart's own have passed its schema.
+func (r *rendering) values() (common.Values, error) {
+	chart := r.resolved.chart
+	own, err := coalesce(chart, r.request.Values, r.request.Helm)
+	if err != nil {
+		return nil, err
+	}
+	if r.request.CheckSchema {
+		if err := commonutil.ValidateAgainstSchema(chart, own); err != nil {
+			r.result.IsSchemaError = true
+			const heading = "values don't meet the specifications of the schema(s) in the following chart(s):\n"
+			return nil, errors.New(sortedComplaints(heading + err.Error()))
+		}
+	}
+	// A chart with nothing but its metadata spares Helm merging the values again.
+	values, err := commonutil.ToRenderValuesWithSchemaValidation(
+		&helmchart.Chart{Metadata: chart.Metadata}, nil, r.request.Release, nil, true)
+	values["Values"] = own
+	return values, err
 }
 
 // instrumented returns a chart whose templates say when they start.
