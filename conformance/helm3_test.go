@@ -138,7 +138,8 @@ func (w *walk) step(change string, mutant map[string]any) {
 		return
 	}
 	w.counts.stored++
-	about := fmt.Sprintf("%s\ncrdgate: %s\nfrom %s\nto %s", change, messages(answer.Findings), encode(w.t, w.written), encode(w.t, mutant))
+	about := fmt.Sprintf("%s\ncrdgate: %s\nfrom %s\nto %s",
+		change, messages(answer.Findings), encode(w.t, w.written), encode(w.t, mutant))
 	require.False(w.t, answer.Refused, "false alarm: %s", about)
 	// Of what was written before or now, the two must keep the same.
 	modelled := model.Get(answer.ID).Value()

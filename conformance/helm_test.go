@@ -69,8 +69,9 @@ const unknownKind = "no matches for kind|could not find the requested resource"
 
 // helmSays has, for each rule that stops Helm, what Helm then prints.
 var helmSays = map[string]string{
-	"apply-order":        `is forbidden|not found|already exists`,
-	"chart-render":       `execution error|error calling|nil pointer|wrong type for value|resources are empty|cannot both be set|failed to install CRD`,
+	"apply-order": `is forbidden|not found|already exists`,
+	"chart-render": `execution error|error calling|nil pointer|wrong type for value|` +
+		`resources are empty|cannot both be set|failed to install CRD`,
 	"crd-ordering":       unknownKind,
 	"crd-ownership":      `cannot be imported into the current release`,
 	"immutable-field":    `immutable|cannot change|Forbidden: |may not change`,

@@ -40,7 +40,8 @@ var presets = sync.OnceValue(func() map[ID]bool {
 	for _, flow := range slices.Concat(bootstrap.MandatoryFlowSchemas, bootstrap.SuggestedFlowSchemas) {
 		add(flowControlGroup, "FlowSchema", "", flow.Name)
 	}
-	for _, level := range slices.Concat(bootstrap.MandatoryPriorityLevelConfigurations, bootstrap.SuggestedPriorityLevelConfigurations) {
+	levels := slices.Concat(bootstrap.MandatoryPriorityLevelConfigurations, bootstrap.SuggestedPriorityLevelConfigurations)
+	for _, level := range levels {
 		add(flowControlGroup, "PriorityLevelConfiguration", "", level.Name)
 	}
 	return ids

@@ -71,7 +71,8 @@ func ResolveFlux(text string) (version FluxVersion, found bool) {
 func ParseFlux(text string) (FluxVersion, error) {
 	version, found := ResolveFlux(text)
 	if text != "" && (!found || version != version.NearestKnown()) {
-		return version, fmt.Errorf("the Flux version %q is not known: use 2.%d to 2.%d, as in 2.8 or 2.8.5", text, OldestFlux, NewestFlux)
+		return version, fmt.Errorf("the Flux version %q is not known: use 2.%d to 2.%d, as in 2.8 or 2.8.5",
+			text, OldestFlux, NewestFlux)
 	}
 	return version, nil
 }

@@ -73,13 +73,15 @@ func goalOf(object *manifest.Object) string {
 // staticKinds are well-known ones that their controllers only read, by their groups.
 var staticKinds = map[string][]string{
 	"notification.toolkit.fluxcd.io": {"Alert", "Provider"},
-	"monitoring.coreos.com":          {"AlertmanagerConfig", "PodMonitor", "Probe", "PrometheusRule", "ScrapeConfig", "ServiceMonitor"},
-	"traefik.io":                     {"IngressRoute", "IngressRouteTCP", "IngressRouteUDP", "Middleware", "TLSOption", "TLSStore"},
-	"networking.istio.io":            {"DestinationRule", "EnvoyFilter", "Gateway", "ServiceEntry", "Sidecar", "VirtualService"},
-	"snapshot.storage.k8s.io":        {"VolumeSnapshotClass"},
-	"gateway.networking.k8s.io":      {"ReferenceGrant"},
-	"k8s.cni.cncf.io":                {"NetworkAttachmentDefinition"},
-	"argoproj.io":                    {"AppProject"},
+	"monitoring.coreos.com": {
+		"AlertmanagerConfig", "PodMonitor", "Probe", "PrometheusRule", "ScrapeConfig", "ServiceMonitor",
+	},
+	"traefik.io":                {"IngressRoute", "IngressRouteTCP", "IngressRouteUDP", "Middleware", "TLSOption", "TLSStore"},
+	"networking.istio.io":       {"DestinationRule", "EnvoyFilter", "Gateway", "ServiceEntry", "Sidecar", "VirtualService"},
+	"snapshot.storage.k8s.io":   {"VolumeSnapshotClass"},
+	"gateway.networking.k8s.io": {"ReferenceGrant"},
+	"k8s.cni.cncf.io":           {"NetworkAttachmentDefinition"},
+	"argoproj.io":               {"AppProject"},
 }
 
 // isStatic is true of an object that never gets a status.

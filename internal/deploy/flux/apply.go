@@ -198,7 +198,8 @@ func (a *application) review(object *manifest.Object, answer cluster.Answer) {
 		}
 		a.checkDryRun(object, answer)
 	}
-	if since := kinds.RemovedIn(object.Kind(), object.GVK().Version); since > 0 && a.isFluxAssumed && isFluxGroup(object.GVK().Group) {
+	since := kinds.RemovedIn(object.Kind(), object.GVK().Version)
+	if since > 0 && a.isFluxAssumed && isFluxGroup(object.GVK().Group) {
 		for i := range answer.Findings {
 			answer.Findings[i].Circumstances.FluxSince = fmt.Sprint("2.", since)
 		}

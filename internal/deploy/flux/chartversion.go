@@ -75,5 +75,6 @@ func (c *chart) checkTag(repository *manifest.Object) []finding.Finding {
 		return nil
 	}
 	message := fmt.Sprintf("the chart under this tag has the version %s, and Flux refuses one that differs from its tag", version)
-	return []finding.Finding{repository.Finding(rules.UnitRefused, ref.Key("tag").Path, message, "push the chart under its own version")}
+	const hint = "push the chart under its own version"
+	return []finding.Finding{repository.Finding(rules.UnitRefused, ref.Key("tag").Path, message, hint)}
 }

@@ -21,7 +21,8 @@ func refusals(unit *manifest.Object, namespace string, source reference, lockdow
 	case !source.isKnown:
 	case lockdown.NoCrossNamespaceRefs && source.id.Namespace != namespace:
 		message := fmt.Sprintf("Flux runs with --no-cross-namespace-refs, and so denies it %s", source.id)
-		findings = append(findings, source.place(rules.UnitRefused, message, "give it a source in its own namespace").Because("namespace"))
+		const hint = "give it a source in its own namespace"
+		findings = append(findings, source.place(rules.UnitRefused, message, hint).Because("namespace"))
 	case lockdown.NoExternalArtifacts && source.id.GroupKind.Kind == sourcev1.ExternalArtifactKind:
 		message := fmt.Sprintf("Flux runs without the feature gate ExternalArtifact, and so denies it %s", source.id)
 		const hint = "install Flux with source-watcher, or give the controller --feature-gates=ExternalArtifact=true"

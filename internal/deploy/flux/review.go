@@ -68,7 +68,8 @@ func (c *Controller) checkComponents(final *cluster.Cluster) (findings []finding
 			continue
 		}
 		isReported[kind.Group] = true
-		message := fmt.Sprintf("the tree installs Flux without the controllers of %s, so this %s is never applied", kind.Group, kind.Kind)
+		message := fmt.Sprintf("the tree installs Flux without the controllers of %s, so this %s is never applied",
+			kind.Group, kind.Kind)
 		const hint = "add them with flux bootstrap --components-extra, or to the components of the FluxInstance"
 		found := object.Written.Finding(rules.NotProvided, manifest.Keys("kind"), message, hint).Because(kind.Group)
 		found.Unit = object.Origin.Unit.String()

@@ -17,7 +17,8 @@ import (
 // valueOf renders an expression in a release.
 func valueOf(t *testing.T, release, expression string) string {
 	t.Helper()
-	chart, _, err := render(t, testkit.Chart("{apiVersion: v1, kind: ConfigMap, data: {a: {{ "+expression+" | toString | toJson }} }}"))
+	template := "{apiVersion: v1, kind: ConfigMap, data: {a: {{ " + expression + " | toString | toJson }} }}"
+	chart, _, err := render(t, testkit.Chart(template))
 	require.NoError(t, err)
 	empty := cluster.New(rules.Options{Version: kube.Newest})
 	rendering, err := chart.Render(t.Context(), helm.Request{Release: release, Namespace: "default", Revision: 1, Cluster: empty})
