@@ -20,6 +20,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
@@ -143,6 +145,16 @@ users: [{name: test, user: {token: %q}}]
 		os.WriteFile(c.path("key"), keyPEM, 0o600),
 		os.WriteFile(c.path("tokens"), []byte(token+",test,test,system:masters\n"), 0o600),
 		os.WriteFile(c.path("kubeconfig"), []byte(kubeconfig), 0o600))
+}
+
+// runControllers runs some until a test ends. The other tests count on there being none.
+func (c *cluster) runControllers(t *testing.T, names string) {
+	require.NoError(t, c.run("kube-controller-manager", "--kubeconfig="+c.path("kubeconfig"), "--controllers="+names,
+		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=500"))
+	last := len(c.stops) - 1
+	stop := c.stops[last]
+	c.stops = c.stops[:last]
+	t.Cleanup(func() { assert.NoError(t, stop()) })
 }
 
 func (c *cluster) run(program string, arguments ...string) error {

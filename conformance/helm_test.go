@@ -96,7 +96,7 @@ func (r release) agree(result finding.Result, helmErr error) {
 	var reasons []string
 	for _, f := range result.Findings {
 		// Helm reports success when it deletes or overwrites data, and when it applies a CRD that breaks its users.
-		isSilent := slices.Contains([]string{"crd-deleted", "data-deleted", "dropped-key"}, f.Rule) || f.Example != "" ||
+		isSilent := slices.Contains([]string{"crd-deleted", "data-deleted", "dropped-key", "pod-refused"}, f.Rule) || f.Example != "" ||
 			f.Rule == "rendered-twice" && !r.isHelm3
 		if f.Severity == finding.Error && !isSilent && !isRace(f) {
 			require.Contains(r.t, helmSays, f.Rule, "what does Helm say of it? %v", helmErr)

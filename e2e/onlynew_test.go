@@ -18,11 +18,12 @@ import (
 
 // knobs are what an edit can turn in a repository with two clusters and a chart, each with its choices.
 var knobs = map[string][]string{
-	"port":        {"80", "70000", "80000"},
-	"staging":     {"", "80", "70000"},
-	"production":  {"", "80", "70000"},
-	"first":       {"80", "70000"},
-	"second":      {"", "80", "70000"},
+	"port":       {"80", "70000", "80000"},
+	"staging":    {"", "80", "70000"},
+	"production": {"", "80", "70000"},
+	"first":      {"80", "70000"},
+	// Another mistake than the first's, since a report says one at one place only once.
+	"second":      {"", "80", "90000"},
 	"kubeVersion": {"1.31", "1.32"},
 	"severity":    {"warning", "error"},
 }

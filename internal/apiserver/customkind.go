@@ -27,6 +27,7 @@ type customKind struct {
 
 type customVersion struct {
 	endpoint *Endpoint
+	types    func() (managedfields.TypeConverter, error)
 	fields   func() (*managedfields.FieldManager, error)
 }
 
@@ -35,8 +36,15 @@ func newCustomVersion(crd *CRD, name string, release kube.Version) (*customVersi
 	if err != nil {
 		return nil, err
 	}
-	fields := sync.OnceValues(func() (*managedfields.FieldManager, error) { return newFieldManager(crd, name, endpoint.HasStatus) })
-	return &customVersion{endpoint: endpoint, fields: fields}, nil
+	types := sync.OnceValues(func() (managedfields.TypeConverter, error) { return newTypeConverter(crd, name) })
+	fields := sync.OnceValues(func() (*managedfields.FieldManager, error) {
+		converter, err := types()
+		if err != nil {
+			return nil, err
+		}
+		return newFieldManager(crd, name, converter, endpoint.HasStatus)
+	})
+	return &customVersion{endpoint: endpoint, types: types, fields: fields}, nil
 }
 
 // KindOf returns the Kind of a CRD that CreateCRD accepts. It is cheap: a version is compiled on first use.

@@ -14,8 +14,15 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
-// newFieldManager returns what merges the applies of one version of a CRD.
-func newFieldManager(crd *CRD, version string, hasStatus bool) (*managedfields.FieldManager, error) {
+func (k *customKind) Types(version string) (managedfields.TypeConverter, error) {
+	served, err := k.version(version)
+	if err != nil {
+		return nil, err
+	}
+	return served.types()
+}
+
+func newTypeConverter(crd *CRD, version string) (managedfields.TypeConverter, error) {
 	document, err := builder.BuildOpenAPIV3(crd, version, builder.Options{})
 	if err != nil {
 		return nil, fmt.Errorf("building the OpenAPI of %s: %w", crd.Name, err)
@@ -24,6 +31,13 @@ func newFieldManager(crd *CRD, version string, hasStatus bool) (*managedfields.F
 	if err != nil {
 		return nil, fmt.Errorf("converting the OpenAPI of %s: %w", crd.Name, err)
 	}
+	return types, nil
+}
+
+// newFieldManager returns what merges the applies of one version of a CRD.
+func newFieldManager(
+	crd *CRD, version string, types managedfields.TypeConverter, hasStatus bool,
+) (*managedfields.FieldManager, error) {
 	kind := schema.GroupVersionKind{Group: crd.Spec.Group, Version: version, Kind: crd.Spec.Names.Kind}
 	reset := map[fieldpath.APIVersion]*fieldpath.Set{}
 	if hasStatus {

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -19,6 +20,8 @@ type Kind interface {
 	Versions() []string
 	// Patch returns the type that an apply in a served version must have.
 	Patch(version string) (typedpatch.Type, error)
+	// Types returns what reads an object of a served version for a merge.
+	Types(version string) (managedfields.TypeConverter, error)
 	// Apply answers an apply of an object that fits the patch type of its version.
 	Apply(Request) Outcome
 }
@@ -44,6 +47,8 @@ type Request struct {
 	NodePorts utilnet.PortRange
 	// Others yields the other stored objects of the kind, in all namespaces, for what they have taken. It may be nil.
 	Others iter.Seq[map[string]any]
+	// Lookup, if set, returns the stored objects of a kind that admission reads, in a namespace or in all for "".
+	Lookup func(kind schema.GroupKind, namespace string) []map[string]any
 }
 
 // Outcome is the server's answer to a write.

@@ -1,76 +1,180 @@
 package cluster
 
 import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/cozystack/crdgate/internal/admission"
+	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
-// The kinds that other objects cannot be created without.
-var (
-	NamespaceKind      = schema.GroupKind{Kind: "Namespace"}
-	ServiceAccountKind = schema.GroupKind{Kind: "ServiceAccount"}
-	priorityClassKind  = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
-	runtimeClassKind   = schema.GroupKind{Group: "node.k8s.io", Kind: "RuntimeClass"}
-)
-
-// CRDKind is that of a CustomResourceDefinition.
-var CRDKind = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
-
-// Requirement is an object that the server's default admission looks for before it creates another.
-type Requirement struct {
-	ID ID
-	// Path is where the other object names it.
-	Path manifest.Path
+// inReach returns the objects of a kind that a write into a namespace can see. Of Namespaces, that is its own.
+func (c *Cluster) inReach(kind schema.GroupKind, namespace string) []*Object {
+	if kind != NamespaceKind || namespace == "" {
+		return slices.DeleteFunc(c.List(kind, namespace), func(object *Object) bool { return object.IsAssumed() || object.isInvalid })
+	}
+	if own := c.Get(ID{GroupKind: kind, Name: namespace}); own != nil {
+		return []*Object{own}
+	}
+	return nil
 }
 
-// admissionStep is one of the server's plugins that reads other objects. It adds to the answer of a write.
-type admissionStep func(c *Cluster, object *Object, answer *Answer)
-
-// admissionChain is in the server's order. It runs on every write, since its answer depends on what the cluster holds.
-var admissionChain = []admissionStep{requireNamespace, requirePodReferences}
-
-func (c *Cluster) admit(object *Object, answer *Answer) {
-	for _, step := range admissionChain {
-		step(c, object, answer)
-	}
-}
-
-func requireNamespace(c *Cluster, object *Object, answer *Answer) {
-	// An object of an unknown kind may have no namespace.
-	if object.ID.Namespace == "" || c.Kind(object.ID.GroupKind) == nil {
-		return
-	}
-	if id := (ID{GroupKind: NamespaceKind, Name: object.ID.Namespace}); c.Get(id) == nil {
-		answer.Missing = append(answer.Missing, Requirement{ID: id, Path: manifest.Keys("metadata", "namespace")})
-	}
-}
-
-func requirePodReferences(c *Cluster, object *Object, answer *Answer) {
-	if object.ID.GroupKind == (schema.GroupKind{Kind: "Pod"}) {
-		answer.Missing = append(answer.Missing, c.MissingForPod(object.Written, manifest.Keys("spec"), object.ID.Namespace)...)
-	}
-}
-
-// MissingForPod returns what is still to be stored before a pod can be created from the spec at a path of an object.
-func (c *Cluster) MissingForPod(object *manifest.Object, spec manifest.Path, namespace string) (missing []Requirement) {
-	for _, field := range []struct {
-		key  string
-		kind schema.GroupKind
-	}{
-		{"priorityClassName", priorityClassKind},
-		{"runtimeClassName", runtimeClassKind},
-		{"serviceAccountName", ServiceAccountKind},
-	} {
-		value, _ := spec.Key(field.key).Get(object.Value)
-		name, _ := value.(string)
-		// A controller gives every namespace its default account.
-		if name == "" || field.kind == ServiceAccountKind && name == "default" {
-			continue
-		}
-		if id := c.IDOf(field.kind, namespace, name); c.Get(id) == nil {
-			missing = append(missing, Requirement{ID: id, Path: spec.Key(field.key)})
+// lookUp is the Lookup of an apiserver.Request. It leaves out what is not known.
+func (c *Cluster) lookUp(kind schema.GroupKind, namespace string) (values []map[string]any) {
+	for _, object := range c.inReach(kind, namespace) {
+		if !object.isPlaceholder && !object.Written.IsMarked(manifest.Unknown, nil) {
+			values = append(values, object.content())
 		}
 	}
-	return missing
+	return values
+}
+
+// Stored implements admission.View.
+func (c *Cluster) Stored(kind schema.GroupKind, namespace string) (stored []admission.Stored) {
+	for _, object := range c.inReach(kind, namespace) {
+		stored = append(stored, admission.Stored{Written: object.Written, Read: object.asAdmitted, IsCounted: object.IsCounted()})
+	}
+	return stored
+}
+
+// Scope implements admission.View.
+func (c *Cluster) Scope(kind schema.GroupKind) (isNamespaced, isKnown bool) {
+	known := c.Kind(kind)
+	return known != nil && known.Namespaced(), known != nil
+}
+
+// asAdmitted is Value. For a CRD it adds the defaults, and shares the schemas, which are large and which no policy changes.
+func (o *Object) asAdmitted() map[string]any {
+	if o.Definition == nil || o.Definition.CRD == nil {
+		return o.Value()
+	}
+	outline := o.Definition.CRD.Spec
+	outline.Versions = nil
+	spec, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&outline) // It has been decoded from that form.
+	spec["versions"], _ = manifest.Keys("spec", "versions").Get(o.Written.Value)
+	value := maps.Clone(o.Written.Value)
+	value["spec"] = spec
+	return value
+}
+
+// requestOf takes the stored object of an update, or nil.
+func (c *Cluster) requestOf(object, old *Object) admission.Request {
+	request := c.requestFor(object.Written.GVK(), object.ID)
+	request.Object = object.asAdmitted
+	if old != nil {
+		request.Old = old.asAdmitted
+	}
+	return request
+}
+
+func (c *Cluster) requestFor(kind schema.GroupVersionKind, id ID) admission.Request {
+	resource, _ := meta.UnsafeGuessKindToResource(kind)
+	if definition := c.Definition(id.GroupKind); definition != nil {
+		resource.Resource = definition.Object.Text("spec", "names", "plural")
+	}
+	return admission.Request{Kind: kind, Resource: resource.Resource, Namespace: id.Namespace, Name: id.Name}
+}
+
+// mutate runs the mutating policies on an object that has been judged. The server validates only what they make of it,
+// so that verdict takes the place of the first in all that is about values.
+func (c *Cluster) mutate(w Write, object, old *Object, first rules.Verdict, answer *Answer) rules.Verdict {
+	kind := c.Kind(object.ID.GroupKind)
+	if !slices.Contains(kind.Versions(), w.Object.GVK().Version) {
+		return first
+	}
+	mutated, verdict := c.chain.Mutate(c, c.requestOf(object, old), kind)
+	answer.UnknownPolicies = verdict.Unknown
+	first.Findings = append(first.Findings, rules.Decisions(rules.Subject{Object: w.Object}, verdict, c.optionsFor(w))...)
+	if mutated == nil {
+		return first
+	}
+	request := apiserver.Request{Namespace: object.ID.Namespace, Manager: w.Manager, Lookup: c.lookUp}
+	if old != nil {
+		request.Stored = old.Value()
+	}
+	second := rules.Mutated(w.Object, mutated, first, kind, request, c.optionsFor(w))
+	object.stored = second.Stored
+	object.isInvalid = old == nil && second.IsInvalid
+	if !second.Refused {
+		object.judge = kind
+	}
+	return second
+}
+
+// validate runs the last plugins of the chain, on an object that the server finds valid.
+func (c *Cluster) validate(w Write, object, old *Object, answer *Answer) {
+	request := c.requestOf(object, old)
+	verdict := c.chain.Validate(c, request)
+	if ledger := admission.NewLedger(c, request); ledger != nil && (old != nil || answer.Previous == nil) {
+		verdict.Denials = append(verdict.Denials, ledger.Check(request)...)
+	}
+	options := c.optionsFor(w)
+	if old != nil {
+		options.Previous = old.Written
+	}
+	findings := rules.Decisions(rules.Subject{Object: w.Object}, verdict, options)
+	answer.Findings = append(answer.Findings, findings...)
+	answer.Calls = verdict.Calls
+	answer.UnknownPolicies = append(answer.UnknownPolicies, verdict.Unknown...)
+}
+
+// Readmit puts a stored object to the validating policies of this cluster, as a create or as an apply that changes nothing.
+func (c *Cluster) Readmit(object *Object, isUpdate bool, when string) []finding.Finding {
+	var old *Object
+	if isUpdate {
+		old = object
+	}
+	verdict := c.chain.Validate(c, c.requestOf(object, old))
+	return rules.Decisions(rules.Subject{Object: object.Written, When: when}, verdict, c.OptionsOf(object))
+}
+
+// Trial is the answer to a create that a controller sends.
+type Trial struct {
+	// Errors are those of validation and of the typed plugins. With none, Request has the object as it would be stored.
+	Errors  field.ErrorList
+	Request admission.Request
+	admission.Verdict
+}
+
+// Try takes a built-in object through the whole chain but for quota, and stores nothing.
+func (c *Cluster) Try(value map[string]any) (trial Trial) {
+	typed := &unstructured.Unstructured{Object: value}
+	id := c.IDOf(typed.GroupVersionKind().GroupKind(), typed.GetNamespace(), typed.GetName())
+	kind := c.Kind(id.GroupKind)
+	trial.Request = c.requestFor(typed.GroupVersionKind(), id)
+	create := func(object map[string]any) {
+		outcome := kind.Apply(apiserver.Request{
+			Version: trial.Request.Kind.Version, Object: object, Namespace: id.Namespace, ClientSide: true, Lookup: c.lookUp,
+		})
+		trial.Errors = outcome.Errors
+		if outcome.Stored != nil {
+			object = outcome.Stored
+		}
+		trial.Request.Object = func() map[string]any { return runtime.DeepCopyJSON(object) }
+	}
+	create(value)
+	mutated, mutation := c.chain.Mutate(c, trial.Request, kind)
+	if mutated != nil {
+		create(mutated)
+	}
+	if len(trial.Errors) == 0 {
+		trial.Verdict = c.chain.Validate(c, trial.Request)
+	}
+	trial.Denials = append(trial.Denials, mutation.Denials...)
+	trial.Unknown = append(trial.Unknown, mutation.Unknown...)
+	return trial
+}
+
+// OptionsOf returns those by which a stored object was judged.
+func (c *Cluster) OptionsOf(object *Object) rules.Options {
+	return c.optionsFor(Write{Sender: object.sender})
 }

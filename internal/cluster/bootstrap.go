@@ -48,7 +48,9 @@ func (c *Cluster) EnsureNamespace(name string) {
 		"metadata":   map[string]any{"name": name, "labels": map[string]any{"kubernetes.io/metadata.name": name}},
 	}}
 	if c.Get(c.Identify(namespace, "")) == nil {
-		c.Put(Write{Object: namespace})
+		placeholder := c.objectOf(Write{Object: namespace})
+		placeholder.isPlaceholder = true
+		c.Store(placeholder)
 	}
 }
 
@@ -86,6 +88,7 @@ func (c *Cluster) MarkNamespace(name string, labels, annotations map[string]stri
 		}
 	}
 	if isChanged {
+		marked.isPlaceholder = false
 		c.Store(&marked)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/btree"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cozystack/crdgate/internal/admission"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
 )
@@ -27,6 +28,7 @@ type Cluster struct {
 	seen    map[schema.GroupVersionKind]bool
 	records map[UnitID]Record
 	journal []Change
+	chain   *admission.Chain
 	// reads is nil unless someone watches.
 	reads *readLog
 }
@@ -55,6 +57,7 @@ func New(options rules.Options) *Cluster {
 	const degree = 16
 	c := &Cluster{
 		options: options,
+		chain:   &admission.Chain{},
 		objects: btree.NewG(degree, func(a, b *Object) bool { return a.ID.compare(b.ID) < 0 }),
 		crds:    map[schema.GroupKind]*Object{},
 		seen:    map[schema.GroupVersionKind]bool{},
@@ -75,6 +78,7 @@ func (c *Cluster) Fork() *Cluster {
 		crds:     maps.Clone(c.crds),
 		seen:     maps.Clone(c.seen),
 		records:  maps.Clone(c.records),
+		chain:    c.chain,
 		reads:    c.reads,
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/apiserver"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/rules"
 )
 
 // Object is a stored object. It never changes: a write stores a new one.
@@ -25,8 +26,11 @@ type Object struct {
 	// judge is the Kind that accepted Written, and manager who applied it.
 	judge   apiserver.Kind
 	manager string
+	sender  rules.Sender
 	// isInvalid is set if the server refuses to create it, so that the next write is a create again.
 	isInvalid bool
+	// isPlaceholder is set for a Namespace that is only known to be there. For isCounted, see IsCounted.
+	isPlaceholder, isCounted bool
 	// ownersUnknown is set if the object once came without its managedFields.
 	ownersUnknown bool
 }
@@ -48,6 +52,16 @@ func Assumed(object *manifest.Object) *manifest.Object {
 // IsAssumed reports whether it is such an object.
 func (o *Object) IsAssumed() bool {
 	return o.Written.IsMarked(manifest.Assumed, namePath)
+}
+
+// IsCounted reports whether it was there when the user printed the cluster's quotas, whose status then counts it.
+func (o *Object) IsCounted() bool {
+	return o.isCounted || o.Origin == Origin{}
+}
+
+// IsValid reports whether the server has taken it.
+func (o *Object) IsValid() bool {
+	return o.judge != nil
 }
 
 // content is the best that is known of what the server holds. It must not be changed.

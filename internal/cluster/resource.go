@@ -22,12 +22,10 @@ func (c *Cluster) judgeResource(w Write, object, old *Object) rules.Verdict {
 	verdict := c.merge(w, kind, old)
 	object.stored = verdict.Stored
 	object.isInvalid = old == nil && verdict.IsInvalid
+	object.isCounted = old != nil && old.IsCounted() || w.Users == PastUsers
 	object.ownersUnknown = old != nil && old.ownersUnknown
 	if !verdict.Refused {
 		object.judge = kind
-	}
-	if old == nil && !verdict.Refused {
-		c.setDefaultClass(object)
 	}
 	return verdict
 }
@@ -36,7 +34,7 @@ func (c *Cluster) judgeResource(w Write, object, old *Object) rules.Verdict {
 func (c *Cluster) merge(w Write, kind apiserver.Kind, old *Object) rules.Verdict {
 	id := c.Identify(w.Object, w.Namespace)
 	options := c.optionsFor(w)
-	request := apiserver.Request{Namespace: id.Namespace, Manager: w.Manager, Force: w.Force}
+	request := apiserver.Request{Namespace: id.Namespace, Manager: w.Manager, Force: w.Force, Lookup: c.lookUp}
 	if !w.Alone {
 		request.Others = func(yield func(map[string]any) bool) {
 			for _, other := range c.List(id.GroupKind, "") {

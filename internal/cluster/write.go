@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cozystack/crdgate/internal/admission"
 	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
@@ -43,6 +45,11 @@ type Answer struct {
 	Unserved bool
 	// Missing are the objects that admission looked for in vain.
 	Missing []Requirement
+	// Calls are the webhooks that would be asked, and UnknownPolicies those that may refuse it for all that is known.
+	Calls           []admission.Call
+	UnknownPolicies []string
+	// Object is what is stored, or would be.
+	Object *Object
 	// Previous is what was stored under the ID, or nil.
 	Previous *Object
 	// Definition is set for a CRD.
@@ -55,7 +62,7 @@ type Answer struct {
 // and admits it, and stores it. It stores even one that is refused, so that one mistake gives one finding.
 func (c *Cluster) Write(w Write) Answer {
 	object := c.objectOf(w)
-	answer := Answer{ID: object.ID, Previous: c.Get(object.ID)}
+	answer := Answer{ID: object.ID, Object: object, Previous: c.Get(object.ID)}
 	old := answer.Previous
 	if w.Alone || old != nil && (old.IsAssumed() || old.isInvalid || w.Object.HasUnknownID()) {
 		old = nil
@@ -68,7 +75,7 @@ func (c *Cluster) Write(w Write) Answer {
 	switch {
 	case answer.Judged || answer.Refused || w.Unjudged:
 	case c.Kind(object.ID.GroupKind) != nil && !c.isSwitchedOn(w.Object.GVK()):
-		verdict := c.judgeResource(w, object, old)
+		verdict := c.mutate(w, object, old, c.judgeResource(w, object, old), &answer)
 		answer.Judged = true
 		answer.Refused = verdict.Refused
 		answer.Findings = verdict.Findings
@@ -82,6 +89,11 @@ func (c *Cluster) Write(w Write) Answer {
 	}
 	if answer.Judged || !answer.Refused {
 		c.admit(object, &answer)
+	}
+	// A client-side apply sends nothing for an object that has not changed.
+	isSent := old == nil || old.Written != w.Object || w.Sender.Method != profile.ClientSide
+	if answer.Judged && !answer.Refused && isSent {
+		c.validate(w, object, old, &answer)
 	}
 	answer.Missing = slices.DeleteFunc(answer.Missing, func(required Requirement) bool {
 		isInUnknown := required.ID.Namespace != "" && w.Object.IsMarked(manifest.Unknown, manifest.Keys("metadata", "namespace"))
@@ -125,6 +137,7 @@ func (c *Cluster) objectOf(w Write) *Object {
 		Origin:        w.Origin,
 		Definition:    w.Definition,
 		manager:       w.Manager,
+		sender:        w.Sender,
 		ownersUnknown: !hasOwners,
 	}
 }

@@ -102,6 +102,8 @@ func (m *mistakes) checkShape(value any, wanted reflect.Type, path manifest.Path
 	_, isWhole := value.(int64)
 	switch kind := wanted.Kind(); {
 	case value == nil && (len(path) == 0 || !path[len(path)-1].IsIndex):
+	case kind == reflect.Pointer:
+		m.checkShape(value, wanted.Elem(), path)
 	case kind == reflect.Slice && isList:
 		for i, item := range items {
 			m.checkShape(item, wanted.Elem(), path.Index(i))

@@ -76,6 +76,12 @@ func (a *Applier) account(w cluster.Write, answer cluster.Answer) {
 	case w.Object.IsMarked(manifest.Unknown, nil) || w.Sender.IsCertain != nil:
 		counts.Partial = 1
 	}
+	if len(answer.Calls) > 0 {
+		counts.Webhooked = 1
+	}
+	for _, policy := range answer.UnknownPolicies {
+		a.Result.Notes = append(a.Result.Notes, rules.UnknownPolicy(policy))
+	}
 	a.counts[answer.ID] = counts
 	if !answer.Refused && !w.Unjudged {
 		a.Result.Report(rules.Unchecked(w.Object, answer.Judged, a.Cluster.Options())...)

@@ -78,6 +78,8 @@ type Counts struct {
 	Units     int `json:"units,omitempty"`
 	// Partial counts the resources that were checked but for fields whose values are not known.
 	Partial int `json:"partial,omitempty"`
+	// Webhooked counts those that a webhook would be asked about.
+	Webhooked int `json:"webhooked,omitempty"`
 	// Applications counts the schemas of Cozystack's applications. Sources are those that the Dropdowns were held to.
 	Applications int `json:"applications,omitempty"`
 	Dropdowns    int `json:"dropdowns,omitempty"`
@@ -128,6 +130,7 @@ func (r *Result) Add(other Result) {
 	r.Resources += other.Resources
 	r.Unchecked += other.Unchecked
 	r.Partial += other.Partial
+	r.Webhooked += other.Webhooked
 	r.Charts += other.Charts
 	r.Objects += other.Objects
 	r.Ignored += other.Ignored
@@ -183,6 +186,7 @@ func (c Counts) Max(other Counts) Counts {
 		Resources:    max(c.Resources, other.Resources),
 		Unchecked:    max(c.Unchecked, other.Unchecked),
 		Partial:      max(c.Partial, other.Partial),
+		Webhooked:    max(c.Webhooked, other.Webhooked),
 		Charts:       max(c.Charts, other.Charts),
 		Objects:      max(c.Objects, other.Objects),
 		Ignored:      max(c.Ignored, other.Ignored),

@@ -24,7 +24,7 @@ func Summary(result finding.Result) string {
 	}{
 		{result.Old, "already in the base"}, {result.Unchanged, "unchanged and not checked again"},
 		{result.Ignored, "ignored"}, {len(result.Skipped), "skipped"}, {suspended, "suspended"},
-		{result.Unchecked, "unchecked"}, {result.Partial, "partly checked"},
+		{result.Unchecked, "unchecked"}, {result.Partial, "partly checked"}, {result.Webhooked, "left to webhooks"},
 	} {
 		if part.count > 0 {
 			summary += fmt.Sprintf(", %d %s", part.count, part.label)

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"reflect"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -52,7 +53,7 @@ func (p *pass) reportRefusedChange(update exchange, err serverError) {
 	path := changes[shown].written
 	message := fmt.Sprintf("the API server refuses to update this %s: %s", p.noun, p.describeChange(changes[shown]))
 	// The author of a CEL rule has worded its reason for this field. A built-in kind's lists others, or says "immutable".
-	if !p.builtIn && err.Detail != "" {
+	if !p.builtIn && err.Detail != "" || strings.Contains(err.Detail, "allowVolumeExpansion") {
 		message += " (" + err.Detail + ")"
 	}
 	var others []string

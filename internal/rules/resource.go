@@ -20,7 +20,7 @@ var (
 		About:   finding.AboutValue,
 		Summary: "A built-in object does not pass the server's validation, or a custom resource its CRD's schema and CEL rules.",
 		Reason: "It is judged as server-side apply sends it, so a null in a custom field that is not nullable is refused. " +
-			"Admission webhooks and policies are not run.",
+			"Pod Security, limit ranges and classes count too. Webhooks are not called.",
 	}
 	unservedRule = finding.Rule{
 		Name: "version-not-served", Severity: finding.Error,
@@ -76,6 +76,25 @@ func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Re
 	}
 	size := apiserver.JSONSize(object.Value)
 	p.checkSize(size, size, "move the bulk of the data out of the "+p.noun)
+	p.dropUnknown()
+	isInvalid := p.refused && answer.outcome.Stored == nil
+	return Verdict{Findings: p.findings, Refused: p.refused, Stored: answer.bestReading(), IsInvalid: isInvalid}
+}
+
+// Mutated judges what mutating policies have made of an object. It keeps what the first verdict says of keys and types.
+func Mutated(
+	object *manifest.Object, mutated map[string]any, first Verdict, kind apiserver.Kind, request apiserver.Request, options Options,
+) Verdict {
+	p := newPass(object, kind.GroupKind().Kind, options)
+	_, p.builtIn = catalog.Namespaced(kind.GroupKind())
+	p.findings = slices.DeleteFunc(first.Findings, func(found finding.Finding) bool {
+		return found.Rule == invalidResourceRule.Name || found.Rule == immutableFieldRule.Name
+	})
+	p.refused = slices.ContainsFunc(p.findings, finding.Finding.StopsDeployment)
+	request.Version, request.Object, request.NodePorts = object.GVK().Version, mutated, options.NodePorts
+	request.ClientSide, request.Replace = true, true
+	answer := ask(kind, request)
+	p.reportRefusal(answer)
 	p.dropUnknown()
 	isInvalid := p.refused && answer.outcome.Stored == nil
 	return Verdict{Findings: p.findings, Refused: p.refused, Stored: answer.bestReading(), IsInvalid: isInvalid}

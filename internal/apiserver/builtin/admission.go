@@ -13,32 +13,32 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/admission"
-	"k8s.io/apiserver/pkg/util/feature"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/kubernetes/pkg/apis/certificates"
 	"k8s.io/kubernetes/pkg/apis/core"
 	"k8s.io/kubernetes/pkg/apis/scheduling"
 	"k8s.io/kubernetes/plugin/pkg/admission/certificates/subjectrestriction"
-	"k8s.io/kubernetes/plugin/pkg/admission/defaulttolerationseconds"
 	"k8s.io/kubernetes/plugin/pkg/admission/priority"
-	"k8s.io/kubernetes/plugin/pkg/admission/runtimeclass"
-	"k8s.io/kubernetes/plugin/pkg/admission/serviceaccount"
 	podsecurity "k8s.io/pod-security-admission/api"
 )
 
 // admissionStep is a part of one of the server's default plugins. Each passes over the writes that are not its concern.
-// Those here work on the typed object and need none of another kind. The others are in package cluster.
+// Those here work on the typed object of a built-in kind. Policies, webhooks and quota are in package admission.
 type admissionStep func(*write, context.Context) field.ErrorList
 
 // The steps, in the server's order.
 var (
 	mutatingSteps = []admissionStep{
-		forKind((*write).defaultTolerations), forKind((*write).defaultServiceAccount), forKind((*write).setPriority),
+		forKind((*write).defaultLimits), forKind((*write).defaultServiceAccount), forKind((*write).setPriority),
+		forKind((*write).defaultTolerations), forKind((*write).defaultStorageClass), forKind((*write).applyRuntimeClass),
+		forKind((*write).defaultIngressClass),
 	}
 	validatingSteps = []admissionStep{
-		forKind((*write).admitPodSecurityLabels), forKind((*write).admitGlobalDefault),
-		forKind((*write).admitOverhead), forKind((*write).admitSubject),
+		forKind((*write).admitPodLimits), forKind((*write).admitClaimLimits),
+		forKind((*write).admitPodSecurityLabels), forKind((*write).admitPodSecurity), forKind((*write).admitGlobalDefault),
+		forKind((*write).admitResize), forKind((*write).admitOverhead), forKind((*write).admitSubject),
+		(*write).admitAdminAccess,
 	}
 )
 
@@ -50,52 +50,6 @@ func forKind[T any](step func(*write, context.Context, T) field.ErrorList) admis
 		}
 		return nil
 	}
-}
-
-func (w *write) defaultTolerations(ctx context.Context, _ *core.Pod) field.ErrorList {
-	plugin := defaulttolerationseconds.NewDefaultTolerationSeconds()
-	plugin.InspectFeatureGates(feature.DefaultFeatureGate)
-	return forbidden(field.NewPath("spec", "tolerations"), plugin.Admit(ctx, w.attributes(), nil))
-}
-
-func (w *write) defaultServiceAccount(_ context.Context, pod *core.Pod) field.ErrorList {
-	if _, isMirror := pod.Annotations[core.MirrorPodAnnotationKey]; !isMirror && w.old == nil {
-		pod.Spec.ServiceAccountName = cmp.Or(pod.Spec.ServiceAccountName, serviceaccount.DefaultServiceAccountName)
-		pod.Spec.DeprecatedServiceAccount = pod.Spec.ServiceAccountName //nolint:staticcheck // Validation wants both.
-	}
-	return nil
-}
-
-func (w *write) setPriority(ctx context.Context, pod *core.Pod) field.ErrorList {
-	if old, isUpdate := w.old.(*core.Pod); isUpdate {
-		keepAdmitted(&pod.Spec, &old.Spec)
-		return nil
-	}
-	if pod.Spec.PriorityClassName != "" {
-		return nil
-	}
-	blamed := field.NewPath("spec", "preemptionPolicy")
-	if pod.Spec.Priority != nil && *pod.Spec.Priority != scheduling.DefaultPriorityWhenNoDefaultClassExists {
-		blamed = field.NewPath("spec", "priority")
-	}
-	plugin, _ := newPriorityPlugin()
-	return forbidden(blamed, plugin.Admit(ctx, w.attributes(), nil))
-}
-
-// keepAdmitted makes an update agree with the stored Pod on what admission set when it was created. What a
-// PriorityClass gave is not known here, so an update that spells it out is believed.
-func keepAdmitted(updated, old *core.PodSpec) {
-	updated.Priority = cmp.Or(updated.Priority, old.Priority)
-	updated.PreemptionPolicy = cmp.Or(updated.PreemptionPolicy, old.PreemptionPolicy)
-	old.Priority = cmp.Or(old.Priority, updated.Priority)
-	old.PreemptionPolicy = cmp.Or(old.PreemptionPolicy, updated.PreemptionPolicy)
-}
-
-func (w *write) admitOverhead(ctx context.Context, pod *core.Pod) field.ErrorList {
-	if w.old != nil || pod.Spec.RuntimeClassName != nil {
-		return nil
-	}
-	return forbidden(field.NewPath("spec", "overhead"), runtimeclass.NewRuntimeClass().Validate(ctx, w.attributes(), nil))
 }
 
 func (w *write) admitSubject(ctx context.Context, _ *certificates.CertificateSigningRequest) field.ErrorList {

@@ -37,6 +37,10 @@ func dropped(path *field.Path, written, merged, stored any) []string {
 	case []any:
 		mergedItems, _ := merged.([]any)
 		storedItems, _ := stored.([]any)
+		// Admission adds this to a new Pod.
+		if isToken := func(item any) bool { return entry(item, "name") == tokenVolume }; !slices.ContainsFunc(mergedItems, isToken) {
+			storedItems = slices.DeleteFunc(slices.Clone(storedItems), isToken)
+		}
 		if len(mergedItems) != len(storedItems) {
 			return nil
 		}

@@ -23,6 +23,7 @@ type endpoint struct {
 	scheme        *runtime.Scheme
 	strategy      rest.RESTCreateUpdateStrategy
 	patch         typedpatch.Type
+	types         typeConverter
 	fields        *managedfields.FieldManager
 	ignoresStatus bool
 }
@@ -44,7 +45,7 @@ func newEndpoint(k *kind, version string) (*endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	types, err := newTypeConverter(scheme, k)
+	e.types, err = newTypeConverter(scheme, k)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +56,7 @@ func newEndpoint(k *kind, version string) (*endpoint, error) {
 	for _, fields := range reset {
 		e.ignoresStatus = e.ignoresStatus || fields.Has(fieldpath.MakePathOrDie("status"))
 	}
-	e.fields, err = managedfields.NewDefaultFieldManager(types, runtime.UnsafeObjectConvertor(scheme), scheme, scheme,
+	e.fields, err = managedfields.NewDefaultFieldManager(e.types, runtime.UnsafeObjectConvertor(scheme), scheme, scheme,
 		e.kind, e.hub(), "", fieldpath.NewExcludeFilterSetMap(reset))
 	return e, err
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/registry/rest"
 
@@ -88,6 +89,14 @@ func (k *kind) Patch(version string) (typedpatch.Type, error) {
 		return typedpatch.Type{}, err
 	}
 	return endpoint.patch, nil
+}
+
+func (k *kind) Types(version string) (managedfields.TypeConverter, error) {
+	endpoint, err := k.endpoint(version)
+	if err != nil {
+		return nil, err
+	}
+	return endpoint.types, nil
 }
 
 func (k *kind) Apply(request apiserver.Request) (outcome apiserver.Outcome) {

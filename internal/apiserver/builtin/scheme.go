@@ -102,3 +102,19 @@ var setUpServer = sync.OnceValue(func() error {
 	}
 	return nil
 })
+
+// Decode reads an object into the Go type of its version, with the server's defaults.
+func Decode[T any, P interface {
+	*T
+	runtime.Object
+}](value map[string]any) (P, error) {
+	if err := setUpServer(); err != nil {
+		return nil, err
+	}
+	typed := P(new(T))
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(value, typed); err != nil {
+		return nil, err
+	}
+	legacyscheme.Scheme.Default(typed)
+	return typed, nil
+}

@@ -87,6 +87,8 @@ const (
 	// accountStage is the start of the last stage, so that checkDryRun finds the accounts of its Pods.
 	accountStage
 	resourceStage
+	// admissionStage ends the last stage. All else in it has passed its dry run before a policy or a webhook is stored.
+	admissionStage
 )
 
 func stageOf(object *manifest.Object) int {
@@ -97,6 +99,8 @@ func stageOf(object *manifest.Object) int {
 		return classStage
 	case object.GVK().GroupKind() == cluster.ServiceAccountKind:
 		return accountStage
+	case object.GVK().Group == "admissionregistration.k8s.io":
+		return admissionStage
 	}
 	return resourceStage
 }

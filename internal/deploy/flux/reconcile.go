@@ -79,6 +79,7 @@ func (r *HelmRelease) install(
 		ValuesAreAssumed: r.object.IsMarked(manifest.Assumed, valuesPath),
 		Actions:          actions,
 		NamesMethod:      r.typed.GetInstall().ServerSideApply != nil || r.typed.GetUpgrade().ServerSideApply != "",
+		RetriesInPlace:   r.typed.GetInstall().GetRetry(env.Profile.Flux.RetriesOnFailure) != nil,
 		MustPass:         r.mustPass,
 		Load:             func(ctx context.Context) (*helm.Chart, error) { return helm.LoadFiles(ctx, chart.place, chart.files) },
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/parallel"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/workload"
 )
 
 // outcomes are the clusters that the CRDs may leave. There are several where the files define a kind
@@ -66,7 +67,10 @@ func (o outcomes) dryRun(resource *manifest.Object) cluster.Answer {
 	write := writeOf(resource)
 	definitions := o.distinct[resource.GVK().GroupKind()]
 	if len(definitions) <= 1 {
-		return o.clusters[0].Write(write)
+		answer := o.clusters[0].Write(write)
+		made := workload.Check(o.clusters[0], nil, []*cluster.Object{answer.Object})
+		answer.Findings = append(answer.Findings, made.Findings...)
+		return answer
 	}
 	answer := cluster.Answer{Judged: true}
 	for i, definition := range definitions {

@@ -49,6 +49,7 @@ func (j *judge) judgeOrder() {
 		j.judgeUnprovided(n)
 	}
 	j.findTwoOwners()
+	j.judgeRunning(nil)
 	for _, controller := range j.platform.Controllers {
 		for _, found := range controller.Review(j.final) {
 			found.InPlatform = true

@@ -2,7 +2,6 @@ package platform
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/reference"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
@@ -112,14 +112,11 @@ func (j *judge) isExplained(group string) bool {
 	return slices.ContainsFunc(j.platform.Controllers, func(controller Controller) bool { return controller.Explains(group) })
 }
 
-// kustomize ends the names of what it generates with a hash of the content.
-var hashSuffix = regexp.MustCompile(`-[bcdfghkmt2456789]{10}$`)
-
 // meantObject looks for an object that was plainly meant in place of a missing one.
 func (j *judge) meantObject(id cluster.ID) (hint string, found bool) {
 	for _, object := range j.final.List(id.GroupKind, id.Namespace) {
 		switch name := object.ID.Name; {
-		case hashSuffix.ReplaceAllString(name, "") == id.Name && name != id.Name:
+		case reference.HashSuffix.ReplaceAllString(name, "") == id.Name && name != id.Name:
 			const hint = "kustomize names it %q; set disableNameSuffixHash, or teach kustomize this reference with nameReference"
 			return fmt.Sprintf(hint, name), true
 		case suggest.IsSlip(id.Name, name) && !strings.ContainsAny(name, "0123456789"):

@@ -42,6 +42,7 @@ func (p Platform) Upgrade(ctx context.Context, old, fresh *Installation) (findin
 	for _, n := range s.order {
 		j.followDeletions(old.judge.schedule, n, n.changes, n.after)
 	}
+	j.judgeRunning(old.judge.final)
 	result := j.summary()
 	result.Graph = nil
 	result.Notes = nil

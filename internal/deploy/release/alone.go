@@ -60,8 +60,8 @@ func (alone) conclude(ctx context.Context, d *deployment, err error) {
 	for path, file := range d.release.loaded.ValuesSchemas() {
 		d.outcome.Result.Add(application.CheckValuesSchema(d.release.loaded.Name()+"/"+path, file, d.cluster.Options()))
 	}
-	switch chart := d.release.chart; {
-	case err != nil:
+	chart := d.release.chart
+	if err != nil {
 		failure := chart.Failure(err, d.rendering)
 		failure.Unit = d.release.unitName()
 		unchecked := chart.Finding(rules.UncheckedUnit, "the objects of this chart are not checked: it does not render",
@@ -69,7 +69,10 @@ func (alone) conclude(ctx context.Context, d *deployment, err error) {
 		unchecked.Unless = []finding.Key{failure.Key()}
 		unchecked.Inputs = chart.Inputs()
 		d.outcome.Add(deploy.Refused(failure, unchecked.Because(string(deploy.Failed))))
-	case !d.isUpgrade():
+		return
+	}
+	d.checkRunning()
+	if !d.isUpgrade() {
 		d.outcome.Result.Add(analyze.HeldBack(ctx, chart, d.rendering, d.before, d.cluster))
 	}
 }

@@ -96,6 +96,9 @@ func (d *deployment) review(object *helm.Object, answer cluster.Answer) {
 			d.require(object, required, "the API server refuses this "+object.Kind())
 		}
 	}
+	for _, call := range answer.Calls {
+		d.checkCall(object, call)
+	}
 	// Before 2.8, Flux applied a release client-side.
 	isByDefault := d.action.PostRender && d.env.Profile.Flux.IsAssumed && !d.release.settings.NamesMethod
 	for i, found := range answer.Findings {

@@ -31,7 +31,7 @@ func (d *deployment) runHooks(ctx context.Context, event helmrelease.HookEvent) 
 		return
 	}
 	hooks := d.rendering.Hooks(event)
-	d.apply(ctx, hooks, func(hook *helm.Object) bool { return d.prepareHook(hook, event) }, nil)
+	d.apply(ctx, hooks, func(hook *helm.Object) bool { return d.prepareHook(hook, event) }, d.checkHookPods)
 	for _, hook := range hooks {
 		if deletes(hook, helmrelease.HookSucceeded) {
 			d.deleteHook(hook, "deletes this %s once the hook has succeeded")
@@ -51,7 +51,6 @@ func (d *deployment) prepareHook(hook *helm.Object, event helmrelease.HookEvent)
 		d.report(hook, rules.ApplyOrder, message, "add before-hook-creation to its helm.sh/hook-delete-policy")
 	}
 	d.checkRace(hook, event)
-	d.checkJobPods(hook)
 	return true
 }
 

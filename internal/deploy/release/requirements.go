@@ -4,28 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
 )
-
-// checkJobPods covers a hook Job whose pods cannot be created. The server takes the Job, and Helm waits for it in vain.
-func (d *deployment) checkJobPods(hook *helm.Object) {
-	id := d.identify(hook.Object)
-	if id.GroupKind != (schema.GroupKind{Group: "batch", Kind: "Job"}) {
-		return
-	}
-	for _, required := range d.cluster.MissingForPod(hook.Object, manifest.Keys("spec", "template", "spec"), id.Namespace) {
-		// Any other may turn up while the Job retries.
-		if d.shippedObject(required.ID) != nil {
-			d.require(hook, required, "this hook Job gets no pod and never finishes")
-		}
-	}
-}
 
 // require accounts for something that the server's admission wants, and the cluster lacks.
 func (d *deployment) require(object *helm.Object, required cluster.Requirement, consequence string) {

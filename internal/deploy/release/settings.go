@@ -30,6 +30,8 @@ type Settings struct {
 	Actions     profile.Actions
 	// NamesMethod is set if the method of those is the user's choice, and no default.
 	NamesMethod bool
+	// RetriesInPlace is set if a failure is tried again without an uninstall.
+	RetriesInPlace bool
 	// MustPass, if set, reports whether the test hook with a name is run, and fails the release.
 	MustPass func(test string) bool
 	// Load, if set, reads the chart in place of helm.Load.

@@ -18,8 +18,8 @@ import (
 	"github.com/cozystack/crdgate/internal/testkit"
 )
 
-// settingCase is a line of an archive in testdata/flux-settings, as its README says.
-type settingCase struct {
+// sampleCase is a line of an archive in testdata/cases, as its README says.
+type sampleCase struct {
 	// want are the rules of the findings, and says a piece of the report.
 	want, says string
 	// version is as --flux-version.
@@ -27,8 +27,8 @@ type settingCase struct {
 	old, new map[string]string
 }
 
-func parseSettingCase(line string) settingCase {
-	c := settingCase{old: map[string]string{}, new: map[string]string{}}
+func parseCase(line string) sampleCase {
+	c := sampleCase{old: map[string]string{}, new: map[string]string{}}
 	parts := strings.Split(line, " | ")
 	c.want = strings.TrimPrefix(parts[0], "none")
 	for _, part := range parts[1:] {
@@ -63,28 +63,37 @@ func filled(archive *txtar.Archive, values map[string]string) testkit.Files {
 
 var slot = regexp.MustCompile(`<(\w+):?([^>]*)>`)
 
-func TestFluxSettings(t *testing.T) {
-	for _, path := range testkit.Glob(t, "testdata/flux-settings/*.txtar") {
+func TestCases(t *testing.T) {
+	for _, path := range testkit.Glob(t, "testdata/cases/*.txtar") {
 		archive := txtar.Parse([]byte(testkit.Read(t, path)))
 		for line := range strings.Lines(string(archive.Comment)) {
 			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-				t.Run(filepath.Base(path), func(t *testing.T) { parseSettingCase(line).check(t, archive, line) })
+				t.Run(filepath.Base(path), func(t *testing.T) { parseCase(line).check(t, archive, line) })
 			}
 		}
 	}
 }
 
-func (c settingCase) check(t *testing.T, archive *txtar.Archive, line string) {
-	root := filled(archive, c.new).Write(t)
-	step := pipeline.Platform{Root: root, Entry: root + "/cluster", Charts: t.TempDir()}
+func (c sampleCase) check(t *testing.T, archive *txtar.Archive, line string) {
+	files := filled(archive, c.new)
+	root, oldRoot := files.Write(t), ""
 	if len(c.old) > 0 {
 		old := maps.Clone(c.new)
 		maps.Copy(old, c.old)
-		step.UpgradeFrom = filled(archive, old).Write(t)
+		oldRoot = filled(archive, old).Write(t)
 	}
 	version, err := profile.ParseFlux(c.version)
 	require.NoError(t, err)
-	result := run(t, pipeline.Plan{FluxVersion: version, Steps: []pipeline.Step{step}})
+	plan := pipeline.Plan{FluxVersion: version}
+	plan.Steps = []pipeline.Step{pipeline.Platform{Root: root, Entry: root + "/cluster", UpgradeFrom: oldRoot, Charts: t.TempDir()}}
+	if _, isChart := files["with.yaml"]; isChart {
+		step := pipeline.Charts{Paths: []string{root + "/chart"}, Release: "shop", Namespace: "team"}
+		if oldRoot != "" {
+			step.UpgradeFrom = oldRoot + "/chart"
+		}
+		plan.Steps, plan.With = []pipeline.Step{step}, []string{root + "/with.yaml"}
+	}
+	result := run(t, plan)
 	var rules []string
 	for _, found := range result.Findings {
 		rules = append(rules, found.Rule)
