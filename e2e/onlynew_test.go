@@ -69,7 +69,7 @@ func (s knobSettings) files() testkit.Files {
 		"chart/templates/a.yaml":  fmt.Sprintf(service, "app", "{{ .Values.port }} "),
 		// Kubernetes 1.32 has removed this version.
 		"chart/templates/b.yaml": "{apiVersion: flowcontrol.apiserver.k8s.io/v1beta3, kind: PriorityLevelConfiguration, " +
-			"metadata: {name: low}, spec: {type: Limited, limited: {limitResponse: {type: Reject}}}}",
+			"metadata: {name: '{{ .Release.Name }}'}, spec: {type: Limited, limited: {limitResponse: {type: Reject}}}}",
 	}
 	for _, cluster := range []string{"staging", "production"} {
 		files[cluster+"/kustomization.yaml"] = "resources: [../base]\n"

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cozystack/crdgate/internal/rules"
+
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -77,19 +79,11 @@ func (r Request) mayMatch(resources *admissionv1.MatchResources) bool {
 
 // Verdict is what the policies and the webhooks make of a request.
 type Verdict struct {
-	Denials, Warnings []Decision
+	Denials, Warnings []rules.Decision
 	// Unknown names the policies that match, and whose answers cannot be known offline.
 	Unknown []string
 	// Calls are the webhooks that the server would ask.
 	Calls []Call
-}
-
-// Decision is what a policy or a quota says.
-type Decision struct {
-	// By is its kind and name.
-	By, Message string
-	// MayQuoteSecret is set if it has read one besides the object.
-	MayQuoteSecret bool
 }
 
 // Chain holds what has been compiled, for all the forks of a cluster. Its zero value is ready, and safe for concurrent use.

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/cozystack/crdgate/internal/rules"
+
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -53,7 +55,7 @@ func (c *Chain) Mutate(view View, request Request, kind apiserver.Kind) (mutated
 			hook.Evaluator = policy.evaluator()
 			attributes := request.unstructuredAttributes()
 			if _, err := dispatch(mutating.NewDispatcher(nobody, matcher, typesOf{kind}), hook, attributes); err != nil {
-				verdict.Denials = append(verdict.Denials, Decision{name, reasonIn(err.Error()), isSecret})
+				verdict.Denials = append(verdict.Denials, rules.Decision{By: name, Message: reasonIn(err.Error()), MayQuoteSecret: isSecret})
 				continue
 			}
 			result := attributes.GetObject().(*unstructured.Unstructured).Object

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cozystack/crdgate/internal/rules"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -130,7 +132,7 @@ func (l *Ledger) Fork() *Ledger {
 }
 
 // Check returns the quota's refusal of a request, or nil.
-func (l *Ledger) Check(request Request) []Decision {
+func (l *Ledger) Check(request Request) []rules.Decision {
 	object, err := l.decode(request.Object())
 	var old runtime.Object
 	if err == nil && request.Old != nil {
@@ -150,7 +152,7 @@ func (l *Ledger) Check(request Request) []Decision {
 		// It reads "exceeded quota: NAME, ..." or "failed quota: NAME: ...".
 		_, rest, _ := strings.Cut(err.Error(), " quota: ")
 		name, reason, _ := strings.Cut(rest, " ")
-		return []Decision{{By: "ResourceQuota " + strings.TrimRight(name, ",:"), Message: reason}}
+		return []rules.Decision{{By: "ResourceQuota " + strings.TrimRight(name, ",:"), Message: reason}}
 	}
 	return nil
 }

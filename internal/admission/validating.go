@@ -3,6 +3,8 @@ package admission
 import (
 	"sync"
 
+	"github.com/cozystack/crdgate/internal/rules"
+
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/generic"
@@ -60,10 +62,10 @@ func (p *validatingPolicy) run(view View, request Request, binding *validating.P
 	dispatcher := validating.NewDispatcher(nobody, generic.NewPolicyMatcher(matcher))
 	given, err := dispatch(dispatcher, hook, request.unstructuredAttributes())
 	if err != nil {
-		verdict.Denials = append(verdict.Denials, Decision{name, reasonIn(err.Error()), isSecret})
+		verdict.Denials = append(verdict.Denials, rules.Decision{By: name, Message: reasonIn(err.Error()), MayQuoteSecret: isSecret})
 	}
 	for _, text := range given {
-		verdict.Warnings = append(verdict.Warnings, Decision{name, reasonIn(text), isSecret})
+		verdict.Warnings = append(verdict.Warnings, rules.Decision{By: name, Message: reasonIn(text), MayQuoteSecret: isSecret})
 	}
 }
 

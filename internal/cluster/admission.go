@@ -93,7 +93,8 @@ func (c *Cluster) mutate(w Write, object, old *Object, first rules.Verdict, answ
 	}
 	mutated, verdict := c.chain.Mutate(c, c.requestOf(object, old), kind)
 	answer.UnknownPolicies = verdict.Unknown
-	first.Findings = append(first.Findings, rules.Decisions(rules.Subject{Object: w.Object}, verdict, c.optionsFor(w))...)
+	decisions := rules.Decisions(rules.Subject{Object: w.Object}, verdict.Denials, verdict.Warnings, c.optionsFor(w))
+	first.Findings = append(first.Findings, decisions...)
 	if mutated == nil {
 		return first
 	}
@@ -121,7 +122,7 @@ func (c *Cluster) validate(w Write, object, old *Object, answer *Answer) {
 	if old != nil {
 		options.Previous = old.Written
 	}
-	findings := rules.Decisions(rules.Subject{Object: w.Object}, verdict, options)
+	findings := rules.Decisions(rules.Subject{Object: w.Object}, verdict.Denials, verdict.Warnings, options)
 	answer.Findings = append(answer.Findings, findings...)
 	answer.Calls = verdict.Calls
 	answer.UnknownPolicies = append(answer.UnknownPolicies, verdict.Unknown...)
@@ -134,7 +135,7 @@ func (c *Cluster) Readmit(object *Object, isUpdate bool, when string) []finding.
 		old = object
 	}
 	verdict := c.chain.Validate(c, c.requestOf(object, old))
-	return rules.Decisions(rules.Subject{Object: object.Written, When: when}, verdict, c.OptionsOf(object))
+	return rules.Decisions(rules.Subject{Object: object.Written, When: when}, verdict.Denials, verdict.Warnings, c.OptionsOf(object))
 }
 
 // Trial is the answer to a create that a controller sends.

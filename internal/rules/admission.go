@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/cozystack/crdgate/internal/admission"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/secret"
@@ -68,8 +67,16 @@ func (s Subject) isKnown(options Options) bool {
 	return !slices.ContainsFunc(inputs, isUnknown) && options.Sender.IsCertain == nil
 }
 
+// Decision is what a policy or a quota says.
+type Decision struct {
+	// By is its kind and name.
+	By, Message string
+	// MayQuoteSecret is set if it has read one besides the object.
+	MayQuoteSecret bool
+}
+
 // Decisions reports what policies and quotas say.
-func Decisions(subject Subject, verdict admission.Verdict, options Options) (findings []finding.Finding) {
+func Decisions(subject Subject, denials, warnings []Decision, options Options) (findings []finding.Finding) {
 	object := subject.Object
 	if !subject.isKnown(options) {
 		return nil
@@ -78,7 +85,7 @@ func Decisions(subject Subject, verdict admission.Verdict, options Options) (fin
 	if subject.Made != "" {
 		rule, at = PodRefused, subject.Template
 	}
-	report := func(verb string, decision admission.Decision) finding.Finding {
+	report := func(verb string, decision Decision) finding.Finding {
 		message := fmt.Sprintf("%sthe %s %s %s", subject.When, decision.By, verb, subject.noun())
 		if !decision.MayQuoteSecret && object.Kind() != "Secret" && !object.IsMarked(manifest.Secret, nil) {
 			message += ": " + decision.Message
@@ -89,10 +96,10 @@ func Decisions(subject Subject, verdict admission.Verdict, options Options) (fin
 		}
 		return found.Because(decision.By)
 	}
-	for _, decision := range verdict.Denials {
+	for _, decision := range denials {
 		findings = append(findings, report("refuses", decision))
 	}
-	for _, decision := range verdict.Warnings {
+	for _, decision := range warnings {
 		findings = append(findings, report("warns about", decision).AsWarning())
 	}
 	return findings

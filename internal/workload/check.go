@@ -66,7 +66,7 @@ func (t *trial) run(template manifest.Path) (isMutated bool) {
 func (t *trial) try(subject rules.Subject, made map[string]any, claim int) cluster.Trial {
 	answer := t.cluster.Try(made)
 	t.result.Report(rules.RefusedToMake(subject, made, answer.Errors, t.options)...)
-	t.result.Report(rules.Decisions(subject, answer.Verdict, t.options)...)
+	t.result.Report(rules.Decisions(subject, answer.Verdict.Denials, answer.Verdict.Warnings, t.options)...)
 	for _, policy := range answer.Unknown {
 		t.result.Notes = append(t.result.Notes, rules.UnknownPolicy(policy))
 	}
@@ -96,7 +96,7 @@ func (t *trial) checkQuota(subject rules.Subject, request admission.Request, cla
 		denials = ledger.Check(request)
 		subject.When = "the rollout never starts, since it keeps the old Pods until a new one runs: "
 	}
-	t.result.Report(rules.Decisions(subject, admission.Verdict{Denials: denials}, t.options)...)
+	t.result.Report(rules.Decisions(subject, denials, nil, t.options)...)
 }
 
 // rolledOut returns the old Pods of an upgrade that replaces them only once it has one more, or nil.
