@@ -54,7 +54,7 @@ The file is looked for from the working folder up to the repository's root. With
 			c.ran = nil
 		}
 		return c.run(ctx, steps...)
-	}).addServerFlags(command).addFluxFlag(command).addGoTypesFlag(command).
+	}).addServerFlags(command).addFluxFlag(command).addArgoFlag(command).addGoTypesFlag(command).
 		addResourcesFlag(command).addRepoFlag(command).addAlphaFlag(command)
 	return command
 }

@@ -36,6 +36,7 @@ type checking struct {
 	failUnchecked string
 	repos         []string
 	fluxVersion   string
+	argoVersion   string
 	// verbose turns off the grouping of findings and notes.
 	verbose bool
 
@@ -106,6 +107,13 @@ func (c *checking) addFluxFlag(command *cobra.Command) *checking {
 	usage := fmt.Sprintf("Flux release to judge as, within 2.%d..2.%d (default: the tree's own, or else the newest)",
 		profile.OldestFlux, profile.NewestFlux)
 	command.Flags().StringVar(&c.fluxVersion, "flux-version", "", usage)
+	return c
+}
+
+func (c *checking) addArgoFlag(command *cobra.Command) *checking {
+	usage := fmt.Sprintf("Argo CD release to judge as, within 3.0..3.%d (default: the tree's own, or else the newest)",
+		profile.NewestArgo)
+	command.Flags().StringVar(&c.argoVersion, "argo-version", "", usage)
 	return c
 }
 
@@ -181,6 +189,10 @@ func (c *checking) readCluster(flags *pflag.FlagSet) (err error) {
 	c.plan.Options.APIs = c.config.APIs
 	unlessGiven(flags, "flux-version", &c.fluxVersion, c.config.FluxVersion)
 	if c.plan.FluxVersion, err = profile.ParseFlux(c.fluxVersion); err != nil {
+		return err
+	}
+	unlessGiven(flags, "argo-version", &c.argoVersion, c.config.ArgoVersion)
+	if c.plan.ArgoVersion, err = profile.ParseArgo(c.argoVersion); err != nil {
 		return err
 	}
 	c.plan.Releases, err = kube.ParseRange(c.plan.KubeVersion)

@@ -34,7 +34,7 @@ see helm repo add and helm registry login.`,
 	}
 	given := addEntryFlags(command)
 	c := &checking{app: a}
-	c.addServerFlags(command).addFluxFlag(command).addRepoFlag(command)
+	c.addServerFlags(command).addFluxFlag(command).addArgoFlag(command).addRepoFlag(command)
 	flags := command.Flags()
 	flags.StringVar(&c.configFile, "config", "", "read this file, not the nearest "+config.FileName)
 	base := flags.String("base", "", "also fetch for this git revision, so that the upgrade from it can be checked")

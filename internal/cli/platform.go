@@ -19,17 +19,19 @@ import (
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
-const entryHelp = `ENTRY is a Flux cluster folder, a kustomize folder, or a chart that renders the rest.`
+const entryHelp = `ENTRY is a Flux cluster folder, a folder or file with Argo CD Applications, a kustomize folder,
+or a chart that renders the rest.`
 
 func (a *app) platformCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "platform ENTRY",
-		Short: "Check that a whole Flux repository comes up on an empty cluster, and upgrades",
-		Long: `Check that a whole Flux repository comes up on an empty cluster, and upgrades.
+		Short: "Check that a whole Flux or Argo CD repository comes up on an empty cluster, and upgrades",
+		Long: `Check that a whole Flux or Argo CD repository comes up on an empty cluster, and upgrades.
 
 ` + entryHelp + ` No cluster or network is used:
 crdgate fetch downloads what is remote.`,
 		Example: `  crdgate platform clusters/production
+  crdgate platform bootstrap/root-application.yaml
   crdgate platform clusters/production --upgrade-from ../released
   crdgate platform clusters/production -o mermaid`,
 		Args: needEntry,
@@ -38,7 +40,7 @@ crdgate fetch downloads what is remote.`,
 	a.checkingCommand(command, func(ctx context.Context, c *checking, entries []string) (finding.Result, error) {
 		c.nothing = "no object"
 		return c.run(ctx, c.namedPlatformStep(*given, entries[0]))
-	}).addServerFlags(command).addFluxFlag(command).addRepoFlag(command).addAlphaFlag(command)
+	}).addServerFlags(command).addFluxFlag(command).addArgoFlag(command).addRepoFlag(command).addAlphaFlag(command)
 	return command
 }
 

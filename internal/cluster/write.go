@@ -61,6 +61,9 @@ type Answer struct {
 // Write is the one way in which an object is judged. It maps the kind, merges the object with the stored one, validates
 // and admits it, and stores it. It stores even one that is refused, so that one mistake gives one finding.
 func (c *Cluster) Write(w Write) Answer {
+	if isCreatedAsHook(w) {
+		w.Object = w.Object.WithGeneratedName("xxxxx")
+	}
 	object := c.objectOf(w)
 	answer := Answer{ID: object.ID, Object: object, Previous: c.Get(object.ID)}
 	old := answer.Previous
@@ -105,6 +108,14 @@ func (c *Cluster) Write(w Write) Answer {
 		c.Store(object)
 	}
 	return answer
+}
+
+// isCreatedAsHook reports whether the object is meant for Argo CD, which makes up the name of a hook that has none.
+// Flux applies it like any other, and a chart's own hooks are Helm's.
+func isCreatedAsHook(w Write) bool {
+	isArgoHook := w.Object.Text("metadata", "annotations", manifest.ArgoHook) != ""
+	isHelmHook := w.Object.Text("metadata", "annotations", manifest.HelmHook) != ""
+	return !w.Sender.Normalizes && (isArgoHook || isHelmHook && w.Sender.Release == "")
 }
 
 // mapKind refuses an object whose API no cluster of this release can serve.

@@ -25,6 +25,7 @@ type Config struct {
 	Exclude       []string          `yaml:"exclude"`
 	KubeVersion   string            `yaml:"kubeVersion"`
 	FluxVersion   string            `yaml:"fluxVersion"`
+	ArgoVersion   string            `yaml:"argoVersion"`
 	ServerSide    *bool             `yaml:"serverSide"`
 	NodePortRange string            `yaml:"nodePortRange"`
 	APIs          []string          `yaml:"apis"`

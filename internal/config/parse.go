@@ -163,6 +163,8 @@ func (c *Config) validate(m *mistakes) {
 	m.check(manifest.Keys("kubeVersion"), err)
 	_, err = profile.ParseFlux(c.FluxVersion)
 	m.check(manifest.Keys("fluxVersion"), err)
+	_, err = profile.ParseArgo(c.ArgoVersion)
+	m.check(manifest.Keys("argoVersion"), err)
 	c.validateCluster(m)
 	for i, source := range c.Sources {
 		m.check(manifest.Keys("sources").Index(i), options.CheckSource(source))

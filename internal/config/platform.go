@@ -11,7 +11,7 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 )
 
-// Platform is a Flux cluster folder, or a chart that renders the rest, with what "crdgate platform" takes as flags.
+// Platform is an entry of Flux or Argo CD, with what "crdgate platform" takes as flags.
 type Platform struct {
 	Entry       string     `yaml:"entry"`
 	Root        string     `yaml:"root"`
@@ -27,7 +27,7 @@ type Platform struct {
 
 // Provides says what a unit makes at run time, which no file shows. In its patterns, * does not match a slash.
 type Provides struct {
-	// Unit is Kustomization/NAMESPACE/NAME or HelmRelease/NAMESPACE/NAME.
+	// Unit is KIND/NAMESPACE/NAME, for a Kustomization, a HelmRelease or an Application.
 	Unit string `yaml:"unit"`
 	// Kinds are patterns over GROUP/KIND.
 	Kinds []string `yaml:"kinds"`
@@ -65,12 +65,12 @@ func (p Platform) validate(m *mistakes, at manifest.Path) {
 }
 
 func (p Provides) validate(m *mistakes, at manifest.Path) {
-	const unitForms = "Kustomization/NAMESPACE/NAME or HelmRelease/NAMESPACE/NAME"
+	const unitForms = "Kustomization/NAMESPACE/NAME or HelmRelease/NAMESPACE/NAME or Application/NAMESPACE/NAME"
 	kind, _, _ := strings.Cut(p.Unit, "/")
 	switch {
 	case p.Unit == "":
 		m.at(at, "a provides entry needs a unit: "+unitForms)
-	case !hasParts(p.Unit, 3) || kind != "Kustomization" && kind != "HelmRelease":
+	case !hasParts(p.Unit, 3) || !slices.Contains([]string{"Kustomization", "HelmRelease", "Application"}, kind):
 		m.at(at.Key("unit"), fmt.Sprintf("the unit %q must be written as %s", p.Unit, unitForms))
 	}
 	if len(p.Kinds)+len(p.Objects) == 0 {

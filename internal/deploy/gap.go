@@ -72,6 +72,11 @@ const (
 	// NeedsLookup is a chart that renders only once a lookup finds something, and NeedsValues one that refuses its defaults.
 	NeedsLookup GapCause = "lookup"
 	NeedsValues GapCause = "defaults"
+	// NeedsProgram is a plugin, or another tool that crdgate does not run.
+	NeedsProgram GapCause = "program"
+	// OutsideGenerator asks a service, and UnknownCluster is what only a real cluster's name or labels decide.
+	OutsideGenerator GapCause = "generator"
+	UnknownCluster   GapCause = "cluster"
 )
 
 // GaveNothing reports whether none of the unit's objects are known.

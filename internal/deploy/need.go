@@ -20,6 +20,8 @@ type Need struct {
 	Optional bool
 	// IsOwn is set if the unit would make the object itself, once it had it.
 	IsOwn bool
+	// Spares, if set, reports whether the unit stores one of its objects even while it lacks this.
+	Spares func(cluster.ID) bool
 	// Place makes a finding at the spot that asks for it.
 	Place Placer
 }
@@ -47,6 +49,8 @@ const (
 	FailsAndRetries
 	// RendersDifferently: it succeeds, but may be rendered otherwise, and is not rendered again.
 	RendersDifferently
+	// CatchesUp: it does not fail, and does the rest of its work once that is there.
+	CatchesUp
 	// FailsPermanently: it fails, and is not tried again.
 	FailsPermanently
 )

@@ -14,9 +14,9 @@ type Result struct {
 	Coverage map[string]Coverage
 	// KubeVersion is the release that it was judged as, or the range of them, or "".
 	KubeVersion string
-	// Flux holds the releases that platforms were judged as.
-	Flux    []FluxRelease
-	Skipped []Skip
+	// Flux and Argo hold the releases that platforms were judged as.
+	Flux, Argo []Release
+	Skipped    []Skip
 	// Notes say what a check assumed or could not tell.
 	Notes []Note
 	// Failures are inputs that could not be checked at all; they make the exit status 2.
@@ -27,8 +27,8 @@ type Result struct {
 	Offers []Offer
 }
 
-// FluxRelease is a release of Flux, and why it was taken.
-type FluxRelease struct {
+// Release is a release of Flux or Argo CD, and why it was taken.
+type Release struct {
 	Version string `json:"version"`
 	Reason  string `json:"reason"`
 }
@@ -125,6 +125,7 @@ func (r *Result) Add(other Result) {
 	r.Notes = append(r.Notes, other.Notes...)
 	r.Failures = append(r.Failures, other.Failures...)
 	r.Flux = append(r.Flux, other.Flux...)
+	r.Argo = append(r.Argo, other.Argo...)
 	r.Files += other.Files
 	r.CRDs += other.CRDs
 	r.Resources += other.Resources
@@ -210,9 +211,14 @@ func (r Result) Sorted() Result {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message))
 	})
 	r.Notes = slices.Compact(r.Notes)
-	r.Flux = slices.Compact(slices.SortedFunc(slices.Values(r.Flux), func(a, b FluxRelease) int {
-		return cmp.Or(cmp.Compare(a.Version, b.Version), cmp.Compare(a.Reason, b.Reason))
-	}))
+	r.Flux = distinct(r.Flux)
+	r.Argo = distinct(r.Argo)
 	r.Failures = slices.Compact(slices.Sorted(slices.Values(r.Failures)))
 	return r
+}
+
+func distinct(releases []Release) []Release {
+	return slices.Compact(slices.SortedFunc(slices.Values(releases), func(a, b Release) int {
+		return cmp.Or(cmp.Compare(a.Version, b.Version), cmp.Compare(a.Reason, b.Reason))
+	}))
 }

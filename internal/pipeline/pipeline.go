@@ -27,8 +27,9 @@ type Plan struct {
 	KubeVersion string
 	// Releases, if set, take the place of those two. The plan is run for each, oldest first.
 	Releases []kube.Target
-	// FluxVersion, if set, beats what a tree says.
+	// FluxVersion and ArgoVersion, if set, beat what a tree says.
 	FluxVersion profile.FluxVersion
+	ArgoVersion profile.Argo
 	// MustInstall keeps what stops only a fresh install an error, even if the upgrade from a released version works.
 	MustInstall bool
 	// AllowEmpty lets a path that must hold something, such as the old side of a change, hold nothing.
@@ -67,7 +68,7 @@ type Plan struct {
 
 func (p Plan) profile() profile.Profile {
 	kubeVersion := cmp.Or(p.KubeVersion, p.Options.Version.String()+".0")
-	return profile.Profile{KubeVersion: kubeVersion, Flux: profile.FluxOrNewest(p.FluxVersion)}
+	return profile.Profile{KubeVersion: kubeVersion, Flux: profile.FluxOrNewest(p.FluxVersion), Argo: p.ArgoVersion}
 }
 
 // Step is one part of a plan: Files, Changes, Charts, Platform or GoTypes.

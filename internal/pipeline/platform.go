@@ -21,7 +21,7 @@ import (
 
 // Platform is the step that deploys an entry, and every unit that follows from it.
 type Platform struct {
-	// Entry is a Flux cluster folder, a kustomize folder, or a chart that renders the rest.
+	// Entry is a Flux cluster folder, a folder or file of Applications, a kustomize folder, or a chart that renders the rest.
 	Entry string
 	// Root is where the entry's source starts. The default is the root of its repository, or else the working folder.
 	Root string
@@ -141,6 +141,9 @@ func repositoryRoot(entry string) string {
 	}
 	if source.Within(entry, ".") {
 		return "."
+	}
+	if !source.OnDisk(entry).IsFolder() {
+		return filepath.Dir(entry)
 	}
 	return entry
 }

@@ -1,10 +1,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/deploy/argo"
 	"github.com/cozystack/crdgate/internal/deploy/cozystack"
 	"github.com/cozystack/crdgate/internal/deploy/flux"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
@@ -19,8 +22,9 @@ type platformTree struct {
 	root, entry source.Place
 	settings    release.Settings
 	resolver    resolver.Resolver
-	// flux is set once a unit other than the entry has shown how Flux is set up.
+	// These are set once a unit other than the entry has shown how Flux or Argo CD is set up.
 	flux *flux.Setup
+	argo *argo.Setup
 }
 
 // platformScenario installs a platform and, if it has an old tree, upgrades from that.
@@ -40,35 +44,51 @@ func (t platformScenario) String() string {
 	return t.step.Entry
 }
 
+// controllers are those of one deployment. They are to be closed.
+type controllers struct {
+	flux *flux.Controller
+	argo *argo.Controller
+}
+
+func (c controllers) close() error {
+	return errors.Join(c.flux.Close(), c.argo.Close())
+}
+
 // assemble returns a tree's platform with controllers of its own, which is good for one deployment.
-func (t platformScenario) assemble(tree platformTree) (platform.Platform, *flux.Controller) {
-	controller := flux.New(flux.Settings{Root: tree.root, Resolver: tree.resolver, Setup: tree.flux})
+func (t platformScenario) assemble(tree platformTree) (platform.Platform, controllers) {
+	own := controllers{
+		flux: flux.New(flux.Settings{Root: tree.root, Resolver: tree.resolver, Setup: tree.flux}),
+		argo: argo.New(argo.Settings{Root: tree.root, Resolver: tree.resolver, Setup: tree.argo}),
+	}
 	return platform.Platform{
-		Entry:        platform.Entry{Place: tree.entry, Release: tree.settings},
-		Controllers:  []platform.Controller{cozystack.New(controller), controller},
+		Entry: platform.Entry{Place: tree.entry, Release: tree.settings},
+		// Flux comes last, since it takes any folder or chart as its entry.
+		Controllers:  []platform.Controller{cozystack.New(own.flux), own.argo, own.flux},
 		Provisions:   t.step.Provisions,
 		Env:          t.env,
 		FetchCommand: t.step.FetchCommand,
 		Progress:     t.progress,
-	}, controller
+	}, own
 }
 
-// install deploys a tree, and does so again if only that shows which Flux it has. The controller is to be closed.
-func (t platformScenario) install(ctx context.Context, tree *platformTree) (*platform.Installation, *flux.Controller, error) {
-	assembled, controller := t.assemble(*tree)
+// install deploys a tree, and does so again if only that shows how its controllers are set up.
+func (t platformScenario) install(ctx context.Context, tree *platformTree) (*platform.Installation, controllers, error) {
+	assembled, own := t.assemble(*tree)
 	installed, err := assembled.Install(ctx)
 	if err != nil {
-		return nil, controller, err
+		return nil, own, err
 	}
-	setup := controller.LateSetup(ctx, installed.Final())
-	if setup == nil {
-		installed.Result.Flux = controller.Release()
-		return installed, controller, nil
+	fluxSetup, argoSetup := own.flux.LateSetup(ctx, installed.Final()), own.argo.LateSetup(ctx, installed.Final())
+	if fluxSetup == nil && argoSetup == nil {
+		installed.Result.Flux = own.flux.Release()
+		installed.Result.Argo = own.argo.Release()
+		return installed, own, nil
 	}
-	if err := controller.Close(); err != nil {
-		return nil, controller, err
+	if err := own.close(); err != nil {
+		return nil, own, err
 	}
-	tree.flux = setup
+	tree.flux = cmp.Or(fluxSetup, tree.flux)
+	tree.argo = cmp.Or(argoSetup, tree.argo)
 	return t.install(ctx, tree)
 }
 
@@ -93,8 +113,8 @@ func (t platformScenario) run(ctx context.Context) (result finding.Result) {
 	return result
 }
 
-func closeInto(result *finding.Result, controller *flux.Controller) {
-	if err := controller.Close(); err != nil {
+func closeInto(result *finding.Result, own controllers) {
+	if err := own.close(); err != nil {
 		result.Fail(err)
 	}
 }

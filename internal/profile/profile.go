@@ -7,4 +7,5 @@ type Profile struct {
 	// KubeVersion is the cluster's as a server reports it, such as 1.34.2, for templates that compare patch releases.
 	KubeVersion string
 	Flux        Flux
+	Argo        Argo
 }

@@ -25,6 +25,9 @@ func lastLines(result finding.Result) (lines []string) {
 	for _, release := range result.Flux {
 		lines = append(lines, Printable(fmt.Sprintf("as Flux %s: %s", release.Version, release.Reason)))
 	}
+	for _, release := range result.Argo {
+		lines = append(lines, Printable(fmt.Sprintf("as Argo CD %s: %s", release.Version, release.Reason)))
+	}
 	return append(lines, Summary(result))
 }
 

@@ -29,7 +29,8 @@ type jsonSummary struct {
 	finding.Counts
 	Coverage    map[string]finding.Coverage `json:"coverage,omitempty"`
 	KubeVersion string                      `json:"kubeVersion,omitempty"`
-	Flux        []finding.FluxRelease       `json:"flux,omitempty"`
+	Flux        []finding.Release           `json:"flux,omitempty"`
+	Argo        []finding.Release           `json:"argo,omitempty"`
 	Skipped     int                         `json:"skipped"`
 	Errors      int                         `json:"errors"`
 	Warnings    int                         `json:"warnings"`
@@ -41,7 +42,7 @@ func writeJSON(w io.Writer, r Report) error {
 		findings[i] = jsonFinding{Finding: f, Key: f.Key().String()}
 	}
 	summary := jsonSummary{
-		Counts: r.Counts, Coverage: r.Coverage, KubeVersion: r.KubeVersion, Flux: r.Flux,
+		Counts: r.Counts, Coverage: r.Coverage, KubeVersion: r.KubeVersion, Flux: r.Flux, Argo: r.Argo,
 		Skipped: len(r.Skipped), Errors: r.Count(finding.Error), Warnings: r.Count(finding.Warning),
 	}
 	return JSON(w, jsonReport{Findings: findings, Summary: summary, Skipped: r.Skipped, Notes: r.Notes, Failures: r.Failures})

@@ -117,6 +117,9 @@ var list = []lint{
 	{rule: NamespaceUnset},
 	{rule: ValuesSource},
 	{rule: ResourceSetRender},
+	{rule: ApplicationRender},
+	{rule: ProjectForbids},
+	{rule: SyncOption},
 	{rule: ChartNotUpgraded},
 
 	// Whole runs.

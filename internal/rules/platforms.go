@@ -25,7 +25,8 @@ var (
 		Name: "two-owners", Severity: finding.Warning, Command: "platform",
 		Summary: "Two units apply the same object.",
 		Reason: "Each takes it from the other without a word. " +
-			"It is an error where an upgrade removes it from one, which deletes it for both.",
+			"It is an error where an upgrade removes it from one, which deletes it for both; " +
+			"for an Application; and under `FailOnSharedResource=true`.",
 	}
 	UnitRefused = finding.Rule{
 		Name: "unit-refused", Severity: finding.Error, Command: "platform",
@@ -42,18 +43,34 @@ var (
 	}
 	NamespaceUnset = finding.Rule{
 		Name: "namespace-unset", Severity: finding.Error, Command: "platform",
-		Summary: "A Flux Kustomization applies a namespaced object that has no namespace.",
-		Reason:  "Flux has no default namespace.",
+		Summary: "A Flux Kustomization or an Application applies a namespaced object that has no namespace.",
+		Reason:  "Flux has no default namespace, and Argo CD has only that of the destination.",
 	}
 	ValuesSource = finding.Rule{
 		Name: "values-source", Severity: finding.Error, Command: "platform",
-		Summary: "A HelmRelease's `valuesFrom` or `valuesFiles` does not give values.",
+		Summary: "A HelmRelease's `valuesFrom` or `valuesFiles`, or an Application's `helm` settings, do not give values.",
 		Reason:  "It is a warning where `optional` hides a missing key, so that the release runs with other values than were meant.",
 	}
 	ResourceSetRender = finding.Rule{
 		Name: "resourceset-render", Severity: finding.Error, Command: "platform",
 		Summary: "The templates of a ResourceSet do not run, or give no objects that can be read.",
 		Reason:  "Flux Operator then applies nothing of it. An input that a template names must be in every set of inputs.",
+	}
+	ApplicationRender = finding.Rule{
+		Name: "application-render", Severity: finding.Error, Command: "platform",
+		Summary: "Argo CD cannot make the objects of an Application, or the Applications of an ApplicationSet.",
+		Reason: "Examples are a path that is not there, a template that fails, and two Applications with one name. " +
+			"It is a warning for a set whose paths match nothing, and for an object that one Application has twice.",
+	}
+	ProjectForbids = finding.Rule{
+		Name: "project-forbids", Severity: finding.Error, Command: "platform",
+		Summary: "An Application's project does not permit its namespace, a source, its destination or one of its objects.",
+		Reason:  "Argo CD then applies nothing of it. A project permits no cluster-scoped kind that it does not list.",
+	}
+	SyncOption = finding.Rule{
+		Name: "sync-option", Severity: finding.Warning, Command: "platform",
+		Summary: "A sync option, a hook or a wave is written so that Argo CD takes no notice of it.",
+		Reason:  "Argo CD compares them as exact strings, and says nothing of one that it does not know.",
 	}
 	ChartNotUpgraded = finding.Rule{
 		Name: "chart-not-upgraded", Severity: finding.Warning, Command: "platform",

@@ -22,7 +22,7 @@ var (
 		Name: "client-side-size", Severity: finding.Warning,
 		Summary: "A CRD is too large for client-side `kubectl apply`.",
 		Reason: "That keeps a copy of the object in an annotation, and annotations may total 262,144 bytes. " +
-			"Server-side apply and Helm are not affected.",
+			"Server-side apply and Helm are not affected. It is an error for any object that Argo CD applies client-side.",
 	}
 )
 
@@ -41,7 +41,7 @@ func (p *pass) checkCRDSize(crd *apiserver.CRD) {
 		return
 	}
 	const limit = apivalidation.TotalAnnotationSizeLimitB
-	needed := p.clientSideAnnotationsSize(request)
+	needed := clientSideAnnotationsSize(p.object, request)
 	if needed > limit && !p.isExplained(manifest.Keys("metadata", "annotations")) {
 		problem := fmt.Sprintf("it needs %d bytes of annotations, and the limit is %d", needed, limit)
 		hint := "apply it with --server-side, or " + shrinkHint
@@ -66,9 +66,23 @@ func (p *pass) checkSize(request, stored int, hint string) (tooLarge bool) {
 	return true
 }
 
-func (p *pass) clientSideAnnotationsSize(request int) int {
+// TooLargeToCopy reports an object that kubectl's client-side apply cannot keep a copy of.
+func TooLargeToCopy(object *manifest.Object, hint string) []finding.Finding {
+	const limit = apivalidation.TotalAnnotationSizeLimitB
+	needed := clientSideAnnotationsSize(object, apiserver.JSONSize(object.Value))
+	if needed <= limit {
+		return nil
+	}
+	const format = "client-side apply fails on this %s: it needs %d bytes of annotations, and the limit is %d"
+	message := fmt.Sprintf(format, object.Kind(), needed, limit)
+	found := object.Finding(clientSideSizeRule, manifest.Keys("metadata", "name"), message, hint)
+	found.Severity = finding.Error
+	return []finding.Finding{found}
+}
+
+func clientSideAnnotationsSize(object *manifest.Object, request int) int {
 	size := len(corev1.LastAppliedConfigAnnotation) + request + len("\n")
-	annotations := p.object.Annotations()
+	annotations := object.Annotations()
 	if len(annotations) == 0 {
 		size += len(`"annotations":{},`)
 	}

@@ -73,11 +73,14 @@ func (p *pass) warningsFor(alone schemaOutline) []string {
 var (
 	adviceWarning   = regexp.MustCompile(`(?i)deprecated|is recommended|prefer a |is use "|SessionAffinity is ignored`)
 	noEffectWarning = regexp.MustCompile(`non-functional`)
+	// Argo CD fixes the names of its finalizers, so nobody can take the advice on them.
+	argoFinalizerWarning = regexp.MustCompile(`^metadata\.finalizers: "[\w-]+\.argocd\.argoproj\.io"`)
 )
 
 func (p *pass) reportResourceWarnings(answer exchange) {
 	for _, warning := range answer.outcome.Warnings {
-		if p.builtIn && adviceWarning.MatchString(warning) && !noEffectWarning.MatchString(warning) {
+		isAdvice := p.builtIn && adviceWarning.MatchString(warning) && !noEffectWarning.MatchString(warning)
+		if isAdvice || argoFinalizerWarning.MatchString(warning) {
 			continue
 		}
 		path := manifest.Keys("metadata", "name")

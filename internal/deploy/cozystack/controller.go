@@ -55,7 +55,7 @@ func (*Controller) Bootstrap(context.Context, *deploy.Env, platform.Entry) (plat
 }
 
 // Explains implements platform.Controller. Cozystack has other controllers too, which are not modelled.
-func (*Controller) Explains(string) bool {
+func (*Controller) Explains(schema.GroupKind) bool {
 	return false
 }
 

@@ -50,6 +50,13 @@ func (c *Controller) Bootstrap(ctx context.Context, env *deploy.Env, entry platf
 		given = append(given, object.Written)
 	}
 	switch place := entry.Place; {
+	case entry.IsTaken:
+		// Flux is there only if a unit installs it.
+		c.own.isPlain = true
+		c.profile = env.Profile.Flux
+		if c.settings.Setup != nil {
+			c.install(ctx, env, given)
+		}
 	case source.IsChartFolder(place.Path) || strings.HasSuffix(place.Path, ".tgz"):
 		c.own.adoptGiven(env.Cluster)
 		c.install(ctx, env, given)
@@ -86,7 +93,8 @@ func (c *Controller) bootstrapFolder(
 	}
 	known := slices.Concat(built.Objects, given)
 	c.install(ctx, env, known)
-	c.own.isPlain = !slices.ContainsFunc(built.Objects, func(object *manifest.Object) bool { return c.Explains(object.GVK().Group) })
+	isOwn := func(object *manifest.Object) bool { return c.Explains(object.GVK().GroupKind()) }
+	c.own.isPlain = !slices.ContainsFunc(built.Objects, isOwn)
 
 	instance := firstOfKind(known, instanceKind)
 	repository, root := c.syncOf(ctx, entry, instance)

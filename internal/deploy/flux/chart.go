@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/deploy/pack"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -134,9 +136,9 @@ func (r *HelmRelease) buildChart(
 		if files == nil {
 			return nil, noFiles
 		}
-		p := &packer{resolver: r.controller.settings.Resolver, reader: env.Files, from: files.Artifact}
-		found, without = p.packChart(spec, deploy.At(object, at.Key("chart")))
-		for _, path := range p.missing {
+		p := &pack.Packer{Deployer: "Flux", Resolver: r.controller.settings.Resolver, Reader: env.Files, From: files.Artifact}
+		found, without = packChart(p, spec, deploy.At(object, at.Key("chart")))
+		for _, path := range p.Missing {
 			if gap, isHidden := files.gapAt(path); isHidden {
 				return nil, deploy.Outcome{Gaps: []deploy.Gap{gap}}
 			}
@@ -152,4 +154,21 @@ func (r *HelmRelease) buildChart(
 		return nil, deploy.Refused(object.Finding(rules.ValuesSource, at.Key("valuesFiles"), message, hint))
 	}
 	return found, without
+}
+
+// packChart builds a chart of a GitRepository.
+func packChart(p *pack.Packer, spec sourcev1.HelmChartSpec, at deploy.Placer) (*chart, deploy.Outcome) {
+	files, without := p.Chart(spec.Chart, at)
+	if files == nil {
+		return nil, without
+	}
+	folder := path.Clean("./" + spec.Chart)
+	packed := &chart{place: p.From.PlaceOf(folder), files: files}
+	if spec.ReconcileStrategy == sourcev1.ReconcileStrategyRevision {
+		packed.tracks = tracksCommit
+	} else {
+		// A change of the HelmChart's own spec has it packed again too.
+		packed.pinnedVersion = fmt.Sprint(pack.MetadataOf(files).Version, folder, spec.ValuesFiles)
+	}
+	return packed, deploy.Outcome{}
 }

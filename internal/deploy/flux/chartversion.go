@@ -8,6 +8,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"sigs.k8s.io/yaml"
 
+	"github.com/cozystack/crdgate/internal/deploy/pack"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -48,7 +49,7 @@ func (c *chart) asBuilt(digest string) *chart {
 	if c.hasValuesFiles {
 		parts = append(parts, "1") // The generation of the HelmChart.
 	}
-	metadata := metadataOf(c.files)
+	metadata := pack.MetadataOf(c.files)
 	version, err := semver.NewVersion(metadata.Version)
 	if err != nil || len(parts) == 0 {
 		return c
@@ -69,7 +70,7 @@ func (c *chart) asBuilt(digest string) *chart {
 func (c *chart) checkTag(repository *manifest.Object) []finding.Finding {
 	ref := manifest.Spot{Object: repository}.Key("spec", "ref")
 	tag, tagErr := semver.NewVersion(strings.ReplaceAll(ref.Key("tag").Text(), "_", "+"))
-	version, err := semver.NewVersion(metadataOf(c.files).Version)
+	version, err := semver.NewVersion(pack.MetadataOf(c.files).Version)
 	isByTag := ref.Key("digest").Value() == nil && ref.Key("semver").Value() == nil
 	if tagErr != nil || err != nil || !isByTag || tag.Equal(version) {
 		return nil

@@ -54,15 +54,13 @@ type Controller struct {
 	own     ownSources
 	setup   *Setup
 	profile profile.Flux
-	release finding.FluxRelease
+	release finding.Release
 
 	mutex sync.Mutex
 	// packed holds the artifact of each folder under each source's rules, and generated that of each ExternalArtifact.
 	packed    map[packing]sourceFiles
 	generated map[*manifest.Object]*artifact.Artifact
 	worktrees map[source.Place]*revision.Worktree
-	// pinned are the refs of this repository that have been opened. One that the clone lacks is nil.
-	pinned map[string]*revision.Tree
 }
 
 // New returns a controller that knows no source yet. Bootstrap tells it which stand for the tree. Close it after use.
@@ -72,16 +70,13 @@ func New(settings Settings) *Controller {
 		packed:    map[packing]sourceFiles{},
 		generated: map[*manifest.Object]*artifact.Artifact{},
 		worktrees: map[source.Place]*revision.Worktree{},
-		pinned:    map[string]*revision.Tree{},
 	}
 }
 
 // Close removes the copies that it has made of other refs.
 func (c *Controller) Close() (err error) {
-	for _, tree := range c.pinned {
-		if tree != nil {
-			err = errors.Join(err, tree.Close())
-		}
+	for _, worktree := range c.worktrees {
+		err = errors.Join(err, worktree.Close())
 	}
 	return err
 }
@@ -128,8 +123,8 @@ func (*Controller) Later(*cluster.Cluster) []platform.Unit {
 }
 
 // Explains implements platform.Controller.
-func (*Controller) Explains(group string) bool {
-	return isFluxGroup(group) || group == operatorGroup
+func (*Controller) Explains(kind schema.GroupKind) bool {
+	return isFluxGroup(kind.Group) || kind.Group == operatorGroup
 }
 
 func isFluxGroup(group string) bool {

@@ -8,6 +8,7 @@ import (
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 
+	"github.com/cozystack/crdgate/internal/deploy/pack"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -47,7 +48,7 @@ func (r *HelmRelease) factsOf(chart *chart, values map[string]any) map[string]st
 		nameFact:      r.releaseName(),
 		namespaceFact: r.typed.GetReleaseNamespace(),
 		storageFact:   r.typed.GetStorageNamespace(),
-		chartFact:     metadataOf(chart.files).Name,
+		chartFact:     pack.MetadataOf(chart.files).Name,
 		versionFact:   chart.pinnedVersion,
 		contentFact:   fmt.Sprintf("%x", content.Sum(nil)),
 		configFact:    fmt.Sprintf("%x", config.Sum(nil)),

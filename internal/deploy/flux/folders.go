@@ -87,18 +87,10 @@ func repositoryOf(source *manifest.Object) remote.Repository {
 // pinnedFolder reads this repository at a tag or a commit: in the clone, or else as it has been fetched.
 func (c *Controller) pinnedFolder(ctx context.Context, repository remote.Repository) (*sourceFolder, deploy.Outcome) {
 	root := c.settings.Root
-	worktree := c.worktreeOf(ctx, root)
-	ref, err := repository.RefAmong(worktree.Tags())
-	if _, isTried := c.pinned[ref]; err == nil && !isTried {
-		if c.pinned[ref], err = worktree.OpenAt(ctx, ref, strings.TrimPrefix(ref, "refs/tags/")); err != nil {
-			return nil, deploy.Broken(err)
-		}
-	}
-	if tree := c.pinned[ref]; tree != nil {
-		place, err := tree.Place(root.Name)
-		if err != nil {
-			return nil, deploy.Broken(err)
-		}
+	switch place, isInClone, err := c.worktreeOf(ctx, root).Pinned(ctx, repository); {
+	case err != nil:
+		return nil, deploy.Broken(err)
+	case isInClone:
 		return &sourceFolder{place: place, checkout: root}, deploy.Outcome{}
 	}
 	if place, isFetched := c.settings.Resolver.Repository(repository); isFetched {

@@ -32,7 +32,7 @@ func (c *Controller) install(ctx context.Context, env *deploy.Env, objects []*ma
 			reason = fmt.Sprintf("the nearest that crdgate knows to %s, %s", setup.version, reason)
 		}
 	}
-	c.release = finding.FluxRelease{Version: version.String(), Reason: reason}
+	c.release = finding.Release{Version: version.String(), Reason: reason}
 	c.profile = profile.FluxAt(version, setup.flags[kustomizeController], setup.flags[helmController])
 	c.profile.IsAssumed = isAssumed
 	env.Profile.Flux = c.profile
@@ -52,11 +52,11 @@ func (c *Controller) install(ctx context.Context, env *deploy.Env, objects []*ma
 }
 
 // Release returns the release that the controller has acted as, or nothing for a folder that has none of Flux's objects.
-func (c *Controller) Release() []finding.FluxRelease {
+func (c *Controller) Release() []finding.Release {
 	if c.own.isPlain && c.setup == nil {
 		return nil
 	}
-	return []finding.FluxRelease{c.release}
+	return []finding.Release{c.release}
 }
 
 // LateSetup returns what the units of a finished platform say of Flux, if its entry said nothing, and otherwise nil.

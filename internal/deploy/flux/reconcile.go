@@ -8,6 +8,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/deploy/pack"
 	"github.com/cozystack/crdgate/internal/deploy/release"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -102,6 +103,6 @@ func (r *HelmRelease) install(
 			outcome.Needs[i].Effect = deploy.FailsAndRetries
 		}
 	}
-	r.relocate(&outcome)
+	pack.Relocate(&outcome, r.valuesSpot())
 	return outcome
 }

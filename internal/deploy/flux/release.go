@@ -131,7 +131,7 @@ func (r *HelmRelease) prepareUnseen(c *cluster.Cluster) []deploy.Need {
 // scope is what a chart that was not rendered may have. Charts keep to their namespace, and to what their values name.
 func (r *HelmRelease) scope(id cluster.ID) deploy.Chance {
 	namespace := r.typed.GetReleaseNamespace()
-	isOrdinary := id.GroupKind != cluster.NamespaceKind && !r.controller.Explains(id.GroupKind.Group)
+	isOrdinary := id.GroupKind != cluster.NamespaceKind && !r.controller.Explains(id.GroupKind)
 	switch {
 	case r.typed.Spec.KubeConfig != nil:
 		return deploy.Impossible

@@ -2,16 +2,13 @@ package flux
 
 import (
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/cozystack/crdgate/internal/deploy"
-	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/deploy/pack"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source"
-	"github.com/cozystack/crdgate/internal/source/artifact"
 )
 
 // fetchedChart takes a remote chart from the store.
@@ -25,7 +22,7 @@ func (r *HelmRelease) fetchedChart(
 	if !isFetched {
 		return nil, deploy.Unchecked(deploy.NotFetched, address.String())
 	}
-	files, err := readArchive(env.Files, archive)
+	files, err := pack.ReadArchive(env.Files, archive)
 	if err != nil {
 		return nil, deploy.Broken(fmt.Errorf("cannot read %s, the chart %s; delete it and fetch it again: %w", archive, address, err))
 	}
@@ -35,50 +32,10 @@ func (r *HelmRelease) fetchedChart(
 		const hint = "have its owner run helm repo index, and then fetch again"
 		outcome.Result.Report(repository.Finding(rules.NotProvided, manifest.Keys("spec", "url"), message, hint))
 	}
-	return &chart{place: source.Place{Path: archive, Name: remoteFolder}, files: files, isRemote: true}, outcome
+	return &chart{place: source.Place{Path: archive, Name: pack.RemoteFolder}, files: files, isRemote: true}, outcome
 }
 
-// remoteFolder is what the names of a remote chart's files start with, until relocate takes it off.
-const remoteFolder = "remote chart"
-
-func readArchive(reader *source.Reader, path string) ([]artifact.File, error) {
-	data, err := reader.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return unpack(data, source.Place{Name: remoteFolder})
-}
-
-// relocate moves what is said about a remote chart's files to the HelmRelease, which is what a person can edit.
-func (r *HelmRelease) relocate(outcome *deploy.Outcome) {
-	for i, need := range outcome.Needs {
-		outcome.Needs[i].Place = r.relocating(need.Place)
-	}
-	result := &outcome.Result
-	for i, found := range result.Findings {
-		result.Findings[i] = r.relocated(found)
-	}
-	for i, note := range result.Notes {
-		if strings.HasPrefix(note.File, remoteFolder) {
-			result.Notes[i].File = r.object.FileName()
-		}
-	}
-}
-
-func (r *HelmRelease) relocated(found finding.Finding) finding.Finding {
-	inChart, isRemote := strings.CutPrefix(filepath.ToSlash(found.File), remoteFolder+"/")
-	if !isRemote {
-		return found
-	}
-	spot := r.object.Finding(finding.Rule{}, manifest.Keys("spec", "values"), "", "")
-	found.Circumstances.ChartFile = inChart
-	found.File, found.Line, found.Column = spot.File, spot.Line, spot.Column
-	found.Excerpt, found.Rendered, found.Revision = spot.Excerpt, spot.Rendered, spot.Revision
-	return found
-}
-
-func (r *HelmRelease) relocating(inner deploy.Placer) deploy.Placer {
-	return func(rule finding.Rule, message, hint string) finding.Finding {
-		return r.relocated(inner(rule, message, hint))
-	}
+// valuesSpot is where the findings in a remote chart's files stand.
+func (r *HelmRelease) valuesSpot() manifest.Spot {
+	return manifest.Spot{Object: r.object, Path: valuesPath}
 }

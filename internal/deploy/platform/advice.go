@@ -26,7 +26,8 @@ func (j *judge) howToWait(n, provider *node) (hint string, canWait bool) {
 			}
 		}
 	}
-	return "no dependency can order them as they are; move what needs it into a unit that can depend on " + provider.name(), false
+	const lastResort = "no dependency can order them as they are; move what needs it into a unit that can depend on "
+	return cmp.Or(n.ties.RaceHint, lastResort+provider.name()), false
 }
 
 func (j *judge) advise(waiter, awaited *node) string {

@@ -29,6 +29,14 @@ func newJudge(s *schedule) *judge {
 	}
 }
 
+// judgeInstall returns all that is to be said of a fresh cluster.
+func (j *judge) judgeInstall() finding.Result {
+	j.judgeOrder()
+	result := j.summary()
+	j.addCoverage(&result)
+	return result
+}
+
 // judgeOrder reports what is wrong between the units.
 func (j *judge) judgeOrder() {
 	if j.growth.excess != nil {
@@ -50,7 +58,7 @@ func (j *judge) judgeOrder() {
 	}
 	j.findTwoOwners()
 	j.judgeRunning(nil)
-	for _, controller := range j.platform.Controllers {
+	for _, controller := range j.controllers() {
 		for _, found := range controller.Review(j.final) {
 			found.InPlatform = true
 			j.result.Report(found)

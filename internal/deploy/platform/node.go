@@ -16,6 +16,8 @@ type node struct {
 	object   *cluster.Object
 	parent   *node
 	children []*node
+	// sender is the unit that brings it, if that is in another cluster.
+	sender *node
 	// later is set for a unit that is ordered once the platform is up, and for those that it brings.
 	later bool
 	// given is set for a unit that the cluster starts with, and for those that it brings. They have run already.
@@ -62,7 +64,8 @@ type lack struct {
 
 // isDispensable reports whether the unit merely does without, so that it is not stuck if the provider never comes first.
 func (l lack) isDispensable() bool {
-	return l.need.Effect == deploy.RendersDifferently || l.need.Optional && l.need.Effect == deploy.FailsAndRetries
+	effect := l.need.Effect
+	return effect == deploy.RendersDifferently || effect == deploy.CatchesUp || l.need.Optional && effect == deploy.FailsAndRetries
 }
 
 func (n *node) name() string {
@@ -107,4 +110,13 @@ func (n *node) root() *node {
 		n = n.parent
 	}
 	return n
+}
+
+func (n *node) isDeclaredBy(id cluster.ID) bool {
+	return n.object != nil && n.object.ID == id
+}
+
+// spares reports whether the unit stores one of its objects even while it lacks this.
+func (l lack) spares(id cluster.ID) bool {
+	return l.need.Spares != nil && l.need.Spares(id)
 }

@@ -3,8 +3,10 @@ package platform
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
 )
@@ -18,8 +20,11 @@ type claim struct {
 // claims returns what the units track, in the order of the units.
 func (j *judge) claims() (all []claim) {
 	for _, n := range j.order {
+		if n.later || n.ties.HandsOver {
+			continue
+		}
 		for _, change := range n.changes {
-			if change.Stored != nil && change.Stored.Origin.Tracked && !n.later && !change.Stored.Written.HasUnknownID() {
+			if change.Stored != nil && change.Stored.Origin.Tracked && !change.Stored.Written.HasUnknownID() {
 				all = append(all, claim{change.Stored, n})
 			}
 		}
@@ -56,6 +61,9 @@ func (j *judge) findTwoOwners() {
 		message := fmt.Sprintf("%s and %s both apply %s; each takes it from the other, and removing it from one deletes it",
 			owners.first.name(), owners.second.name(), what)
 		found := objects[0].Written.Finding(rules.TwoOwners, manifest.Keys("metadata", "name"), message, "keep it in one of them")
+		if owners.first.ties.RefusesSharing || owners.second.ties.RefusesSharing || slices.ContainsFunc(objects, j.declaresUnique) {
+			found.Severity = finding.Error
+		}
 		j.report(owners.second, found.Because(owners.first.name()))
 	}
 }
@@ -63,4 +71,9 @@ func (j *judge) findTwoOwners() {
 // isSameNamespace is true of a Namespace that several units bring alike, which is how each makes sure of its own.
 func isSameNamespace(a, b *cluster.Object) bool {
 	return a.ID.GroupKind == cluster.NamespaceKind && reflect.DeepEqual(a.Written.Value, b.Written.Value)
+}
+
+func (j *judge) declaresUnique(object *cluster.Object) bool {
+	n := j.byID[cluster.UnitID{Kind: object.ID.GroupKind.Kind, Namespace: object.ID.Namespace, Name: object.ID.Name}]
+	return n != nil && n.ties.IsUnique
 }

@@ -13,6 +13,8 @@ import (
 	"context"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/release"
@@ -48,6 +50,14 @@ type Ties struct {
 	// Immediate is set if it does its work as soon as its object is there, so that nothing races with it.
 	Immediate bool
 	Suspended bool
+	// Destination is the cluster that it deploys to, if that is not the entry's.
+	Destination Destination
+	// HandsOver is set if other units are meant to take its objects over, and RefusesSharing if it fails when one does.
+	HandsOver, RefusesSharing bool
+	// IsUnique is set if it is an error for two units to apply its object.
+	IsUnique bool
+	// RaceHint says what to do about a race that no dependency can end.
+	RaceHint string
 }
 
 // Dependency is a unit that another one names.
@@ -79,9 +89,9 @@ type Controller interface {
 	Later(*cluster.Cluster) []Unit
 	// Review returns the findings that only the finished cluster shows, each with its unit.
 	Review(*cluster.Cluster) []finding.Finding
-	// Explains reports whether the kinds of an API group, and all that their objects lead to, are known.
+	// Explains reports whether a kind is its own to know, with all that its objects lead to.
 	// Of others, an operator may make anything.
-	Explains(group string) bool
+	Explains(schema.GroupKind) bool
 	// Terms returns the controller's names for its settings, if it has them.
 	Terms() Terms
 }
@@ -91,6 +101,8 @@ type Entry struct {
 	Place source.Place
 	// Release is for an entry that is a chart.
 	Release release.Settings
+	// IsTaken is set if an earlier controller applies it.
+	IsTaken bool
 }
 
 // Terms are the settings that hints name.
@@ -139,12 +151,13 @@ func (p Platform) Install(ctx context.Context) (*Installation, error) {
 		return nil, err
 	}
 	s := newSchedule(p, start)
-	s.deployAll(ctx, entry)
+	s.add(entry, nil, nil)
+	s.deployAll(ctx)
 	s.completeEdges(ctx)
+	elsewhere := s.installElsewhere(ctx)
 	j := newJudge(s)
-	j.judgeOrder()
-	result := j.summary()
-	j.addCoverage(&result)
+	result := j.judgeInstall()
+	result.Add(elsewhere)
 	return &Installation{Result: result, judge: j}, nil
 }
 
@@ -159,9 +172,11 @@ func (p *Platform) bootstrap(ctx context.Context, start *cluster.Cluster) (entry
 		if entry == nil {
 			entry = unit
 		}
+		p.Entry.IsTaken = entry != nil
 	}
 	if entry == nil {
-		return nil, fmt.Errorf("%s is no entry: name a cluster's folder, a kustomize folder or a chart", p.Entry.Place)
+		const format = "%s is no entry: name a cluster's folder, a kustomize folder, a chart, or a file with an Application"
+		return nil, fmt.Errorf(format, p.Entry.Place)
 	}
 	p.Env.Profile = env.Profile
 	return entry, nil

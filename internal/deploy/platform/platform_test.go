@@ -108,7 +108,7 @@ func (fakes) Later(*cluster.Cluster) []platform.Unit { return nil }
 
 func (fakes) Review(*cluster.Cluster) []finding.Finding { return nil }
 
-func (fakes) Explains(string) bool { return false }
+func (fakes) Explains(schema.GroupKind) bool { return false }
 
 func (fakes) Terms() platform.Terms { return platform.Terms{} }
 

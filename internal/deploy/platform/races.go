@@ -57,7 +57,21 @@ func (l lack) isAppliedFirst() bool {
 	if !l.need.Kind.Empty() {
 		object = l.provider.after.CRD(l.need.Kind.GroupKind())
 	}
-	return object != nil && l.provider.ties.AppliesFirst != nil && l.provider.ties.AppliesFirst(object)
+	if object == nil {
+		return false
+	}
+	if appliesFirst := l.provider.ties.AppliesFirst; appliesFirst != nil {
+		return appliesFirst(object)
+	}
+	lacks := l.provider.lacks
+	return len(lacks) > 0 && !slices.ContainsFunc(lacks, func(own lack) bool { return !own.spares(object.ID) })
+}
+
+// isBroughtFirst reports whether a unit brings the provider even while it lacks this.
+func (l lack) isBroughtFirst(n *node) bool {
+	return slices.ContainsFunc(n.children, func(child *node) bool {
+		return child.object != nil && l.spares(child.object.ID) && slices.Contains(child.family(), l.provider)
+	})
 }
 
 // isMetOnlyAfter reports whether the provider cannot meet the need until a unit has succeeded.
@@ -76,6 +90,11 @@ func (j *judge) judgeLack(n *node, l lack) (isRace, mustFollow bool) {
 	doesWithout := l.isDispensable()
 	comesAfter := l.isMetOnlyAfter(n)
 	switch {
+	case effect == deploy.CatchesUp:
+		return false, false
+	case l.isBroughtFirst(n):
+		n.link(missing, provider)
+		return true, false
 	case doesWithout && (provider.ties.Suspended || slices.Contains(n.family(), provider)):
 		return false, false
 	case (provider.ties.Suspended || comesAfter && !doesWithout) && j.doubtAbout(l.need, n).softens(false):

@@ -22,6 +22,11 @@ type schedule struct {
 	// provisioned are the units that the configuration says provide something.
 	provisioned []*node
 
+	// destination is the cluster that it is for. At home, away are the units for others, and destinations what became of those.
+	destination  Destination
+	away         []*node
+	destinations map[Destination]*judge
+
 	// after names, for each unit, others to deploy first. An upgrade takes it from the install of the same tree.
 	after map[cluster.UnitID][]cluster.UnitID
 	// ordered are the units that an earlier run ordered later, whose work is part of what this run's are tried on.
@@ -38,11 +43,13 @@ type schedule struct {
 }
 
 func newSchedule(p Platform, start *cluster.Cluster) *schedule {
-	return &schedule{platform: p, start: start, byID: map[cluster.UnitID]*node{}, providers: newProviders()}
+	return &schedule{
+		platform: p, start: start, providers: newProviders(),
+		byID: map[cluster.UnitID]*node{}, destinations: map[Destination]*judge{},
+	}
 }
 
-func (s *schedule) deployAll(ctx context.Context, entry Unit) {
-	s.add(entry, nil, nil)
+func (s *schedule) deployAll(ctx context.Context) {
 	s.deployUntilSettled(ctx)
 	s.final = s.start.Fork()
 	for _, n := range s.order {
@@ -51,7 +58,7 @@ func (s *schedule) deployAll(ctx context.Context, entry Unit) {
 	for _, n := range s.ordered {
 		s.final.Replay(n.changes)
 	}
-	for _, controller := range s.platform.Controllers {
+	for _, controller := range s.controllers() {
 		for _, unit := range controller.Later(s.final) {
 			if n := s.add(unit, nil, nil); n != nil {
 				n.later = true
@@ -61,7 +68,15 @@ func (s *schedule) deployAll(ctx context.Context, entry Unit) {
 	s.deployUntilSettled(ctx)
 }
 
-// add returns nil for a unit that is known already.
+// controllers returns those that act on the objects of this cluster.
+func (s *schedule) controllers() []Controller {
+	if !s.isHome() {
+		return nil
+	}
+	return s.platform.Controllers
+}
+
+// add returns nil for a unit that is known already, or that is for another cluster.
 func (s *schedule) add(unit Unit, parent *node, object *cluster.Object) *node {
 	if s.byID[unit.ID()] != nil {
 		return nil
@@ -70,6 +85,11 @@ func (s *schedule) add(unit Unit, parent *node, object *cluster.Object) *node {
 		return nil
 	}
 	n := &node{unit: unit, id: unit.ID(), ties: unit.Ties(), parent: parent, object: object}
+	s.byID[n.id] = n
+	if n.ties.Destination != s.destination {
+		s.away = append(s.away, n)
+		return nil
+	}
 	n.pending = slices.Clone(n.ties.DependsOn)
 	if parent != nil {
 		n.later = parent.later
@@ -85,7 +105,6 @@ func (s *schedule) add(unit Unit, parent *node, object *cluster.Object) *node {
 		s.provisioned = append(s.provisioned, n)
 	}
 	s.nodes = append(s.nodes, n)
-	s.byID[unit.ID()] = n
 	return n
 }
 
@@ -183,7 +202,7 @@ func (s *schedule) settle(n *node, reached state) {
 
 // addUnitOf returns nil if the object is no unit, or a known one.
 func (s *schedule) addUnitOf(object *cluster.Object, parent *node) *node {
-	for _, controller := range s.platform.Controllers {
+	for _, controller := range s.controllers() {
 		if unit := controller.UnitOf(object); unit != nil {
 			return s.add(unit, parent, object)
 		}

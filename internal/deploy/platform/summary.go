@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -44,7 +45,7 @@ func (j *judge) summary() finding.Result {
 	}
 	for _, provision := range j.platform.Provisions {
 		isNamed := func(n *node) bool { return n.name() == provision.Unit }
-		if !slices.ContainsFunc(j.provisioned, isNamed) {
+		if j.isHome() && !slices.ContainsFunc(slices.Concat(j.provisioned, j.away), isNamed) {
 			result.Fail(fmt.Errorf("the configuration says what %s provides, but the platform has no such unit", provision.Unit))
 		}
 	}
@@ -66,8 +67,8 @@ func (j *judge) countBehind(failed []*node) (count int) {
 
 func (n *node) describe() finding.Node {
 	described := finding.Node{Name: n.name()}
-	if n.parent != nil {
-		described.Parent = n.parent.name()
+	if parent := cmp.Or(n.parent, n.sender); parent != nil {
+		described.Parent = parent.name()
 	}
 	for _, dependency := range n.ties.DependsOn {
 		described.Waits = append(described.Waits, dependency.Unit.String())

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/cozystack/crdgate/internal/apiserver/catalog"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
@@ -49,8 +51,8 @@ func (j *judge) judgeMissingKind(need deploy.Need) (found finding.Finding, isFin
 	var siblings []string
 	for _, crd := range j.final.List(cluster.CRDKind, "") {
 		switch served := crd.Definition.Defines(); {
-		case !j.isExplained(served.Group):
-		case served.Group == kind.Group:
+		case !j.isExplained(served):
+		case served.Group == kind.Group && j.isExplained(kind.GroupKind()):
 			siblings = append(siblings, served.Kind)
 		case served.Kind == kind.Kind && suggest.Distance(served.Group, kind.Group) <= 2:
 			hint := fmt.Sprintf("did you mean the group %s?", served.Group)
@@ -93,7 +95,8 @@ func (j *judge) mayComeFromOutside(need deploy.Need, n *node) bool {
 	// What goes with an application depends on values that are only a guess, but for a ConfigMap that it cannot render without.
 	isGuess := n.later && (id.GroupKind.Kind != "ConfigMap" || need.Effect != deploy.CannotRender)
 	// Secrets are kept out of git, and a folder that brings no unit says nothing of the rest of its cluster.
-	if id.GroupKind.Kind == "Secret" || id.GroupKind == cluster.CRDKind || isGuess || n.given || len(j.nodes) == 1 {
+	isOpen := j.destination.IsOpen || j.isHome() && len(j.byID) == 1
+	if id.GroupKind.Kind == "Secret" || id.GroupKind == cluster.CRDKind || isGuess || n.given || isOpen {
 		return true
 	}
 	// An operator may make it for a custom resource that names it.
@@ -104,12 +107,12 @@ func (j *judge) mayComeFromOutside(need deploy.Need, n *node) bool {
 }
 
 func (j *judge) isForOperator(object *cluster.Object) bool {
-	group := object.ID.GroupKind.Group
-	return !catalog.IsBuiltInGroup(group) && !j.isExplained(group)
+	kind := object.ID.GroupKind
+	return !catalog.IsBuiltInGroup(kind.Group) && !j.isExplained(kind)
 }
 
-func (j *judge) isExplained(group string) bool {
-	return slices.ContainsFunc(j.platform.Controllers, func(controller Controller) bool { return controller.Explains(group) })
+func (j *judge) isExplained(kind schema.GroupKind) bool {
+	return slices.ContainsFunc(j.platform.Controllers, func(controller Controller) bool { return controller.Explains(kind) })
 }
 
 // meantObject looks for an object that was plainly meant in place of a missing one.

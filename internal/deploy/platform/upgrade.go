@@ -28,26 +28,34 @@ func (p Platform) Upgrade(ctx context.Context, old, fresh *Installation) (findin
 		}
 	}
 	s := newSchedule(p, start.Fork())
+	s.add(entry, nil, nil)
+	result := s.upgrade(ctx, old.judge, fresh.judge)
+	result.Add(s.upgradeElsewhere(ctx, old.judge, fresh.judge))
+	return result, nil
+}
+
+// upgrade deploys the units of one cluster over their old revisions.
+func (s *schedule) upgrade(ctx context.Context, old, fresh *judge) finding.Result {
 	s.after = map[cluster.UnitID][]cluster.UnitID{}
-	for _, n := range fresh.judge.order {
+	for _, n := range fresh.order {
 		for _, other := range n.linked(inferred) {
 			s.after[n.id] = append(s.after[n.id], other.id)
 		}
 	}
 	// An application that was ordered before is upgraded too.
-	s.ordered = slices.DeleteFunc(slices.Clone(old.judge.order), func(n *node) bool { return !n.later })
-	s.deployAll(ctx, entry)
+	s.ordered = slices.DeleteFunc(slices.Clone(old.order), func(n *node) bool { return !n.later })
+	s.deployAll(ctx)
 
 	j := newJudge(s)
 	for _, n := range s.order {
-		j.followDeletions(old.judge.schedule, n, n.changes, n.after)
+		j.followDeletions(old.schedule, n, n.changes, n.after)
 	}
-	j.judgeRunning(old.judge.final)
+	j.judgeRunning(old.final)
 	result := j.summary()
 	result.Graph = nil
 	result.Notes = nil
-	fresh.judge.uncheckedUpgrades(old.judge.schedule, &result)
-	return result, nil
+	fresh.uncheckedUpgrades(old.schedule, &result)
+	return result
 }
 
 // DowngradeSuspended returns an installation's result for a platform that is already up. A unit that was running
@@ -73,7 +81,8 @@ func (j *judge) followDeletions(old *schedule, by *node, changes []cluster.Chang
 			continue
 		}
 		j.checkStillWanted(old, by, deleted)
-		index := slices.IndexFunc(old.order, func(n *node) bool { return n.object != nil && n.object.ID == deleted.ID })
+		j.removeElsewhere(old, deleted.ID)
+		index := slices.IndexFunc(old.order, func(n *node) bool { return n.isDeclaredBy(deleted.ID) })
 		if index < 0 {
 			continue
 		}

@@ -1,4 +1,4 @@
-// Package kustomize builds a folder as Flux's kustomize-controller does, and post-renders as its helm-controller does.
+// Package kustomize builds a folder as Flux's kustomize-controller or Argo CD does, and post-renders as helm-controller does.
 // Each object that comes out knows which file and line set each of its values.
 //
 // kustomize itself runs in the sandbox, in package worker. A survey reads the kustomizations first, and later
@@ -26,6 +26,8 @@ type Request struct {
 	// Flux is the Flux Kustomization whose patches and other settings apply. It is nil for a plain build.
 	Flux      *manifest.Object
 	Variables Variables
+	// Argo is set for a build of Argo CD.
+	Argo *Argo
 	// Strict makes a variable without a value a finding.
 	Strict bool
 	// Remote, if set, returns the files of a remote entry and its path among them, or nil if they are not to be had.
@@ -48,13 +50,15 @@ type Output struct {
 	Remote, Hidden []string
 	// UsesPlugins is set if a kustomization asks for charts or programs, which kustomize runs only when it is told to.
 	UsesPlugins bool
+	// Generated are the folders whose charts and generators a build of Argo CD has left out.
+	Generated []string
 	// Err is set if the build could not be tried, through no fault of the files.
 	Err error
 }
 
 // IsComplete reports whether the objects are all that a real build would give.
 func (o Output) IsComplete() bool {
-	return !o.Failed && !o.IsPartial && len(o.Remote)+len(o.Hidden) == 0
+	return !o.Failed && !o.IsPartial && len(o.Remote)+len(o.Hidden)+len(o.Generated) == 0
 }
 
 func failure(findings ...finding.Finding) Output {
@@ -70,6 +74,7 @@ func Build(ctx context.Context, request Request) Output {
 	output.IsPartial = output.IsPartial || b.isPartial
 	output.Remote = slices.Compact(slices.Sorted(slices.Values(b.remote)))
 	output.Hidden = slices.Compact(slices.Sorted(slices.Values(b.hidden)))
+	output.Generated = slices.Compact(slices.Sorted(slices.Values(b.generated)))
 	return output
 }
 
@@ -80,9 +85,9 @@ type build struct {
 	cache   map[string]*file
 
 	// These say why the attempts so far have failed.
-	findings               []finding.Finding
-	remote, hidden         []string
-	isPartial, usesPlugins bool
+	findings                  []finding.Finding
+	remote, hidden, generated []string
+	isPartial, usesPlugins    bool
 }
 
 // maxAttempts bounds the repairs of one build.
@@ -146,6 +151,8 @@ func (b *build) survey(ctx context.Context) (*survey, *Output) {
 	}
 	b.remote = append(b.remote, s.remote...)
 	b.hidden = append(b.hidden, s.hidden...)
+	b.generated = append(b.generated, s.generated...)
+	b.findings = append(b.findings, s.forbidden...)
 	b.usesPlugins = b.usesPlugins || s.usesPlugins
 	return s, nil
 }
@@ -176,6 +183,9 @@ func (s *survey) finish(built []worker.Built, variables variables) Output {
 func (s *survey) atPath(message, hint string) finding.Finding {
 	if s.flux.Object != nil {
 		return report(s.flux.Key("path"), message, hint)
+	}
+	if source := s.argoSource(); source.Object != nil {
+		return report(source.Key("path"), message, hint)
 	}
 	name, _ := s.kustomizationIn(s.folder)
 	place := s.files.source.PlaceOf(path.Join(s.folder, name))

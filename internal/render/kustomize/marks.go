@@ -62,6 +62,9 @@ func (s *survey) taints() (taints []manifest.Taint) {
 		})
 		taints = object.Taints(settings...)
 	}
+	if source := s.argoSource(); source.Object != nil {
+		taints = source.Object.Taints(source.Key("kustomize").Path)
+	}
 	if !s.copiesValues {
 		return taints
 	}

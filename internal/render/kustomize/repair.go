@@ -64,7 +64,7 @@ func (s *survey) applyRepairs(l *layer) (isChanged bool) {
 	own.readsObjects = own.readsObjects || len(k.Replacements)+len(k.Vars)+len(k.Transformers) > 0
 	count := len(k.Resources)
 	k.Resources = slices.DeleteFunc(k.Resources, func(name string) bool { return s.repairs.omitted[path.Join(l.folder, name)] })
-	if isChanged = len(k.Resources) < count; isChanged {
+	if isChanged = s.leaveOutGenerators(l) || len(k.Resources) < count; isChanged {
 		k.Resources = append([]string(nil), k.Resources...) // An empty list would count as saying something.
 		for _, folder := range s.entered {
 			s.owners[folder].lacksObjects = true

@@ -48,6 +48,10 @@ func (s *survey) readRoot(ctx context.Context) error {
 	if err == nil {
 		err = root.parsed.Unmarshal(data)
 	}
+	if options := s.argoSource().Key("kustomize"); err == nil && options.Value() != nil {
+		root.flux = options
+		data, err = s.editRoot(&root.parsed, options)
+	}
 	if err != nil {
 		s.refusals = s.explain(ctx, err)
 		return nil

@@ -48,7 +48,7 @@ type survey struct {
 	// generatedSecrets are the values of the secretGenerators.
 	generatedSecrets []string
 
-	remote, hidden []string
+	remote, hidden, generated []string
 	// unavailable are the resources that cannot be built without those, and broken the ones that have a suspect.
 	unavailable, broken []string
 	// owners says of each kustomization's folder how it stands in the build.
@@ -56,6 +56,8 @@ type survey struct {
 	skipped []finding.Skip
 	// refusals keep kustomize from being run. suspects are reported only if it fails.
 	refusals, suspects []finding.Finding
+	// forbidden is what Argo CD's settings would refuse. It is built all the same, so that the rest is checked.
+	forbidden []finding.Finding
 }
 
 func newSurvey(ctx context.Context, source *artifact.Artifact) *survey {
@@ -155,6 +157,7 @@ func (s *survey) readResource(l layer, name string) {
 	case path.Base(location) == standInFile:
 		return
 	}
+	s.checkWithin(l, name)
 	file := s.read(location)
 	file.isListed = file.isListed || l.written.Object != nil
 	s.resources = append(s.resources, file)
@@ -232,6 +235,8 @@ func (s *survey) readLoaded(l layer, name string) {
 	case !s.files.isFile(s.locate(l, name)):
 		s.suspectMissing(l, name)
 		s.broken = append(s.broken, l.owner)
+	default:
+		s.checkWithin(l, name)
 	}
 }
 
@@ -241,7 +246,12 @@ func (s *survey) suspectMissing(l layer, name string) {
 }
 
 func (s *survey) missingHint(location string) string {
-	if reason := s.files.source.WhyAbsent(location); reason != "" {
+	switch reason := s.files.source.WhyAbsent(location); {
+	case s.request.Argo != nil && reason != "":
+		return "Argo CD does not get it: " + reason
+	case s.request.Argo != nil:
+		return "correct the path"
+	case reason != "":
 		return "Flux does not get it: " + reason
 	}
 	return "correct the path; a source has nothing that .sourceignore or spec.ignore leaves out"

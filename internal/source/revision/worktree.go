@@ -2,10 +2,12 @@ package revision
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -16,13 +18,16 @@ type Worktree struct {
 	// Ignored and Submodules have slashes, and start at the folder.
 	Ignored, Submodules []string
 
-	folder string
-	repo   *Tree
+	// name is the folder as it was given, and folder its real path.
+	name, folder string
+	repo         *Tree
+	// pinned are the refs that have been opened. One that the clone lacks is nil.
+	pinned map[string]*Tree
 }
 
 // Inspect asks git about a folder. What git cannot tell is left empty, since a platform need not be in a repository.
 func Inspect(ctx context.Context, folder string) *Worktree {
-	w := &Worktree{folder: source.RealPath(folder)}
+	w := &Worktree{name: folder, folder: source.RealPath(folder), pinned: map[string]*Tree{}}
 	repo, err := newTree(ctx, "", folder)
 	if err != nil {
 		return w
@@ -70,12 +75,35 @@ func (w *Worktree) Tags() []string {
 	return strings.Fields(output)
 }
 
-// OpenAt returns the repository exactly as a ref has it, or nil if the clone lacks that. Findings call it by a name.
-func (w *Worktree) OpenAt(ctx context.Context, ref, name string) (*Tree, error) {
+// Pinned returns the folder as it is at the tag or commit of a repository, if the clone has that. Close removes the copy.
+func (w *Worktree) Pinned(ctx context.Context, repository remote.Repository) (place source.Place, found bool, err error) {
+	ref, noTag := repository.RefAmong(w.Tags())
+	if _, isTried := w.pinned[ref]; noTag == nil && !isTried {
+		w.pinned[ref], err = w.openAt(ctx, ref)
+	}
+	if w.pinned[ref] == nil {
+		return place, false, err
+	}
+	place, err = w.pinned[ref].Place(w.name)
+	return place, true, err
+}
+
+// Close removes the copies that it has made of other refs.
+func (w *Worktree) Close() (err error) {
+	for _, tree := range w.pinned {
+		if tree != nil {
+			err = errors.Join(err, tree.Close())
+		}
+	}
+	return err
+}
+
+// openAt returns nil if the clone lacks the ref.
+func (w *Worktree) openAt(ctx context.Context, ref string) (*Tree, error) {
 	if w.repo == nil {
 		return nil, nil
 	}
-	t, err := newTree(ctx, name, w.folder)
+	t, err := newTree(ctx, strings.TrimPrefix(ref, "refs/tags/"), w.folder)
 	if err != nil {
 		return nil, err
 	}

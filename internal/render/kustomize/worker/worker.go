@@ -1,4 +1,4 @@
-// Package worker runs kustomize, and what Flux does with variables, values and ResourceSets, in the sandbox.
+// Package worker runs kustomize, Flux's variables and values, and the templates of sets, in the sandbox.
 // kustomize sees only the files that the parent answers for, and runs no plugin.
 package worker
 
@@ -23,6 +23,8 @@ var (
 	Compose = sandbox.Define(worker, "compose", compose)
 	// Expand runs the templates of a ResourceSet.
 	Expand = sandbox.Define(worker, "expand", expand)
+	// Fill runs the Go templates of an ApplicationSet.
+	Fill = sandbox.Define(worker, "fill", fillTemplates)
 )
 
 // The questions take a path in the source.

@@ -1,4 +1,4 @@
-package flux
+package pack
 
 import (
 	"fmt"
@@ -16,9 +16,9 @@ import (
 
 // build packs a chart with the dependencies that its charts/ lacks, as internal/helm/chart/dependency_manager.go of
 // source-controller v1.9 does. That adds none to a dependency, nor to an archive.
-func (p *packer) build(folder string) ([]artifact.File, error) {
+func (p *Packer) build(folder string) ([]artifact.File, error) {
 	own, err := p.pack(folder)
-	if err != nil || !p.from.IsDir(folder) {
+	if err != nil || !p.From.IsDir(folder) {
 		return own, err
 	}
 	files, isAdded := own, map[string]bool{}
@@ -43,31 +43,31 @@ func (p *packer) build(folder string) ([]artifact.File, error) {
 func dependenciesIn(files []artifact.File) []*helmchart.Dependency {
 	for _, name := range []string{"requirements.lock", "Chart.lock", "requirements.yaml"} {
 		var list helmchart.Lock
-		if file, err := (&chart{files: files}).read(name); err == nil && yaml.Unmarshal(file.Data, &list) == nil {
+		if file, err := Files(files).Read(name); err == nil && yaml.Unmarshal(file.Data, &list) == nil {
 			return list.Dependencies
 		}
 	}
-	return metadataOf(files).Dependencies
+	return MetadataOf(files).Dependencies
 }
 
-func (p *packer) dependency(folder string, dependency *helmchart.Dependency) ([]artifact.File, error) {
+func (p *Packer) dependency(folder string, dependency *helmchart.Dependency) ([]artifact.File, error) {
 	if relative, isLocal := strings.CutPrefix(dependency.Repository, "file://"); isLocal {
 		files, err := p.pack(path.Join(folder, relative))
 		if err != nil {
 			return nil, err
 		}
-		return files, checkVersion(dependency, metadataOf(files).Version)
+		return files, checkVersion(dependency, MetadataOf(files).Version)
 	}
 	if !strings.Contains(dependency.Repository, "://") {
 		return nil, nil // Helm says that it is missing.
 	}
 	address := remote.Chart{URL: dependency.Repository, Name: dependency.Name, Version: dependency.Version}
-	packed, isFetched := p.resolver.Find(address)
+	packed, isFetched := p.Resolver.Find(address)
 	if !isFetched {
 		p.unfetched = address.String()
 		return nil, nil
 	}
-	return p.count(readArchive(p.reader, packed))
+	return p.count(ReadArchive(p.Reader, packed))
 }
 
 func checkVersion(dependency *helmchart.Dependency, found string) error {
@@ -87,6 +87,6 @@ func hasSubchart(files []artifact.File, name string) bool {
 			return true
 		}
 		isDefinition, _ := path.Match("charts/*/Chart.yaml", file.Path)
-		return isDefinition && metadataOf([]artifact.File{{Path: "Chart.yaml", Data: file.Data}}).Name == name
+		return isDefinition && MetadataOf([]artifact.File{{Path: "Chart.yaml", Data: file.Data}}).Name == name
 	})
 }
