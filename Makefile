@@ -52,12 +52,12 @@ conformance:
 		$(GO_TEST) -tags conformance -count=1 -run '$(ONLY)' ./conformance $(ARGS)
 
 # make bench CORPUS=DIR [SMALL=DIR] [ONLY=REGEXP] [PLATFORM=ARGUMENTS RELEASED=PROGRAM] [REPOSITORY=DIR LEAF=CHART]
-#            [SCHEMAS=DIR CHARTS='DIR...']
+#            [SCHEMAS=DIR CHARTS='DIR...'] [OVERLAY=DIR]
 SMALL ?= testdata/example/crds
-bench: build .tools/bench/kubectl-validate .tools/bench/kubeconform .tools/bench/helm
+bench: build .tools/bench/kubectl-validate .tools/bench/kubeconform .tools/bench/helm .tools/bench/kustomize
 	go build -o .tools/bench/ sigs.k8s.io/controller-tools/cmd/controller-gen
 	go run ./hack/bench -corpus "$(CORPUS)" -small "$(SMALL)" -only "$(ONLY)" -platform "$(PLATFORM)" -released "$(RELEASED)" \
-		-repository "$(REPOSITORY)" -leaf "$(LEAF)" -schemas "$(SCHEMAS)" -charts "$(CHARTS)"
+		-repository "$(REPOSITORY)" -leaf "$(LEAF)" -schemas "$(SCHEMAS)" -charts "$(CHARTS)" -overlay "$(OVERLAY)"
 
 .tools/bench/helm:
 	mkdir -p $(@D)
@@ -65,6 +65,9 @@ bench: build .tools/bench/kubectl-validate .tools/bench/kubeconform .tools/bench
 
 .tools/bench/kubectl-validate:
 	GOBIN="$(CURDIR)/$(@D)" go install sigs.k8s.io/kubectl-validate@v0.0.4
+
+.tools/bench/kustomize:
+	GOBIN="$(CURDIR)/$(@D)" go install sigs.k8s.io/kustomize/kustomize/v5@v5.8.1
 
 .tools/bench/kubeconform:
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/yannh/kubeconform/cmd/kubeconform@v0.8.0

@@ -17,6 +17,7 @@ import (
 )
 
 type bench struct {
+	overlayFolder                 string
 	corpus, small, tools, scratch string
 	// platformArguments follow "crdgate platform", and released is a crdgate of the last release.
 	platformArguments, released string
@@ -32,6 +33,7 @@ func main() {
 	flag.StringVar(&b.small, "small", "testdata/example/crds", "folder of a few CRDs, for start-up time")
 	flag.StringVar(&b.tools, "tools", ".tools/bench", "folder that holds the peers")
 	flag.StringVar(&b.platformArguments, "platform", "", "the arguments of crdgate platform, with no spaces within one")
+	flag.StringVar(&b.overlayFolder, "overlay", "", "a kustomize folder, to build beside kustomize")
 	flag.StringVar(&b.released, "released", "", "a crdgate of the last release, to measure beside this one")
 	flag.StringVar(&b.repository, "repository", "", "a git repository with a committed .crdgate.yaml, for --only-new")
 	flag.StringVar(&b.leaf, "leaf", "", "the chart to change in it, from its root")
@@ -51,6 +53,7 @@ func main() {
 	}{
 		{"validate", b.validate}, {"scale", b.scale}, {"generate", b.generate}, {"diff", b.diff}, {"chart", b.chart},
 		{"platform", b.platform}, {"only-new", b.onlyNew}, {"growth", b.growth}, {"compare", b.compare},
+		{"overlay", b.overlay},
 	} {
 		if regexp.MustCompile(*only).MatchString(each.name) {
 			each.run()

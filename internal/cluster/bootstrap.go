@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"maps"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -50,6 +52,9 @@ func (c *Cluster) EnsureNamespace(name string) {
 	if c.Get(c.Identify(namespace, "")) == nil {
 		placeholder := c.objectOf(Write{Object: namespace})
 		placeholder.isPlaceholder = true
+		// The server adds this on a create, and an update cannot.
+		placeholder.stored = maps.Clone(namespace.Value)
+		placeholder.stored["spec"] = map[string]any{"finalizers": []any{"kubernetes"}}
 		c.Store(placeholder)
 	}
 }

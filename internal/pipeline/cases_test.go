@@ -101,5 +101,5 @@ func (c sampleCase) check(t *testing.T, archive *txtar.Archive, line string) {
 	var report strings.Builder
 	describe(t, &report, line, result)
 	assert.Equal(t, c.want, strings.Join(slices.Compact(slices.Sorted(slices.Values(rules))), " "), report.String())
-	assert.Contains(t, strings.TrimPrefix(report.String(), line)+fmt.Sprint(result.Flux), c.says)
+	assert.Contains(t, strings.TrimPrefix(report.String(), line)+fmt.Sprint(result.Flux, result.Argo), c.says)
 }

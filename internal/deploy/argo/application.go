@@ -140,7 +140,7 @@ func (a *application) Remove(c *cluster.Cluster) (findings []finding.Finding) {
 		return nil
 	}
 	cause := "the upgrade removes or renames " + a.ID().String() + ", and it has Argo CD's finalizer"
-	const hint = "one revision ahead, ship the sync option Delete=false on it, or set preserveResourcesOnDeletion on the ApplicationSet"
+	const hint = "one revision ahead, give it the sync option Delete=false, or its ApplicationSet preserveResourcesOnDeletion"
 	for _, live := range trackedBy(c, a.ID()) {
 		isKept := live.Written.Annotations()["helm.sh/resource-policy"] == "keep" || isWithheld("Delete", live.Written, a.options())
 		if !isKept {

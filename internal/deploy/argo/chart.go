@@ -53,7 +53,8 @@ func (a *application) renderRemoteChart(ctx context.Context, env deploy.Env, fro
 		return rendered{Outcome: deploy.Unchecked(deploy.UnknownInput, "the address of its chart")}
 	}
 	if version.Text() == "" {
-		return refused(report(name, rules.ApplicationRender, "a source with a chart needs a targetRevision", "give it a version or a range"))
+		const message = "a source with a chart needs a targetRevision"
+		return refused(report(name, rules.ApplicationRender, message, "give it a version or a range"))
 	}
 	address := remote.Chart{URL: url.Text(), Name: name.Text(), Version: version.Text()}
 	if !strings.Contains(address.URL, "://") {
@@ -150,7 +151,8 @@ func (c *Controller) template(ctx context.Context, env deploy.Env, ch chart) (ma
 		}
 	}
 	for _, address := range resolved.RemoteSchemas {
-		made.Result.Note(finding.Unchecked, ch.place.Name, "the values that its schema checks by "+address+", which crdgate fetch brings")
+		what := "the values that its schema checks by " + address + ", which crdgate fetch brings"
+		made.Result.Note(finding.Unchecked, ch.place.Name, what)
 	}
 	return made
 }

@@ -100,9 +100,10 @@ func (g *generation) list(at manifest.Spot) (sets []parameters, err error) {
 			return nil, g.fail(element, "this element is no map", "write it as NAME: VALUE")
 		}
 		if !g.usesGo() {
-			for _, entry := range slices.Concat(element.Path.Children(at.Object.Value), element.Key("values").Path.Children(at.Object.Value)) {
+			values := element.Key("values").Path
+			for _, entry := range slices.Concat(element.Path.Children(at.Object.Value), values.Children(at.Object.Value)) {
 				value, _ := entry.Get(at.Object.Value)
-				if _, isText := value.(string); !isText && !slices.Equal(entry, element.Key("values").Path) {
+				if _, isText := value.(string); !isText && !slices.Equal(entry, values) {
 					const hint = "put it in quotes, or set goTemplate: true"
 					return nil, g.fail(manifest.Spot{Object: at.Object, Path: entry}, "without goTemplate, a parameter must be a string", hint)
 				}
@@ -122,7 +123,7 @@ func (g *generation) matrix(ctx context.Context, at manifest.Spot, outer paramet
 	pair := at.Key("generators").Items()
 	if len(pair) != 2 {
 		const message = "a matrix takes exactly two generators"
-		return nil, &stop{deploy.Refused(report(at.Key("generators"), rules.ApplicationRender, message, "put one matrix within another"))}
+		return nil, &stop{deploy.Refused(report(at.Key("generators"), rules.ApplicationRender, message, "nest them"))}
 	}
 	firsts, err := g.generate(ctx, pair[0], outer)
 	if err != nil {
@@ -198,7 +199,7 @@ func (g *generation) merge(ctx context.Context, at manifest.Spot, outer paramete
 // addValues gives a set the values of its generator, which are templates themselves.
 func (g *generation) addValues(ctx context.Context, generator manifest.Spot, set, outer parameters) error {
 	at := generator.Key("values")
-	if isZero(at.Value()) && len(workload.Strings(at)) == 0 {
+	if len(workload.Strings(at)) == 0 {
 		return nil
 	}
 	filled, err := g.fill(ctx, at, loader.MergeMaps(set, outer))

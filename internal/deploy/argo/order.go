@@ -113,7 +113,8 @@ func inOrder(tasks []task) []task {
 		case cluster.NamespaceKind:
 			user, isUsed = firstInNamespace[t.id.Name]
 		case cluster.CRDKind:
-			user, isUsed = firstOfKind[schema.GroupKind{Group: t.object.Text("spec", "group"), Kind: t.object.Text("spec", "names", "kind")}]
+			defined := schema.GroupKind{Group: t.object.Text("spec", "group"), Kind: t.object.Text("spec", "names", "kind")}
+			user, isUsed = firstOfKind[defined]
 		}
 		if isUsed && user.compare(t.step) < 0 {
 			tasks[i].step = user
@@ -124,7 +125,8 @@ func inOrder(tasks []task) []task {
 }
 
 func compareTasks(a, b task) int {
-	return cmp.Or(a.step.compare(b.step), cmp.Compare(rankOf(a.id.GroupKind), rankOf(b.id.GroupKind)), cmp.Compare(a.id.Name, b.id.Name))
+	byKind := cmp.Compare(rankOf(a.id.GroupKind), rankOf(b.id.GroupKind))
+	return cmp.Or(a.step.compare(b.step), byKind, cmp.Compare(a.id.Name, b.id.Name))
 }
 
 // rankOf has Helm's order of kinds, which Argo CD's is taken from. A policy or a webhook needs a moment to take effect.

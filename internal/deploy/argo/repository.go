@@ -123,7 +123,9 @@ func isRange(revision string) bool {
 }
 
 // filesOf returns the files of a repository at a revision. If they are not to be had, it returns nil and the outcome.
-func (c *Controller) filesOf(ctx context.Context, env deploy.Env, url, revision manifest.Spot) (*artifact.Artifact, deploy.Outcome) {
+func (c *Controller) filesOf(
+	ctx context.Context, env deploy.Env, url, revision manifest.Spot,
+) (*artifact.Artifact, deploy.Outcome) {
 	if isUnknown(url) || isUnknown(revision) {
 		return nil, deploy.Unchecked(deploy.UnknownInput, "the address of its source")
 	}
@@ -141,7 +143,9 @@ func (c *Controller) filesOf(ctx context.Context, env deploy.Env, url, revision 
 	return c.checkout(ctx, place, isClone).Through(env.Files), without
 }
 
-func (c *Controller) folderOf(ctx context.Context, repository remote.Repository) (_ source.Place, isClone bool, _ deploy.Outcome) {
+func (c *Controller) folderOf(
+	ctx context.Context, repository remote.Repository,
+) (_ source.Place, isClone bool, _ deploy.Outcome) {
 	sources := c.settings.Resolver
 	if place, hasStandIn := sources.StandIn(repository.URL); hasStandIn {
 		return place, true, deploy.Outcome{}
@@ -183,7 +187,8 @@ func (c *Controller) ownFolder(ctx context.Context, repository remote.Repository
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	worktree := c.worktreeOf(ctx, c.settings.Root)
-	if repository.IsPinned() || commitForm.MatchString(ref) || versionForm.MatchString(ref) || slices.Contains(worktree.Tags(), ref) {
+	isTag := versionForm.MatchString(ref) || slices.Contains(worktree.Tags(), ref)
+	if repository.IsPinned() || commitForm.MatchString(ref) || isTag {
 		return worktree.Pinned(ctx, repository)
 	}
 	return c.settings.Root, true, nil

@@ -67,14 +67,17 @@ func (s *applicationSet) withoutTwins(applications []*manifest.Object, outcome *
 		case counts[name] == 2 && !strings.Contains(name, manifest.StandIn):
 			message := fmt.Sprintf("this gives more than one Application the name %q, so Argo CD makes none of them", name)
 			at := s.spec.Key("template", "metadata", "name")
-			outcome.Result.Report(report(at, rules.ApplicationRender, message, "put a parameter in it that tells them apart").Because(name))
+			const hint = "put a parameter in it that tells them apart"
+			outcome.Result.Report(report(at, rules.ApplicationRender, message, hint).Because(name))
 			outcome.Lacks(deploy.Failed, "")
 		}
 	}
 	return distinct
 }
 
-func (s *applicationSet) apply(ctx context.Context, c *cluster.Cluster, applications []*manifest.Object, outcome *deploy.Outcome) {
+func (s *applicationSet) apply(
+	ctx context.Context, c *cluster.Cluster, applications []*manifest.Object, outcome *deploy.Outcome,
+) {
 	var result finding.Result
 	applier := deploy.Applier{Cluster: c, Definitions: deploy.Definitions{}, Result: &result}
 	applier.Apply(ctx, deploy.Batch{
@@ -96,7 +99,8 @@ func (s *applicationSet) apply(ctx context.Context, c *cluster.Cluster, applicat
 	outcome.Result.Add(result)
 	isUpgrade := c.Record(s.ID()).Revision > 0
 	c.Remember(s.ID(), applications)
-	policy := cmp.Or(s.controller.setup.parameters["applicationsetcontroller.policy"], s.spec.Key("syncPolicy", "applicationsSync").Text())
+	own := s.spec.Key("syncPolicy", "applicationsSync").Text()
+	policy := cmp.Or(s.controller.setup.parameters["applicationsetcontroller.policy"], own)
 	if !isUpgrade || len(outcome.Gaps) > 0 || policy == "create-only" || policy == "create-update" {
 		return
 	}

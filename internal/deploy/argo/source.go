@@ -112,7 +112,9 @@ func (a *application) lacksPath(at manifest.Spot, found finding.Finding) deploy.
 }
 
 // withOverrides applies the files in the folder that patch a source.
-func (a *application) withOverrides(source manifest.Spot, files *artifact.Artifact, folder string) (manifest.Spot, *finding.Finding) {
+func (a *application) withOverrides(
+	source manifest.Spot, files *artifact.Artifact, folder string,
+) (manifest.Spot, *finding.Finding) {
 	for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + a.instanceName() + ".yaml"} {
 		if name = path.Join(folder, name); !files.IsFile(name) {
 			continue
@@ -131,7 +133,8 @@ func (a *application) withOverrides(source manifest.Spot, files *artifact.Artifa
 func (a *application) renderFolder(
 	ctx context.Context, env deploy.Env, source manifest.Spot, files *artifact.Artifact, folder string,
 ) rendered {
-	named := slices.DeleteFunc([]string{"helm", "kustomize", "directory"}, func(key string) bool { return isZero(source.Key(key).Value()) })
+	isEmpty := func(key string) bool { return isZero(source.Key(key).Value()) }
+	named := slices.DeleteFunc([]string{"helm", "kustomize", "directory"}, isEmpty)
 	tool := "directory"
 	switch {
 	case source.Key("plugin").Value() != nil:

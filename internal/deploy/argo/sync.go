@@ -187,7 +187,8 @@ func (s *syncer) review(t *task, answer cluster.Answer) {
 	t.id = answer.ID
 	s.steps[t.id] = t.step
 	s.applied = append(s.applied, appliedObject{
-		id: t.id, isScopeKnown: object.IsCRD() || s.cluster.Kind(t.id.GroupKind) != nil, place: deploy.At(object, manifest.Keys("kind")),
+		id: t.id, isScopeKnown: object.IsCRD() || s.cluster.Kind(t.id.GroupKind) != nil,
+		place: deploy.At(object, manifest.Keys("kind")),
 	})
 	if sender := s.senderOf(object); sender.Method == profile.ClientSide && !sender.Replaces && !s.isByHand && !answer.Refused {
 		result.Report(rules.TooLargeToCopy(object, "set the sync option ServerSideApply=true")...)
@@ -197,7 +198,8 @@ func (s *syncer) review(t *task, answer cluster.Answer) {
 		result.CRDs++
 	case object.Name() == "" && !answer.Refused:
 		const hint = "give it a name; only a hook can do with generateName"
-		result.Report(object.Finding(rules.ApplicationRender, manifest.Keys("metadata"), "Argo CD cannot apply an object with no name", hint))
+		const message = "Argo CD cannot apply an object with no name"
+		result.Report(object.Finding(rules.ApplicationRender, manifest.Keys("metadata"), message, hint))
 	case s.lacksNamespace(object):
 		message := fmt.Sprintf("this %s has no namespace, and neither has the Application's destination", object.Kind())
 		result.Report(object.Finding(rules.NamespaceUnset, manifest.Keys("metadata", "name"), message, "give either of them one"))

@@ -74,7 +74,8 @@ func (g *generation) application(
 		return nil, err
 	}
 	manifest.Keys("metadata", "namespace").Set(value, g.id.Namespace)
-	object := &manifest.Object{Value: value, Document: g.object.Document, Root: slices.Concat(g.object.Root, template.Path), Origin: from}
+	root := slices.Concat(g.object.Root, template.Path)
+	object := &manifest.Object{Value: value, Document: g.object.Document, Root: root, Origin: from}
 	object.Marks = manifest.Inherit(value, g.object.Taints(nil), func(manifest.Path) bool { return false })
 	for _, at := range object.StringsWhere(func(text string) bool { return strings.Contains(text, manifest.StandIn) }) {
 		object = object.WithMark(manifest.Unknown, at)
@@ -146,10 +147,12 @@ func (g *generation) fill(ctx context.Context, at manifest.Spot, given parameter
 	if err != nil {
 		return nil, err
 	}
-	filled, err := worker.Fill.Run(ctx, "", worker.Filling{Texts: texts, Parameters: encoded, Options: textsOf(g.spec.Key("goTemplateOptions"))})
+	options := textsOf(g.spec.Key("goTemplateOptions"))
+	filled, err := worker.Fill.Run(ctx, "", worker.Filling{Texts: texts, Parameters: encoded, Options: options})
 	switch {
 	case sandbox.IsPastLimit(err):
-		return nil, &stop{deploy.Refused(report(at, rules.RenderLimit, "the templates were stopped: "+err.Error(), "look for a loop without end"))}
+		message := "the templates were stopped: " + err.Error()
+		return nil, &stop{deploy.Refused(report(at, rules.RenderLimit, message, "look for a loop without end"))}
 	case err != nil:
 		return nil, err
 	case filled.Error != "":

@@ -155,7 +155,8 @@ func (r valuesReader) readFiles(
 	}
 	if len(contents) == 0 && !mayBeMissing {
 		message := fmt.Sprintf("there is no file %s, so Argo CD renders nothing of the Application", found.path)
-		const hint = "the path starts at the chart; with a slash first, at the top of the repository; with $NAME/, at the source whose ref is NAME"
+		const hint = "the path starts at the chart; with a slash first, at the top of the repository; " +
+			"with $NAME/, at the source whose ref is NAME"
 		return nil, r.lacksPath(at, report(at, rules.ValuesSource, message, hint))
 	}
 	return contents, deploy.Outcome{}
