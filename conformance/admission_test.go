@@ -207,7 +207,7 @@ func (a *admissionTrial) send(w *sentWorkload) {
 		w.refusal = err.Error()
 	}
 	answer := a.write(w.object, w.namespace, false)
-	w.findings = append(answer.Findings, workload.Check(a.model, nil, []*offline.Object{answer.Object}).Findings...)
+	w.findings = slices.Concat(answer.Findings, workload.Check(a.model, nil, []*offline.Object{answer.Object}).Findings)
 }
 
 var lastingRefusal = regexp.MustCompile(`is forbidden|is invalid`)

@@ -66,7 +66,7 @@ func (t *trial) run(template manifest.Path) (isMutated bool) {
 func (t *trial) try(subject rules.Subject, made map[string]any, claim int) cluster.Trial {
 	answer := t.cluster.Try(made)
 	t.result.Report(rules.RefusedToMake(subject, made, answer.Errors, t.options)...)
-	t.result.Report(rules.Decisions(subject, answer.Verdict.Denials, answer.Verdict.Warnings, t.options)...)
+	t.result.Report(rules.Decisions(subject, answer.Denials, answer.Warnings, t.options)...)
 	for _, policy := range answer.Unknown {
 		t.result.Notes = append(t.result.Notes, rules.UnknownPolicy(policy))
 	}

@@ -92,7 +92,7 @@ func (w *write) mountToken(pod *core.Pod) {
 	for _, containers := range [][]core.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
 		for i, container := range containers {
 			if !slices.ContainsFunc(container.VolumeMounts, func(own core.VolumeMount) bool { return own.MountPath == mount.MountPath }) {
-				containers[i].VolumeMounts = append(container.VolumeMounts, mount)
+				containers[i].VolumeMounts = append(containers[i].VolumeMounts, mount)
 				isUsed = true
 			}
 		}
