@@ -94,7 +94,7 @@ func (r release) agree(result finding.Result, helmErr error) {
 		return f.Rule == "crd-ordering" && (strings.Contains(f.File, "/crds/") || f.Severity == finding.Warning)
 	}
 	var reasons []string
-	for _, f := range result.Findings {
+	for _, f := range finding.WithoutExplained(result.Findings) {
 		// Helm reports success when it deletes or overwrites data, and when it applies a CRD that breaks its users.
 		isSilent := slices.Contains([]string{"crd-deleted", "data-deleted", "dropped-key", "pod-refused"}, f.Rule) || f.Example != "" ||
 			f.Rule == "rendered-twice" && !r.isHelm3
