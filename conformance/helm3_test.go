@@ -86,6 +86,10 @@ func TestHelm3MutatedUpdates(t *testing.T) {
 }
 
 func newWalk(t *testing.T, name string, seed map[string]any, counts *tally) *walk {
+	if text(seed, "kind") == "Namespace" {
+		// Other tests use the seed's own, which this server never finishes deleting.
+		seed["metadata"].(map[string]any)["name"] = name + "-seed"
+	}
 	w := &walk{release: newHelm3Release(t, name), model: offline.New(live.options), written: seed, counts: counts}
 	w.collection = discoverCollection(t, seed, name)
 	w.chart = testkit.Chart(`{{ .Files.Get "object.json" }}`).Write(t)
