@@ -1,8 +1,14 @@
-// Package ballast keeps the collector from running all the time, since the server's code makes much garbage and keeps
-// little. Both programs import it for that effect, which begins before the Kubernetes libraries start.
+// Package ballast paces the collector. The server's code makes much garbage and keeps little, so a small heap is given
+// room. A platform keeps much, so a large one is given less than its own size again.
+// Both programs import it for that effect, which begins before the Kubernetes libraries start.
 package ballast
 
-import "os"
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
 
 const size = 40 << 20
 
@@ -10,7 +16,27 @@ const size = 40 << 20
 var ballast []byte //nolint:unused // Only the collector looks at it.
 
 func init() {
-	if len(os.Args) > 1 { // A sandbox's child has no arguments, and its own settings.
-		ballast = make([]byte, size)
+	if len(os.Args) <= 1 {
+		return // A sandbox's child has no arguments, and its own settings.
 	}
+	ballast = make([]byte, size)
+	if os.Getenv("GOGC") == "" {
+		paceAfterCollection()
+	}
+}
+
+func paceAfterCollection() {
+	// The next collection finds this unreachable.
+	runtime.AddCleanup(new([]byte), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		debug.SetGCPercent(growthOf(live[0].Value.Uint64()))
+		paceAfterCollection()
+	}, struct{}{})
+}
+
+// growthOf returns by how many percent a heap may grow until the next collection.
+func growthOf(live uint64) int {
+	const room, least, most = 200 << 20, 40, 100
+	return int(min(max(100*room/max(live, 1), least), most))
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/cozystack/crdgate/internal/change/compare"
 	"github.com/cozystack/crdgate/internal/config"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
@@ -24,39 +26,83 @@ func (a *app) checkCommand() *cobra.Command {
 The file is looked for from the working folder up to the repository's root. With none, the current folder is validated.`,
 		Example: `  crdgate check
   crdgate check --base origin/main --only-new -o github`,
-		Args: func(command *cobra.Command, arguments []string) error {
-			if len(arguments) == 0 {
-				return nil
-			}
-			err := errors.New("check takes no paths; list them in " + config.FileName + ", or run crdgate validate PATH")
-			return usageError(command, err)
-		},
+		Args: noPaths,
 	}
 	base := command.Flags().String("base", "", "also compare the paths with this git revision, and upgrade the charts from it")
 	onlyNew := command.Flags().Bool("only-new", false, "report only the findings that the base revision does not have")
 	a.checkingCommand(command, func(ctx context.Context, c *checking, _ []string) (finding.Result, error) {
-		if command.Flags().Changed("base") && *base == "" {
-			return finding.Result{}, usageError(command, errors.New("--base is empty; name a git revision"))
+		if err := c.readBase(command, *base); err != nil {
+			return finding.Result{}, err
 		}
-		c.nothing = "no CRD or chart"
-		c.compareWith(cmp.Or(*base, c.config.Diff.Base), command.Flags())
 		unlessGiven(command.Flags(), "only-new", onlyNew, c.config.Diff.OnlyNew && c.plan.Base != "")
 		if *onlyNew && c.plan.Base == "" {
 			return finding.Result{}, usageError(command, errors.New("--only-new needs --base, or diff.base in "+config.FileName))
 		}
 		c.plan.OnlyNew = *onlyNew
-		steps, err := c.configuredSteps()
-		if err != nil {
+		return c.runConfigured(ctx)
+	}).addConfiguredFlags(command)
+	return command
+}
+
+func (a *app) planCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "plan --base REF",
+		Short: "Show what a change does to the cluster, and check it",
+		Long: `Show what a change does to the cluster, for all that .crdgate.yaml names, and check it.
+
+It lists the objects that are created, updated and deleted. Its findings and its exit status are those of check --only-new.`,
+		Example: `  crdgate plan --base origin/main
+  crdgate plan --base origin/main -o markdown > comment.md`,
+		Args: noPaths,
+	}
+	base := command.Flags().String("base", "", "the git revision that the cluster runs (default: diff.base)")
+	a.checkingCommand(command, func(ctx context.Context, c *checking, _ []string) (finding.Result, error) {
+		if err := c.readBase(command, *base); err != nil {
 			return finding.Result{}, err
 		}
-		if *onlyNew {
-			// An ignore entry may be for an old finding, or for work that is skipped.
-			c.ran = nil
+		if c.plan.Base == "" {
+			return finding.Result{}, usageError(command, errors.New("plan needs --base, or diff.base in "+config.FileName))
 		}
-		return c.run(ctx, steps...)
-	}).addServerFlags(command).addFluxFlag(command).addArgoFlag(command).addGoTypesFlag(command).
-		addResourcesFlag(command).addRepoFlag(command).addAlphaFlag(command)
+		c.plan.OnlyNew = true
+		c.plan.Changes = compare.NewLog()
+		return c.runConfigured(ctx)
+	}).addConfiguredFlags(command)
 	return command
+}
+
+func noPaths(command *cobra.Command, arguments []string) error {
+	if len(arguments) == 0 {
+		return nil
+	}
+	err := fmt.Errorf("%s takes no paths; list them in %s, or run crdgate validate PATH", command.Name(), config.FileName)
+	return usageError(command, err)
+}
+
+func (c *checking) addConfiguredFlags(command *cobra.Command) {
+	c.addServerFlags(command).addFluxFlag(command).addArgoFlag(command).addGoTypesFlag(command).
+		addResourcesFlag(command).addRepoFlag(command).addAlphaFlag(command)
+}
+
+func (c *checking) readBase(command *cobra.Command, given string) error {
+	if command.Flags().Changed("base") && given == "" {
+		return usageError(command, errors.New("--base is empty; name a git revision"))
+	}
+	c.compareWith(cmp.Or(given, c.config.Diff.Base), command.Flags())
+	return nil
+}
+
+// runConfigured runs all that the configuration names.
+func (c *checking) runConfigured(ctx context.Context) (finding.Result, error) {
+	c.nothing = "no CRD or chart"
+	steps, err := c.configuredSteps()
+	if err != nil {
+		return finding.Result{}, err
+	}
+	if c.plan.OnlyNew {
+		// An ignore entry may be for an old finding, or for work that is skipped.
+		c.ran = nil
+	}
+	return c.run(ctx, steps...)
 }
 
 // compareWith takes a git revision, or "".

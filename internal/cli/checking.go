@@ -294,6 +294,10 @@ func (c *checking) finish(format report.Format, result finding.Result) error {
 		Colour:    isTerminal(c.app.stdout) && os.Getenv("NO_COLOR") == "",
 		Workspace: os.Getenv("GITHUB_WORKSPACE"),
 	}
+	if c.plan.Changes != nil {
+		r.Plan = c.plan.Changes.Plan()
+		r.Plan.Hide(c.app.secrets.Hide)
+	}
 	if err := format(c.app.stdout, r); err != nil {
 		failures = append(failures, fmt.Errorf("cannot write the report: %w", err))
 	}

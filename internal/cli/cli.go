@@ -91,7 +91,7 @@ Exit status: 0 no errors; 1 errors (with --strict, warnings too); 2 could not ch
 	root.Version = buildinfo.Version()
 	root.SetVersionTemplate(versionText())
 	root.AddCommand(
-		a.checkCommand(), a.validateCommand(), a.chartCommand(), a.platformCommand(), a.fetchCommand(),
+		a.checkCommand(), a.planCommand(), a.renderCommand(), a.validateCommand(), a.chartCommand(), a.platformCommand(), a.fetchCommand(),
 		a.diffCommand(), a.readyCommand(),
 		a.optionsCommand(), a.rulesCommand(), a.versionCommand(), a.completionCommand(root),
 	)

@@ -15,7 +15,6 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/render/helm"
-	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
@@ -67,7 +66,7 @@ func addEntryFlags(command *cobra.Command) *config.Platform {
 // namedPlatformStep fills in what the flags leave open from the configuration's entry for the same path.
 func (c *checking) namedPlatformStep(given config.Platform, path string) pipeline.Platform {
 	var entry config.Platform
-	isEntry := func(entry config.Platform) bool { return source.RealPath(entry.Entry) == source.RealPath(path) }
+	isEntry := func(entry config.Platform) bool { return entry.HasEntry(path) }
 	if index := slices.IndexFunc(c.config.Platforms, isEntry); index >= 0 {
 		entry = c.config.Platforms[index]
 	}

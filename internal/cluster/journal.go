@@ -1,10 +1,14 @@
 package cluster
 
+import "github.com/cozystack/crdgate/internal/manifest"
+
 // Change is one thing that happened to a cluster. Exactly one of its fields is set.
 type Change struct {
 	Stored *Object
 	// Deleted does not list what went with a CRD or a Namespace.
 	Deleted *Object
+	// Doomed is deleted in a real cluster, and stays in this one. See Doom.
+	Doomed *Object
 
 	record *namedRecord
 }
@@ -27,8 +31,23 @@ func (c *Cluster) Replay(changes []Change) {
 			c.Store(change.Stored)
 		case change.Deleted != nil:
 			c.Delete(change.Deleted.ID)
+		case change.Doomed != nil:
+			c.Doom(change.Doomed)
 		default:
 			c.records[change.record.unit] = change.record.record
 		}
 	}
+}
+
+// Doom notes the deletion of an object that holds data. The object stays, so that its loss has no further findings.
+func (c *Cluster) Doom(object *Object) {
+	c.journal = append(c.journal, Change{Doomed: object})
+}
+
+// Remembered returns the objects of a change that sets a unit's record.
+func (c Change) Remembered() []*manifest.Object {
+	if c.record == nil {
+		return nil
+	}
+	return c.record.record.Objects
 }

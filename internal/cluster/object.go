@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
+	"reflect"
 
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -64,6 +65,11 @@ func (o *Object) IsValid() bool {
 	return o.judge != nil
 }
 
+// IsPlaceholder reports whether it is a Namespace that is only known to be there.
+func (o *Object) IsPlaceholder() bool {
+	return o.isPlaceholder
+}
+
 // content is the best that is known of what the server holds. It must not be changed.
 func (o *Object) content() map[string]any {
 	if o.stored != nil {
@@ -74,7 +80,29 @@ func (o *Object) content() map[string]any {
 
 // Value returns a copy of the object as a client reads it.
 func (o *Object) Value() map[string]any {
-	value := runtime.DeepCopyJSON(o.content())
+	return o.read(o.content())
+}
+
+// Comparable returns two revisions of an object in one form: as they are stored if that is known of both, or else as they are
+// written. Either may be nil. What it returns must not be changed.
+func Comparable(a, b *Object) (map[string]any, map[string]any) {
+	isKnown := func(o *Object) bool {
+		return o == nil || o.stored != nil || o.Definition != nil && o.Definition.CRD != nil
+	}
+	formOf := func(o *Object) map[string]any {
+		switch {
+		case o == nil:
+			return nil
+		case isKnown(a) && isKnown(b):
+			return o.asAdmitted()
+		}
+		return o.read(o.Written.Value)
+	}
+	return formOf(a), formOf(b)
+}
+
+func (o *Object) read(content map[string]any) map[string]any {
+	value := runtime.DeepCopyJSON(content)
 	if o.ID.Namespace != "" {
 		manifest.Keys("metadata", "namespace").Set(value, o.ID.Namespace)
 	}
@@ -92,4 +120,20 @@ func (o *Object) Value() map[string]any {
 		delete(value, "stringData")
 	}
 	return value
+}
+
+// isLike reports whether nothing but their files tells two objects apart.
+func (o *Object) isLike(other *Object) bool {
+	if o == other {
+		return true
+	}
+	flags := func(each *Object) [5]bool {
+		return [...]bool{each.IsValid(), each.isInvalid, each.isPlaceholder, each.isCounted, each.ownersUnknown}
+	}
+	return o.ID == other.ID && o.Origin == other.Origin && o.manager == other.manager && flags(o) == flags(other) &&
+		isWrittenAlike(o.Written, other.Written) && reflect.DeepEqual(o.stored, other.stored)
+}
+
+func isWrittenAlike(a, b *manifest.Object) bool {
+	return a == b || reflect.DeepEqual(a.Value, b.Value) && reflect.DeepEqual(a.Marks, b.Marks)
 }

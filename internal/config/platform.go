@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 // Platform is an entry of Flux or Argo CD, with what "crdgate platform" takes as flags.
@@ -46,6 +47,11 @@ func (p Provides) MatchesObject(kind, namespace, name string) bool {
 		return matchesAny(p.Objects, kind+"/"+name)
 	}
 	return matchesAny(p.Objects, kind+"/"+namespace+"/"+name)
+}
+
+// HasEntry reports whether a path leads to its entry.
+func (p Platform) HasEntry(path string) bool {
+	return source.RealPath(p.Entry) == source.RealPath(path)
 }
 
 func matchesAny(patterns []string, name string) bool {

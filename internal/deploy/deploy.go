@@ -3,6 +3,7 @@ package deploy
 
 import (
 	"context"
+	"slices"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -32,6 +33,10 @@ type Env struct {
 	Profile profile.Profile
 	// Fetched, if set, returns what crdgate fetch has stored for a URL.
 	Fetched func(url string) (data []byte, found bool)
+	// Draw picks the values that templates draw at random. Two deployments that differ only in it show which those are.
+	Draw int
+	// Memo, if set, spares the work that another tree has done. See Recall.
+	Memo *Memo
 }
 
 // On returns the same environment with another cluster.
@@ -52,6 +57,8 @@ type Outcome struct {
 	Unusable bool
 	// Idle is set if the unit has not changed, so that its deployer did nothing.
 	Idle bool
+	// IsUnrepeatable is set if its objects may depend on Env.Draw.
+	IsUnrepeatable bool
 	// Differs, if set, says how the unit would have been rendered otherwise in another cluster, or returns "".
 	Differs func(context.Context, *cluster.Cluster) string
 
@@ -65,6 +72,19 @@ func (o *Outcome) Add(other Outcome) {
 	o.Result.Add(other.Result)
 	o.Gaps = append(o.Gaps, other.Gaps...)
 	o.Needs = append(o.Needs, other.Needs...)
+	o.IsUnrepeatable = o.IsUnrepeatable || other.IsUnrepeatable
+}
+
+// Clone implements Recallable.
+func (o Outcome) Clone() Outcome {
+	o.Gaps = slices.Clone(o.Gaps)
+	o.Needs = slices.Clone(o.Needs)
+	o.Result.Findings = slices.Clone(o.Result.Findings)
+	o.Result.Notes = slices.Clone(o.Result.Notes)
+	o.Result.Skipped = slices.Clone(o.Result.Skipped)
+	o.Result.Failures = slices.Clone(o.Result.Failures)
+	o.Result.Offers = slices.Clone(o.Result.Offers)
+	return o
 }
 
 // Reads are what an outcome depends on, besides the unit's own object and the profile.

@@ -33,6 +33,7 @@ func Delete(c *cluster.Cluster, live *cluster.Object, cause, hint string) []find
 		c.Delete(live.ID)
 		return nil
 	}
+	c.Doom(live)
 	rule, noun := rules.DataDeleted, live.Written.Kind()
 	if live.Written.IsCRD() {
 		rule, noun = rules.CRDDeleted, "CRD"

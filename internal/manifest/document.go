@@ -79,6 +79,12 @@ func (d *Document) undecoded() *Decoded {
 	}
 }
 
+// DropTree frees what finding positions has taken, which is several times the text. Nothing may be using the document.
+func (d *Decoded) DropTree() {
+	d.Tree = sync.OnceValues(d.parseTree)
+	d.entries.Clear()
+}
+
 func (d *Decoded) readYAML() *Error {
 	// kubectl and Helm end every document with a newline, which becomes part of a final block of text.
 	text := d.Text

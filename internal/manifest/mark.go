@@ -37,6 +37,8 @@ type Mark struct {
 	InKey bool
 	// Twin is what the object's twin has in its place, or nil to make something up.
 	Twin any
+	// Cipher is the text that an unknown value is encrypted as, if it is. It shows when the value changes.
+	Cipher string
 }
 
 // IsMarked reports whether a mark of a kind is at a path, above it or beneath it.

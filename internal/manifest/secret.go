@@ -55,9 +55,11 @@ var plainProblem = regexp.MustCompile(`^(?:[a-zA-Z ,;-]|'[-:,\]}]'|<document sta
 // isInSecretPlace reports whether a path leads into a part that is secret by what it is: the data of a Secret, also of
 // one within another object, a secretGenerator, or a patch that may be for a Secret.
 func (o *Object) isInSecretPlace(path Path) bool {
-	if o.Kind() != "Secret" && (o.Document == nil || !o.Document.mayHoldSecret()) {
-		return false
-	}
+	// The path comes first, since searching the text of a large document is slow.
+	return o.looksSecret(path) && (o.Kind() == "Secret" || o.Document != nil && o.Document.mayHoldSecret())
+}
+
+func (o *Object) looksSecret(path Path) bool {
 	var holder any = o.Value
 	for i, step := range path {
 		entries, _ := holder.(map[string]any)

@@ -32,6 +32,27 @@ func (p Path) Stable(root any) string {
 	return out.String()
 }
 
+// IdentifyingKey returns the key that tells apart the items of each of some lists, or "" if there is none.
+func IdentifyingKey(lists ...[]any) string {
+	for _, key := range identifyingKeys {
+		if !slices.ContainsFunc(lists, func(items []any) bool { return !areDistinctBy(items, key) }) {
+			return key
+		}
+	}
+	return ""
+}
+
+func areDistinctBy(items []any, key string) bool {
+	names := map[string]bool{}
+	for _, item := range items {
+		entries, _ := item.(map[string]any)
+		if isScalar(entries[key]) {
+			names[fmt.Sprint(entries[key])] = true
+		}
+	}
+	return len(names) == len(items)
+}
+
 // itemName names an item by its identifying key or, if it has none, by a digest of its content.
 // rest is how the path goes on from the item.
 func itemName(item any, rest Path) string {

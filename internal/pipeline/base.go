@@ -58,6 +58,7 @@ func (b *baseline) readPlan(ctx context.Context, head Plan) error {
 	}
 	plan.Base = ""
 	plan.Progress = nil
+	plan.Changes = nil
 	plan.wanted = head.wanted
 	plan.streams = head.streams
 	plan.counterpart = &head

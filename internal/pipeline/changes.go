@@ -62,6 +62,9 @@ func (s Changes) scenarios(ctx context.Context, r *run) ([]scenario, finding.Res
 		return nil, finding.Result{}, err
 	}
 	upgrade := unitScenario{name: "the files", env: r.env(r.start), unit: updated, previous: old, onlyUpgrade: true}
+	if r.plan.Changes != nil {
+		return []scenario{upgrade, r.fileChangesOf(old, updated)}, finding.Result{}, nil
+	}
 	return []scenario{upgrade}, finding.Result{}, nil
 }
 

@@ -181,6 +181,7 @@ func (b *chartBatch) scenarios(ctx context.Context, r *run, result *finding.Resu
 		unit.Optional = !chart.Named
 		env := r.env(r.withOtherCharts(start, place.Path))
 		each := unitScenario{name: place.String(), env: env, unit: unit, unreleased: b.shared.UpgradeFrom == ""}
+		each.observers = r.plan.observers(chart.Path, b.configured[i].Values)
 		each.mustInstall = r.plan.MustInstall
 		label := b.configured[i].label(chart.Path)
 		if old := b.old[i]; old != nil {
@@ -200,6 +201,7 @@ func (b *chartBatch) scenarios(ctx context.Context, r *run, result *finding.Resu
 		default:
 			if each.previous, err = r.asInstalled(old, b.settings[i]); err != nil {
 				result.Note(finding.Unchecked, chart.Path, "its upgrade: "+helm.OneLine(err))
+				each.giveUp("the old chart cannot be read")
 			}
 		}
 		scenarios = append(scenarios, labelled{each, always(label)})

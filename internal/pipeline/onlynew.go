@@ -149,7 +149,7 @@ type changedWork struct {
 }
 
 func newChangedWork(head, base *tree) *changedWork {
-	inputs := &comparer{head: head, base: base, compared: map[[2]string]bool{}}
+	inputs := &comparer{head: head, base: base, files: sameFiles{}}
 	shares := inputs.sameInputs(head.plan.Home, head.plan.SourcesFile) && inputs.sameInputs(head.plan.With...)
 	return &changedWork{inputs: inputs, sharesInputs: shares, spared: map[string]bool{}}
 }

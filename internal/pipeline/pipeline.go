@@ -11,6 +11,8 @@ import (
 	"io"
 
 	"github.com/cozystack/crdgate/internal/apiserver/kube"
+	"github.com/cozystack/crdgate/internal/change/compare"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/remote"
@@ -55,11 +57,17 @@ type Plan struct {
 	// Excludes, if set, says which files and folders a search leaves out, and ExcludedBy names who says so.
 	Excludes   func(path string) bool
 	ExcludedBy string
+	// Changes, if set, gets what the upgrades from Base do, and Rendered what each unit of an install applies.
+	// Of a range of releases, only the oldest counts. Rendered is called from several goroutines.
+	Changes  *compare.Log
+	Rendered func([]deploy.Rendered)
 	// Progress, if set, is called after each of several scenarios, from one goroutine at a time.
 	Progress func(done, total int)
 
 	// streams is shared by the steps, and by the runs for a range of releases.
 	streams *source.Streams
+	// repeatsAll plays each unit of an old tree, even if it has not changed. Tests hold the shortcut to that.
+	repeatsAll bool
 	// counterpart is the plan of the other tree, if two are compared.
 	counterpart *Plan
 	// wanted, if set, is told of each remote item that the run looks for. It is called from several goroutines.

@@ -66,6 +66,10 @@ func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Re
 		label = newEntry
 	}
 	isUnchanged := func(c *comparer) bool {
+		// git tells at once of most changes, where comparing would read all that has not changed.
+		if c.base.revision.HasChangedIn(s.Root) {
+			return false
+		}
 		folders := append(slices.Collect(maps.Values(r.plan.Repos)), s.Root, s.Entry, s.UpgradeFrom, s.Charts)
 		return c.sameInputs(slices.Concat(folders, s.Values.ValueFiles, s.With)...)
 	}
@@ -79,6 +83,8 @@ func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Re
 		return nil, result, err
 	}
 	t := platformScenario{step: s, env: r.env(r.start.Fork()), progress: r.plan.Progress, allowEmpty: r.plan.AllowEmpty}
+	t.observers = r.plan.observers(s.Entry, s.Values)
+	t.recalls = !r.plan.repeatsAll
 	t.excusesInstall = s.UpgradeFrom != "" && !r.plan.MustInstall
 	t.current = platformTree{root: root, entry: entry, settings: release.Settings{Name: s.Release, Namespace: s.Namespace}}
 	t.current.resolver = r.resolver(s.Charts)

@@ -33,11 +33,14 @@ type platformScenario struct {
 	env                        deploy.Env
 	progress                   func(done, total int)
 	allowEmpty, excusesInstall bool
-	current                    platformTree
+	// recalls has the old tree's install take over the work of the units that have not changed.
+	recalls bool
+	current platformTree
 	// old is nil if there is nothing to upgrade from.
 	old *platformTree
 	// oldInstall, if set, is given what the old tree's install found.
 	oldInstall *finding.Result
+	observers
 }
 
 func (t platformScenario) String() string {
@@ -93,6 +96,9 @@ func (t platformScenario) install(ctx context.Context, tree *platformTree) (*pla
 }
 
 func (t platformScenario) run(ctx context.Context) (result finding.Result) {
+	if t.old != nil && t.recalls {
+		t.env.Memo = deploy.NewMemo()
+	}
 	fresh, controller, err := t.install(ctx, &t.current)
 	defer closeInto(&result, controller)
 	if err != nil {
@@ -100,8 +106,14 @@ func (t platformScenario) run(ctx context.Context) (result finding.Result) {
 		return result
 	}
 	result = fresh.Result
-	if t.old != nil {
-		result = t.upgrade(ctx, fresh)
+	if t.rendered != nil {
+		t.rendered(fresh.Rendered())
+	}
+	switch {
+	case t.old != nil:
+		result = t.upgrade(ctx, fresh, controller)
+	case t.changes != nil:
+		t.changes.Add(fresh.Transitions(t.cluster), func() []*deploy.Transition { return nil })
 	}
 	seen := result.Resources + result.CRDs + result.Unchecked + result.Charts + len(result.Findings) + len(result.Failures)
 	if seen == 0 && !t.allowEmpty {
@@ -120,11 +132,13 @@ func closeInto(result *finding.Result, own controllers) {
 }
 
 // upgrade returns the result of the fresh install together with the upgrade's.
-func (t platformScenario) upgrade(ctx context.Context, fresh *platform.Installation) (result finding.Result) {
+func (t platformScenario) upgrade(
+	ctx context.Context, fresh *platform.Installation, ofFresh controllers,
+) (result finding.Result) {
+	memo := t.env.Memo
+	t.env.Memo = memo.For(counterpartIn(t.old.root, t.current.root))
 	installed, oldController, err := t.install(ctx, new(*t.old))
 	defer closeInto(&result, oldController)
-	current, controller := t.assemble(t.current)
-	defer closeInto(&result, controller)
 	result = fresh.Result
 	if err != nil {
 		result.Fail(err)
@@ -133,10 +147,26 @@ func (t platformScenario) upgrade(ctx context.Context, fresh *platform.Installat
 	if t.oldInstall != nil {
 		t.oldInstall.Add(installed.Result)
 	}
-	upgraded, err := current.Upgrade(ctx, installed, fresh)
+	play := func() (*platform.Upgrade, error) {
+		current, controller := t.assemble(t.current)
+		controller.flux.ShareSources(ofFresh.flux)
+		upgraded, err := current.Upgrade(ctx, installed, fresh)
+		return upgraded, errors.Join(err, controller.close())
+	}
+	t.env.Memo = memo.Again()
+	upgraded, err := play()
 	if err != nil {
 		result.Fail(err)
 		return result
 	}
-	return combine(fresh.DowngradeSuspended(installed), upgraded, t.excusesInstall)
+	result = combine(fresh.DowngradeSuspended(installed), upgraded.Result, t.excusesInstall)
+	if t.changes != nil {
+		t.changes.Add(upgraded.Transitions(t.cluster), func() []*deploy.Transition {
+			t.env.Memo = nil
+			t.env.Draw++
+			redrawn, _ := play() // It has just succeeded.
+			return redrawn.Transitions(t.cluster)
+		})
+	}
+	return result
 }

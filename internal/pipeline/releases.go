@@ -28,6 +28,7 @@ func (p Plan) onEachRelease(run func(Plan) (finding.Result, error)) (total findi
 		if err != nil {
 			return total, err
 		}
+		p.Changes, p.Rendered = nil, nil
 		findings.add(release.Version, finding.InOrder(result.Findings))
 		if i == 0 {
 			total = result

@@ -58,6 +58,7 @@ func runTree(ctx context.Context, t *tree, base *baseline, work workFilter) (tot
 	}
 	// A step that could not start has paired none of its charts, which would then look removed.
 	if len(errs) == 0 {
+		r.tellRemovedPlatforms()
 		for _, each := range r.removals(ctx, &total) {
 			scenarios = append(scenarios, each)
 			owners = append(owners, 0)

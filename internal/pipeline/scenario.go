@@ -31,6 +31,7 @@ type unitScenario struct {
 	unreleased bool
 	// mustInstall has a released one excuse none either.
 	mustInstall bool
+	observers
 }
 
 func (t unitScenario) String() string {
@@ -42,19 +43,26 @@ func (t unitScenario) run(ctx context.Context) finding.Result {
 	if !t.onlyUpgrade {
 		fresh = deploy.Run(ctx, t.unit, t.env.On(t.env.Cluster.Fork()))
 	}
+	t.tellRendered(fresh)
 	result := fresh.Result
 	if t.previous == nil || fresh.Unusable {
+		t.tellChanges(ctx, t.env.Cluster.Fork(), fresh)
 		return result
 	}
-	installed := t.env.On(t.env.Cluster.Fork())
-	unread, err := t.previous.Seed(ctx, installed)
+	installed := t.env.Cluster.Fork()
+	unread, err := t.previous.Seed(ctx, t.env.On(installed))
+	if err != nil {
+		t.giveUp("the old chart does not install")
+	}
 	switch {
 	case err != nil && t.unreleased:
 		result.Note(finding.Unchecked, t.name, "its upgrade, because the old chart does not install: "+helm.OneLine(err))
 	case err != nil:
 		result.Fail(fmt.Errorf("cannot install %s, the chart to upgrade from: %w", t.previousName, err))
 	default:
-		result = combine(result, deploy.Run(ctx, t.unit, installed).Result, !t.unreleased && !t.mustInstall)
+		upgraded := deploy.Run(ctx, t.unit, t.env.On(installed.Fork()))
+		t.tellChanges(ctx, installed, upgraded)
+		result = combine(result, upgraded.Result, !t.unreleased && !t.mustInstall)
 		result.Add(unread)
 	}
 	return result

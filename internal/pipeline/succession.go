@@ -133,6 +133,7 @@ func (r *run) removal(ctx context.Context, old *configuredRelease, result *findi
 		previous:    previous,
 		onlyUpgrade: true,
 		unreleased:  true,
+		observers:   r.plan.observers(old.chart, old.settings.Values),
 	}}}
 }
 

@@ -38,6 +38,7 @@ func writeGitHub(w io.Writer, r Report) error {
 			"the job summary has the rest\n"
 		fmt.Fprintf(&out, format, maxAnnotations)
 	}
+	r.writeHeadlines(&out)
 	for _, line := range r.briefClosingLines() {
 		out.WriteString(line + "\n")
 	}

@@ -9,15 +9,18 @@ import (
 	"unicode"
 	"unicode/utf16"
 
+	"github.com/cozystack/crdgate/internal/change"
 	"github.com/cozystack/crdgate/internal/finding"
 )
 
 type jsonReport struct {
-	Findings []jsonFinding  `json:"findings"`
-	Summary  jsonSummary    `json:"summary"`
-	Skipped  []finding.Skip `json:"skipped,omitempty"`
-	Notes    []finding.Note `json:"notes,omitempty"`
-	Failures []string       `json:"failures,omitempty"`
+	Changes  []change.Change `json:"changes,omitzero"`
+	Unseen   []string        `json:"unseen,omitempty"`
+	Findings []jsonFinding   `json:"findings"`
+	Summary  jsonSummary     `json:"summary"`
+	Skipped  []finding.Skip  `json:"skipped,omitempty"`
+	Notes    []finding.Note  `json:"notes,omitempty"`
+	Failures []string        `json:"failures,omitempty"`
 }
 
 type jsonFinding struct {
@@ -45,7 +48,12 @@ func writeJSON(w io.Writer, r Report) error {
 		Counts: r.Counts, Coverage: r.Coverage, KubeVersion: r.KubeVersion, Flux: r.Flux, Argo: r.Argo,
 		Skipped: len(r.Skipped), Errors: r.Count(finding.Error), Warnings: r.Count(finding.Warning),
 	}
-	return JSON(w, jsonReport{Findings: findings, Summary: summary, Skipped: r.Skipped, Notes: r.Notes, Failures: r.Failures})
+	whole := jsonReport{Findings: findings, Summary: summary, Skipped: r.Skipped, Notes: r.Notes, Failures: r.Failures}
+	if r.Plan != nil {
+		whole.Changes = append([]change.Change{}, r.Plan.Changes...)
+		whole.Unseen = r.Plan.Unseen
+	}
+	return JSON(w, whole)
 }
 
 // JSON writes one value in the layout that all of crdgate's JSON has.

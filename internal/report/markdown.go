@@ -44,11 +44,11 @@ func (p *page) add(block string, limit int) {
 	p.text.WriteString(block)
 }
 
-// markdown spends its room on failures, errors, warnings, notes and examples, in that order.
+// markdown spends its room on failures, errors, warnings, notes, examples and changes, in that order.
 func (r Report) markdown(limit int) string {
 	entries := r.errorsFirst()
 	var p page
-	fmt.Fprintf(&p.text, "### crdgate\n\n%s\n", Summary(r.Result))
+	fmt.Fprintf(&p.text, "### crdgate\n\n%s%s\n", r.markdownHeadlines(), Summary(r.Result))
 	for _, failure := range r.Failures {
 		p.add("\n**Failure:** "+markdownText(failure)+"\n", limit/4)
 	}
@@ -66,6 +66,7 @@ func (r Report) markdown(limit int) string {
 	for _, e := range entries {
 		p.add(r.markdownDetails(asShown(e.shown)), limit)
 	}
+	r.addChanges(&p, limit)
 	if p.leftOut > 0 {
 		fmt.Fprintf(&p.text, "\nLeft out for lack of room: %s. `-o text` prints everything.\n", Count(p.leftOut, "item"))
 	}
@@ -93,10 +94,10 @@ func (r Report) markdownRow(e entry) string {
 func (r Report) markdownDetails(f finding.Finding) string {
 	var body strings.Builder
 	for _, example := range examples(f) {
-		body.WriteString(example.label + "\n\n" + yamlBlock(example.yaml))
+		body.WriteString(example.label + "\n\n" + codeBlock("yaml", example.yaml))
 	}
 	if ignore := r.ignoreEntry(f); ignore != "" {
-		body.WriteString(acceptLabel + "\n\n" + yamlBlock(ignore))
+		body.WriteString(acceptLabel + "\n\n" + codeBlock("yaml", ignore))
 	}
 	if body.Len() == 0 {
 		return ""
@@ -105,8 +106,8 @@ func (r Report) markdownDetails(f finding.Finding) string {
 	return fmt.Sprintf("\n<details><summary>%s</summary>\n\n%s</details>\n", title, body.String())
 }
 
-// yamlBlock fences text with more backticks than it has in a row, so that the text cannot end the block.
-func yamlBlock(text string) string {
+// codeBlock fences text with more backticks than it has in a row, so that the text cannot end the block.
+func codeBlock(language, text string) string {
 	fence := "```"
 	for _, run := range backticks.FindAllString(text, -1) {
 		if len(run) >= len(fence) {
@@ -117,7 +118,7 @@ func yamlBlock(text string) string {
 	for line := range strings.Lines(text) {
 		out.WriteString(Printable(strings.TrimSuffix(line, "\n")) + "\n")
 	}
-	return fence + "yaml\n" + out.String() + fence + "\n\n"
+	return fence + language + "\n" + out.String() + fence + "\n\n"
 }
 
 var (

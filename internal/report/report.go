@@ -14,12 +14,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/cozystack/crdgate/internal/change"
 	"github.com/cozystack/crdgate/internal/finding"
 )
 
 // Report is a result, with what a format needs to know about the run.
 type Report struct {
 	finding.Result
+	// Plan, if set, is what the change does.
+	Plan *change.Plan
 	// Strict is set when warnings fail the run.
 	Strict bool
 	Colour bool

@@ -13,6 +13,7 @@ import (
 const (
 	bold   = "1"
 	red    = "1;31"
+	green  = "1;32"
 	yellow = "1;33"
 	cyan   = "36"
 )
@@ -26,6 +27,7 @@ func (r Report) paint(colour, text string) string {
 
 func writeText(w io.Writer, r Report) error {
 	var out strings.Builder
+	r.writeHeadlines(&out)
 	for _, e := range r.entries() {
 		r.writeFinding(&out, e.shown)
 		if more := e.morePlaces(); more != "" {
@@ -33,6 +35,7 @@ func writeText(w io.Writer, r Report) error {
 		}
 		out.WriteByte('\n')
 	}
+	r.writeChanges(&out)
 	for _, line := range r.briefClosingLines() {
 		out.WriteString(line + "\n")
 	}

@@ -2,6 +2,8 @@ package argo
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -70,7 +72,10 @@ func (a *application) effect() deploy.Effect {
 
 func (a *application) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 	record := synced{application: a, hadProject: env.Cluster.Get(a.projectID()) != nil}
-	outcome := a.deploy(ctx, env, &record)
+	inputs := deploy.InputsOf([]string{a.ID().String(), a.controller.setup.digest(), fmt.Sprint(a.controller.version)}, a.object)
+	done := deploy.Recall(env, inputs, func(env deploy.Env) syncResult { return a.deploy(ctx, env) })
+	record.applied = done.applied
+	outcome := done.Outcome
 	outcome.Result.Report(a.checkWatched("application.namespaces")...)
 	outcome.Result.Report(checkOptions(a.spec.Key("syncPolicy", "syncOptions"))...)
 	outcome.Confine(a.scope)
@@ -79,12 +84,26 @@ func (a *application) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome
 	a.controller.mutex.Lock()
 	defer a.controller.mutex.Unlock()
 	a.controller.synced[a.ID()] = record
+	maps.Copy(a.controller.awaited, done.awaited)
 	return outcome
 }
 
-func (a *application) deploy(ctx context.Context, env deploy.Env, record *synced) deploy.Outcome {
+// syncResult is what a sync leaves for the controller to know.
+type syncResult struct {
+	deploy.Outcome
+	applied []appliedObject
+	awaited map[cluster.ID][]*cluster.Object
+}
+
+// Clone implements deploy.Recallable.
+func (r syncResult) Clone() syncResult {
+	r.Outcome = r.Outcome.Clone()
+	return r
+}
+
+func (a *application) deploy(ctx context.Context, env deploy.Env) syncResult {
 	if findings := a.checkDestination(); len(findings) > 0 {
-		return deploy.Refused(findings...)
+		return syncResult{Outcome: deploy.Refused(findings...)}
 	}
 	made := a.render(ctx, env)
 	namespace := a.spec.Key("destination", "namespace")
@@ -107,8 +126,7 @@ func (a *application) deploy(ctx context.Context, env deploy.Env, record *synced
 	if !a.destination.isHome() && !a.destination.isRegistered && !a.destination.isStandIn() {
 		s.outcome.Result.Note(finding.Inconclusive, "", "a destination that no Secret in the tree registers is taken to exist")
 	}
-	record.applied = s.applied
-	return s.outcome
+	return syncResult{Outcome: s.outcome, applied: s.applied, awaited: s.awaited}
 }
 
 // scope is what an Application that was not rendered may have. Most keep to their namespace, but one of Applications does not.

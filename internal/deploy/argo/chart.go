@@ -3,15 +3,15 @@ package argo
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/pack"
 	"github.com/cozystack/crdgate/internal/deploy/release"
-	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/render/helm"
@@ -19,8 +19,6 @@ import (
 	"github.com/cozystack/crdgate/internal/sandbox"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // chart is one run of helm template.
@@ -60,17 +58,11 @@ func (a *application) renderRemoteChart(ctx context.Context, env deploy.Env, fro
 	if !strings.Contains(address.URL, "://") {
 		address.URL = ociPrefix + address.URL
 	}
-	archive, isFetched := a.controller.settings.Resolver.Find(address)
-	if !isFetched {
-		return rendered{Outcome: deploy.Unchecked(deploy.NotFetched, address.String())}
+	place, files, without := pack.FetchedChart(a.controller.settings.Resolver, env.Files, address)
+	if without.GaveNothing() {
+		return rendered{Outcome: without}
 	}
-	files, err := pack.ReadArchive(env.Files, archive)
-	if err != nil {
-		err = fmt.Errorf("cannot read %s, the chart %s; delete it and fetch it again: %w", archive, address, err)
-		return rendered{Outcome: deploy.Broken(err)}
-	}
-	fetched := chart{place: source.Place{Path: archive, Name: pack.RemoteFolder}, files: files}
-	made := a.renderChart(ctx, env, from, fetched, location{pack.Files(files), "."})
+	made := a.renderChart(ctx, env, from, chart{place: place, files: files}, location{pack.Files(files), "."})
 	pack.Relocate(&made.Outcome, name)
 	return made
 }
@@ -121,7 +113,7 @@ func (c *Controller) template(ctx context.Context, env deploy.Env, ch chart) (ma
 		return refused(loaded.Failure(err))
 	}
 	rendering, err := resolved.Render(ctx, helm.Request{
-		Helm: c.version.Helm(), Release: ch.release, Namespace: ch.namespace, Revision: 1,
+		Helm: c.version.Helm(), Release: ch.release, Namespace: ch.namespace, Revision: 1, Draw: env.Draw,
 		Cluster:    templateCluster{env.Cluster, textsOf(ch.options.Key("apiVersions"))},
 		SkipSchema: isTrue(ch.options.Key("skipSchemaValidation")),
 	})
@@ -131,6 +123,7 @@ func (c *Controller) template(ctx context.Context, env deploy.Env, ch chart) (ma
 		return made
 	}
 	made.Needs = awaitedAPIs(resolved, env.Cluster, deploy.CatchesUp)
+	made.IsUnrepeatable = resolved.IsUnrepeatable()
 	objects, problems := rendering.Objects, rendering.Problems()
 	if !isTrue(ch.options.Key("skipCrds")) {
 		crds, folderProblems := resolved.CRDsFolder(true)
@@ -142,18 +135,8 @@ func (c *Controller) template(ctx context.Context, env deploy.Env, ch chart) (ma
 		}
 	}
 	made.Result.Report(problems...)
-	if len(problems) > 0 {
-		made.Lacks(deploy.Failed, "")
-	}
-	for _, document := range rendering.Documents {
-		if document.IsUnknown {
-			made.Lacks(deploy.UnknownValues, "without them, "+document.Template+" gives no valid YAML")
-		}
-	}
-	for _, address := range resolved.RemoteSchemas {
-		what := "the values that its schema checks by " + address + ", which crdgate fetch brings"
-		made.Result.Note(finding.Unchecked, ch.place.Name, what)
-	}
+	made.Add(release.GapsOf(rendering, problems))
+	made.Result.Add(release.RemoteSchemas(resolved, env.Cluster.Options()))
 	return made
 }
 
@@ -174,8 +157,9 @@ func renderFailure(chart *helm.Resolved, attempt *helm.Rendering, err error) ren
 
 // awaitedAPIs returns a need for each API that the templates test for in vain. Argo CD renders again once one is served.
 func awaitedAPIs(chart *helm.Resolved, c *cluster.Cluster, effect deploy.Effect) (needs []deploy.Need) {
+	served := c.APIVersions()
 	for _, api := range chart.TestedAPIs() {
-		if tested := cluster.ParseAPI(api); !slices.Contains(c.APIVersions(), api) {
+		if tested := cluster.ParseAPI(api); !slices.Contains(served, api) {
 			needs = append(needs, deploy.Need{Kind: tested, Effect: effect, Optional: true, Place: chart.Finding})
 		}
 	}

@@ -3,6 +3,8 @@ package argo
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -12,9 +14,6 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize/worker"
 	"github.com/cozystack/crdgate/internal/workload"
-
-	"crypto/sha256"
-	"encoding/json"
 )
 
 // clusters is the generator of that name. If none matches, it makes one up that would.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
 	"github.com/cozystack/crdgate/internal/finding"
@@ -17,8 +19,6 @@ import (
 	"github.com/cozystack/crdgate/internal/source/artifact"
 	"github.com/cozystack/crdgate/internal/source/resolver"
 	"github.com/cozystack/crdgate/internal/source/revision"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 const group = "argoproj.io"

@@ -120,7 +120,7 @@ func (e *entry) render(ctx context.Context, env deploy.Env) rendered {
 	case files.IsFile(e.path):
 		return readManifests(files, []string{e.path})
 	case hasKustomization(files, e.path):
-		return c.build(ctx, files, e.path, &kustomize.Argo{})
+		return c.build(ctx, env, files, e.path, &kustomize.Argo{})
 	case files.IsFile(path.Join(e.path, "Chart.yaml")):
 		packed, without := c.packer(files, env).Chart(e.path, e.place)
 		if packed == nil {

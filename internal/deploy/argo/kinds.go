@@ -1,18 +1,17 @@
 package argo
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/manifest"
-
-	"encoding/json"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 // fields are the properties of a schema, and shape a schema, as JSON has them.

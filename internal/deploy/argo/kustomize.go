@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/konfig"
+
 	"github.com/cozystack/crdgate/internal/deploy"
-	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/deploy/pack"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize"
 	"github.com/cozystack/crdgate/internal/source/artifact"
-	"github.com/cozystack/crdgate/internal/suggest"
-
-	"sigs.k8s.io/kustomize/api/konfig"
 )
 
 func hasKustomization(files *artifact.Artifact, folder string) bool {
@@ -37,26 +36,19 @@ func (a *application) kustomizeRun(source manifest.Spot) *kustomize.Argo {
 	}
 }
 
-func (c *Controller) build(ctx context.Context, files *artifact.Artifact, folder string, run *kustomize.Argo) (made rendered) {
-	built := kustomize.Build(ctx, kustomize.Request{Source: files, Path: folder, Argo: run, Remote: c.settings.Resolver.Base})
+func (c *Controller) build(
+	ctx context.Context, env deploy.Env, files *artifact.Artifact, folder string, run *kustomize.Argo,
+) rendered {
+	remote := c.settings.Resolver.BasesThrough(env.Files)
+	built := kustomize.Build(ctx, kustomize.Request{Source: files, Path: folder, Argo: run, Remote: remote})
 	if built.Err != nil {
 		return rendered{Outcome: deploy.Broken(built.Err)}
 	}
-	made.objects = built.Objects
-	made.Result.Report(built.Findings...)
-	if len(built.Remote) > 0 {
-		made.Lacks(deploy.RemoteBase, suggest.List(built.Remote, 3))
-	}
+	var generated deploy.Outcome
 	if len(built.Generated) > 0 {
-		made.Lacks(deploy.NeedsProgram, "a chart or a generator within kustomize")
+		generated.Lacks(deploy.NeedsProgram, "a chart or a generator within kustomize")
 	}
-	if built.IsPartial || built.Failed && (len(made.Gaps) == 0 || finding.HasError(built.Findings)) {
-		made.Lacks(deploy.Failed, "")
-	}
-	for i := range made.Gaps {
-		if built.Failed {
-			made.Gaps[i].Extent = deploy.WholeUnit
-		}
-	}
+	made := rendered{Outcome: pack.GapsOf(built, generated), objects: built.Objects}
+	made.Result.Report(built.Findings...)
 	return made
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/remote"
@@ -13,8 +15,6 @@ import (
 	"github.com/cozystack/crdgate/internal/source/artifact"
 	"github.com/cozystack/crdgate/internal/source/resolver"
 	"github.com/cozystack/crdgate/internal/source/revision"
-
-	"github.com/Masterminds/semver/v3"
 )
 
 func (c *Controller) worktreeOf(ctx context.Context, folder source.Place) *revision.Worktree {

@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/workload"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"sigs.k8s.io/yaml"
 )
 
 const (
@@ -37,6 +37,11 @@ type Setup struct {
 	// isHidden is set if the tree installs Argo CD in a way that does not show those.
 	isHidden bool
 	clusters []registration
+}
+
+// digest is the same for two setups under which an Application does the same.
+func (s *Setup) digest() string {
+	return fmt.Sprintf("%q %q %q %q %t %v", s.namespace, s.addresses, s.settings, s.parameters, s.isHidden, s.clusters)
 }
 
 // namespaceIn takes Argo CD to be where its settings are or, without those, where the Applications are.

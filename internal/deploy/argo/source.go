@@ -161,7 +161,7 @@ func (a *application) renderFolder(
 		message := fmt.Sprintf("the folder %q has no kustomization.yaml", folder)
 		return refused(report(options, rules.ApplicationRender, message, "add one, or remove these settings"))
 	}
-	return a.controller.build(ctx, files, folder, a.kustomizeRun(source))
+	return a.controller.build(ctx, env, files, folder, a.kustomizeRun(source))
 }
 
 // instanceName has the namespace too for an Application outside Argo CD's own.

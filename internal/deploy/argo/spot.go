@@ -1,22 +1,21 @@
 package argo
 
 import (
+	"encoding/json"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/manifest"
-
-	"encoding/json"
-
 	"github.com/gobwas/glob"
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
 )
 
 func report(at manifest.Spot, rule finding.Rule, message, hint string) finding.Finding {

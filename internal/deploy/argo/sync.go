@@ -37,6 +37,8 @@ type syncer struct {
 	applied []appliedObject
 	// applications are those that it has applied, with their steps.
 	applications []appliedApplication
+	// awaited has, for each of those, the ones of the waves before its own.
+	awaited map[cluster.ID][]*cluster.Object
 }
 
 type appliedApplication struct {

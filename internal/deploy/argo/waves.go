@@ -81,9 +81,10 @@ func (s *syncer) noteAwaited(t task, stored *cluster.Object) {
 	if unitID(t.id) == s.unit {
 		return
 	}
-	s.controller.mutex.Lock()
-	defer s.controller.mutex.Unlock()
-	s.controller.awaited[t.id] = s.applicationsBefore(t.step)
+	if s.awaited == nil {
+		s.awaited = map[cluster.ID][]*cluster.Object{}
+	}
+	s.awaited[t.id] = s.applicationsBefore(t.step)
 	s.applications = append(s.applications, appliedApplication{stored, t.step})
 }
 

@@ -151,7 +151,13 @@ func derive(from *manifest.Object, entry manifest.Path, kind, namespace, name st
 }
 
 // judge returns what the API server says when the operator sends it an object.
-func judge(c *cluster.Cluster, derived *manifest.Object) []finding.Finding {
+func judge(env deploy.Env, derived *manifest.Object) []finding.Finding {
+	return deploy.Recall(env, deploy.InputsOf(nil, derived), func(env deploy.Env) deploy.Outcome {
+		return deploy.Outcome{Result: finding.Result{Findings: send(env.Cluster, derived)}}
+	}).Result.Findings
+}
+
+func send(c *cluster.Cluster, derived *manifest.Object) []finding.Finding {
 	sent := *derived
 	sent.Value = runtime.DeepCopyJSON(derived.Value)
 	manifest.Keys("metadata", "ownerReferences").Delete(sent.Value) // The owner's uid is not known.

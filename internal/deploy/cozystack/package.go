@@ -112,7 +112,7 @@ func (p *packageUnit) Deploy(_ context.Context, env deploy.Env) deploy.Outcome {
 		dependsOn := slices.Concat(componentDependencies(selected, i, &outcome), shared)
 		release := p.releaseOf(selected, i, dependsOn)
 		p.makeNamespace(c, component.Install.Namespace, component.Install.Privileged)
-		outcome.Result.Report(judge(c, release)...)
+		outcome.Result.Report(judge(env, release)...)
 		c.Put(cluster.Write{Object: release, Origin: cluster.Origin{Unit: p.ID(), Tracked: true}})
 		releases = append(releases, release)
 		id := cluster.UnitID{Kind: release.Kind(), Namespace: component.Install.Namespace, Name: release.Name()}

@@ -91,7 +91,7 @@ func (s *sourceUnit) Deploy(_ context.Context, env deploy.Env) deploy.Outcome {
 	}
 	generator := derive(s.object, manifest.Keys("spec", "sourceRef"), "ArtifactGenerator", systemNamespace, s.object.Name(), spec)
 	env.Cluster.Put(cluster.Write{Object: generator, Origin: cluster.Origin{Unit: s.ID()}})
-	outcome.Result.Report(judge(env.Cluster, generator)...)
+	outcome.Result.Report(judge(env, generator)...)
 	return outcome
 }
 

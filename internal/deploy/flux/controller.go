@@ -73,6 +73,11 @@ func New(settings Settings) *Controller {
 	}
 }
 
+// ShareSources spares it listing the folders that a finished deployment of the same tree has.
+func (c *Controller) ShareSources(finished *Controller) {
+	c.packed = finished.packed
+}
+
 // Close removes the copies that it has made of other refs.
 func (c *Controller) Close() (err error) {
 	for _, worktree := range c.worktrees {

@@ -30,7 +30,10 @@ func (e chartEntry) Ties() platform.Ties {
 func (e chartEntry) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 	e.settings.Actions = env.Profile.Flux.Actions()
 	e.settings.Actions.Install.CreateNamespace = true
-	return release.InPlatform(e.place, e.settings).Deploy(ctx, env)
+	inputs := deploy.InputsOf([]string{e.ID().String(), e.place.Name, e.settings.Values.Digest()})
+	return deploy.Recall(env, inputs, func(env deploy.Env) deploy.Outcome {
+		return release.InPlatform(e.place, e.settings).Deploy(ctx, env)
+	})
 }
 
 func (e chartEntry) Remove(c *cluster.Cluster) []finding.Finding {

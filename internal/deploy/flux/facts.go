@@ -8,9 +8,12 @@ import (
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/pack"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/profile"
+	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
@@ -53,6 +56,16 @@ func (r *HelmRelease) factsOf(chart *chart, values map[string]any) map[string]st
 		contentFact:   fmt.Sprintf("%x", content.Sum(nil)),
 		configFact:    fmt.Sprintf("%x", config.Sum(nil)),
 	}
+}
+
+// inputsOf returns all that an install depends on, besides the cluster.
+func (r *HelmRelease) inputsOf(chart *chart, facts map[string]string, values helm.Values, actions profile.Actions) deploy.Inputs {
+	built := fmt.Sprint(chart.isRemote, chart.tracks, chart.hasValuesFiles)
+	settings := []string{r.ID().String(), chart.place.Name, built, fmt.Sprint(facts), fmt.Sprint(actions)}
+	for _, file := range chart.files {
+		settings = append(settings, file.Place.Name)
+	}
+	return deploy.InputsOf(append(settings, values.Digest()), r.object)
 }
 
 // whyReinstalled follows ReleaseTargetChanged in internal/action/verify.go of helm-controller v1.6. It returns "" for an upgrade.

@@ -9,17 +9,18 @@ import (
 
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	"github.com/fluxcd/pkg/apis/meta"
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/deploy/pack"
 	"github.com/cozystack/crdgate/internal/deploy/platform"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/kustomize"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/source/artifact"
-	"github.com/cozystack/crdgate/internal/suggest"
 )
 
 // kustomization is the unit of a Flux Kustomization.
@@ -90,7 +91,12 @@ func (k *kustomization) source() reference {
 }
 
 func (k *kustomization) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
-	outcome := k.deploy(ctx, env)
+	// What a generator has copied together is in no file of its own, so its changes cannot be told from the reads.
+	if k.spec.SourceRef.Kind == sourcev1.ExternalArtifactKind {
+		env.Memo = nil
+	}
+	inputs := deploy.InputsOf([]string{k.id.String(), k.spec.Path, fmt.Sprint(k.isEntry, k.controller.own)}, k.object)
+	outcome := deploy.Recall(env, inputs, func(env deploy.Env) deploy.Outcome { return k.deploy(ctx, env) })
 	outcome.Result.Report(refusals(k.object, k.id.Namespace, k.source(), env.Profile.Flux.Kustomizations)...)
 	outcome.Confine(k.scope)
 	return outcome
@@ -137,7 +143,7 @@ func (k *kustomization) deploy(ctx context.Context, env deploy.Env) deploy.Outco
 	default:
 		outcome = k.owner().reconcile(ctx, c, objects, built.IsComplete())
 	}
-	outcome.Add(gapsOf(built, files))
+	outcome.Add(pack.GapsOf(built, hiddenParts(built, files)))
 	outcome.Result.Add(finding.Result{Findings: built.Findings, Skipped: built.Skipped})
 	outcome.Result.Report(k.checkDecryption(built.Objects)...)
 	if finding.HasError(built.Findings) {
@@ -157,7 +163,7 @@ func (k *kustomization) build(ctx context.Context, env deploy.Env, files *source
 		Strict:    env.Profile.Flux.StrictSubstitution,
 		Remote: func(address string) (*artifact.Artifact, string) {
 			usesRemote = true
-			return k.controller.settings.Resolver.Base(address)
+			return k.controller.settings.Resolver.BasesThrough(env.Files)(address)
 		},
 		IsHidden: func(path string) bool {
 			_, isHidden := files.gapAt(path)
@@ -193,11 +199,8 @@ func (k *kustomization) settled(c *cluster.Cluster, objects []*manifest.Object) 
 	return settled
 }
 
-// gapsOf says what a build lacks.
-func gapsOf(built kustomize.Output, files *sourceFiles) (outcome deploy.Outcome) {
-	if len(built.Remote) > 0 {
-		outcome.Lacks(deploy.RemoteBase, suggest.List(built.Remote, 3))
-	}
+// hiddenParts returns the gaps of a build that needs files of the source which are not known.
+func hiddenParts(built kustomize.Output, files *sourceFiles) (outcome deploy.Outcome) {
 	for _, folder := range files.hidden {
 		isNeeded := func(path string) bool {
 			gap, _ := files.gapAt(path)
@@ -206,14 +209,6 @@ func gapsOf(built kustomize.Output, files *sourceFiles) (outcome deploy.Outcome)
 		if slices.ContainsFunc(built.Hidden, isNeeded) {
 			outcome.Lacks(folder.gap.Cause, folder.gap.Subject)
 			outcome.Needs = append(outcome.Needs, folder.needs...)
-		}
-	}
-	if built.IsPartial || built.Failed && (len(outcome.Gaps) == 0 || finding.HasError(built.Findings)) {
-		outcome.Lacks(deploy.Failed, "")
-	}
-	for i := range outcome.Gaps {
-		if built.Failed {
-			outcome.Gaps[i].Extent = deploy.WholeUnit
 		}
 	}
 	return outcome

@@ -45,7 +45,9 @@ func (r *HelmRelease) reconcile(ctx context.Context, env deploy.Env, chart *char
 		last = profile.EitherMethod
 	}
 	actions := r.actions(env.Profile.Flux, last)
-	outcome := r.install(ctx, env, chart.asBuilt(facts[digestFact]), values, actions)
+	outcome := deploy.Recall(env, r.inputsOf(chart, facts, values, actions), func(env deploy.Env) deploy.Outcome {
+		return r.install(ctx, env, chart.asBuilt(facts[digestFact]), values, actions)
+	})
 	outcome.Result.Report(findings...)
 	facts[methodFact] = string(actions.Upgrade.Method)
 	if isInstall {

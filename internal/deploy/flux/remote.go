@@ -1,14 +1,11 @@
 package flux
 
 import (
-	"fmt"
-
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/deploy/pack"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/rules"
-	"github.com/cozystack/crdgate/internal/source"
 )
 
 // fetchedChart takes a remote chart from the store.
@@ -18,21 +15,16 @@ func (r *HelmRelease) fetchedChart(
 	if hasUnknown(repository, manifest.Keys("spec"), "url", "ref") {
 		return nil, deploy.Unchecked(deploy.UnknownInput, "the address of its chart")
 	}
-	archive, isFetched := r.controller.settings.Resolver.Find(address)
-	if !isFetched {
-		return nil, deploy.Unchecked(deploy.NotFetched, address.String())
+	place, files, outcome := pack.FetchedChart(r.controller.settings.Resolver, env.Files, address)
+	if outcome.GaveNothing() {
+		return nil, outcome
 	}
-	files, err := pack.ReadArchive(env.Files, archive)
-	if err != nil {
-		return nil, deploy.Broken(fmt.Errorf("cannot read %s, the chart %s; delete it and fetch it again: %w", archive, address, err))
-	}
-	var outcome deploy.Outcome
 	if r.controller.settings.Resolver.Store.IndexLacksAPIVersion(address) {
 		const message = "the index.yaml of this repository has no apiVersion, so Flux refuses it and gets none of its charts"
 		const hint = "have its owner run helm repo index, and then fetch again"
 		outcome.Result.Report(repository.Finding(rules.NotProvided, manifest.Keys("spec", "url"), message, hint))
 	}
-	return &chart{place: source.Place{Path: archive, Name: pack.RemoteFolder}, files: files, isRemote: true}, outcome
+	return &chart{place: place, files: files, isRemote: true}, outcome
 }
 
 // valuesSpot is where the findings in a remote chart's files stand.

@@ -3,6 +3,7 @@ package flux
 import (
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,8 +52,9 @@ func decrypted(object *manifest.Object) *manifest.Object {
 		if isEncoded(path) {
 			text, twin = base64.StdEncoding.EncodeToString([]byte(text)), base64.StdEncoding.EncodeToString([]byte(twin))
 		}
+		cipher, _ := path.Get(object.Value)
 		path.Set(plain.Value, text)
-		plain.Marks = append(plain.Marks, manifest.Mark{Path: path, Kind: manifest.Unknown, Twin: twin})
+		plain.Marks = append(plain.Marks, manifest.Mark{Path: path, Kind: manifest.Unknown, Twin: twin, Cipher: fmt.Sprint(cipher)})
 	}
 	return &plain
 }

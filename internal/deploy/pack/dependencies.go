@@ -67,7 +67,7 @@ func (p *Packer) dependency(folder string, dependency *helmchart.Dependency) ([]
 		p.unfetched = address.String()
 		return nil, nil
 	}
-	return p.count(ReadArchive(p.Reader, packed))
+	return p.count(readArchive(p.Reader, packed))
 }
 
 func checkVersion(dependency *helmchart.Dependency, found string) error {

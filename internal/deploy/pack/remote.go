@@ -1,21 +1,24 @@
 package pack
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
+	"github.com/cozystack/crdgate/internal/source/resolver"
 )
 
 // RemoteFolder is what the names of a remote chart's files start with, until Relocate takes it off.
 const RemoteFolder = "remote chart"
 
-// ReadArchive returns the files of a chart that has been fetched.
-func ReadArchive(reader *source.Reader, path string) ([]artifact.File, error) {
+// readArchive returns the files of a chart that has been fetched.
+func readArchive(reader *source.Reader, path string) ([]artifact.File, error) {
 	data, err := reader.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -57,4 +60,21 @@ func Relocating(inner deploy.Placer, to manifest.Spot) deploy.Placer {
 	return func(rule finding.Rule, message, hint string) finding.Finding {
 		return Relocated(inner(rule, message, hint), to)
 	}
+}
+
+// FetchedChart takes a remote chart from the store. If it is not to be had, it returns no files, and the unit's outcome.
+func FetchedChart(
+	store resolver.Resolver, reader *source.Reader, address remote.Chart,
+) (source.Place, []artifact.File, deploy.Outcome) {
+	archive, isFetched := store.Find(address)
+	place := source.Place{Path: archive, Name: RemoteFolder}
+	if !isFetched {
+		return place, nil, deploy.Unchecked(deploy.NotFetched, address.String())
+	}
+	files, err := readArchive(reader, archive)
+	if err != nil {
+		err = fmt.Errorf("cannot read %s, the chart %s; delete it and fetch it again: %w", archive, address, err)
+		return place, nil, deploy.Broken(err)
+	}
+	return place, files, deploy.Outcome{}
 }

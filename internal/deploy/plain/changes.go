@@ -62,35 +62,42 @@ type change struct {
 	previous map[*manifest.Object]*manifest.Object
 }
 
-// checkChanges reports what is wrong with the new objects and was not with the old. Both sides include their CRDs.
-func checkChanges(c *cluster.Cluster, old []*manifest.Object, updated []written) (result finding.Result) {
+// newChange pairs the objects of two sides, which include their CRDs.
+func newChange(c *cluster.Cluster, old, updated []*manifest.Object) change {
 	ch := change{start: c, oldCRDs: definitions{}, newCRDs: definitions{}, previous: map[*manifest.Object]*manifest.Object{}}
-	oldCopies := map[cluster.ID][]*manifest.Object{}
-	for _, object := range old {
-		if object.IsCRD() {
-			ch.oldCRDs.add(object, c.Options())
-			continue
+	copiesIn := func(objects []*manifest.Object, crds definitions) map[cluster.ID][]*manifest.Object {
+		copies := map[cluster.ID][]*manifest.Object{}
+		for _, object := range objects {
+			if object.IsCRD() {
+				crds.add(object, c.Options())
+			}
+			id := c.Identify(object, defaultNamespace)
+			copies[id] = append(copies[id], object)
 		}
-		id := c.Identify(object, defaultNamespace)
-		oldCopies[id] = append(oldCopies[id], object)
+		return copies
 	}
-	var resources []written
-	patches := crdPatches{}
-	newCopies := map[cluster.ID][]*manifest.Object{}
-	for _, each := range updated {
-		if each.object.IsCRD() {
-			ch.newCRDs.add(each.object, c.Options())
-			patches.add(each)
-			continue
-		}
-		id := c.Identify(each.object, defaultNamespace)
-		newCopies[id] = append(newCopies[id], each.object)
-		resources = append(resources, each)
-	}
-	patches.note(resources)
-	for id, copies := range newCopies {
+	oldCopies := copiesIn(old, ch.oldCRDs)
+	for id, copies := range copiesIn(updated, ch.newCRDs) {
 		ch.pair(oldCopies[id], copies)
 	}
+	return ch
+}
+
+// checkChanges reports what is wrong with the new objects and was not with the old.
+func checkChanges(c *cluster.Cluster, old []*manifest.Object, updated []written) (result finding.Result) {
+	var objects []*manifest.Object
+	var resources []written
+	patches := crdPatches{}
+	for _, each := range updated {
+		objects = append(objects, each.object)
+		if each.object.IsCRD() {
+			patches.add(each)
+		} else {
+			resources = append(resources, each)
+		}
+	}
+	patches.note(resources)
+	ch := newChange(c, old, objects)
 	checked := parallel.Map(resources, func(resource written) (own finding.Result) {
 		if err := parallel.Guard(resource.object.FileName(), func() { own = ch.check(resource) }); err != nil {
 			own.Fail(err)

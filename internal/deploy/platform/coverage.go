@@ -88,10 +88,7 @@ func hidesObjects(gap deploy.Gap) bool {
 
 // gapFinding takes what of the unit is not checked, or "" for the extent of the gap.
 func (j *judge) gapFinding(n *node, gap deploy.Gap, what string) finding.Finding {
-	words := gapWords[gap.Cause]
-	if gap.Cause == deploy.Waiting {
-		gap.Subject = n.outcome.Needs[slices.IndexFunc(n.outcome.Needs, isBlocking)].String()
-	}
+	gap.Subject = n.subjectOf(gap)
 	if what == "" && gap.Extent != deploy.WholeUnit {
 		what = "part of "
 	}
@@ -99,8 +96,8 @@ func (j *judge) gapFinding(n *node, gap deploy.Gap, what string) finding.Finding
 	if gap.Extent == deploy.SomeValues {
 		rule = rules.UncheckedObject
 	}
-	message := fmt.Sprintf("%s%s is not checked: %s", what, n.name(), strings.Replace(words.reason, "%s", gap.Subject, 1))
-	found := n.own(n.place()(rule, message, strings.Replace(words.hint, fetchMark, j.platform.FetchCommand, 1)))
+	message := fmt.Sprintf("%s%s is not checked: %s", what, n.name(), n.reasonFor(gap))
+	found := n.own(n.place()(rule, message, strings.Replace(gapWords[gap.Cause].hint, fetchMark, j.platform.FetchCommand, 1)))
 	found.Cause = string(gap.Cause)
 	found.Inputs = n.inputs(gap)
 	// One fetch closes all such gaps.
@@ -108,6 +105,17 @@ func (j *judge) gapFinding(n *node, gap deploy.Gap, what string) finding.Finding
 		found.Group += " " + gap.Subject
 	}
 	return found
+}
+
+func (n *node) subjectOf(gap deploy.Gap) string {
+	if gap.Cause == deploy.Waiting {
+		return n.outcome.Needs[slices.IndexFunc(n.outcome.Needs, isBlocking)].String()
+	}
+	return gap.Subject
+}
+
+func (n *node) reasonFor(gap deploy.Gap) string {
+	return strings.Replace(gapWords[gap.Cause].reason, "%s", n.subjectOf(gap), 1)
 }
 
 func (n *node) place() deploy.Placer {

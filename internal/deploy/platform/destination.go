@@ -64,7 +64,9 @@ func (s *schedule) upgradeElsewhere(ctx context.Context, old, fresh *judge) (res
 	for _, destination := range s.destinationsInOrder() {
 		before, installed := old.destinations[destination], fresh.destinations[destination]
 		if before != nil && installed != nil {
-			result.Add(s.scheduleAt(destination, before.final.Fork()).upgrade(ctx, before, installed))
+			var own finding.Result
+			s.destinations[destination], own = s.scheduleAt(destination, before.final.Fork()).upgrade(ctx, before, installed)
+			result.Add(own)
 		}
 	}
 	return result
@@ -77,8 +79,10 @@ func (j *judge) removeElsewhere(old *schedule, deleted cluster.ID) {
 		if there == nil || !n.isDeclaredBy(deleted) {
 			continue
 		}
-		for _, found := range n.unit.Remove(there.final.Fork()) {
+		without := there.final.Fork()
+		for _, found := range n.unit.Remove(without) {
 			j.report(n, found)
 		}
+		j.removals[n.ties.Destination] = append(j.removals[n.ties.Destination], without.Changes()...)
 	}
 }

@@ -17,11 +17,14 @@ type judge struct {
 	advised    map[remedy]bool
 	// awaitsSuspended has the keys of the findings that a suspended unit causes, with that unit.
 	awaitsSuspended map[finding.Key]cluster.UnitID
+	// removals are what the units that an upgrade removes take with them from each cluster.
+	removals map[Destination][]cluster.Change
 }
 
 func newJudge(s *schedule) *judge {
 	return &judge{
 		schedule:        s,
+		removals:        map[Destination][]cluster.Change{},
 		unknown:         map[string]bool{},
 		unprovided:      map[string]finding.Key{},
 		advised:         map[remedy]bool{},

@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/parallel"
 	"github.com/cozystack/crdgate/internal/reference"
@@ -21,11 +22,12 @@ func (j *judge) judgeRunning(before *cluster.Cluster) {
 			c = n.after
 		}
 		err := parallel.Guard(n.name(), func() {
-			objects := n.trackedIn(c)
-			result = workload.Check(c, before, objects)
-			if before == nil {
-				result.Report(reference.Check(c, objects, n.id.Name)...)
+			switch objects := n.trackedIn(c); {
+			case before == nil:
+				result = j.checkFresh(n, c, objects)
 				result.Report(j.readmit(n, objects)...)
+			case !n.outcome.Idle: // An idle unit keeps its Pods, and the install has said what new ones meet.
+				result = workload.Check(c, before, objects)
 			}
 		})
 		if err != nil {
@@ -40,6 +42,23 @@ func (j *judge) judgeRunning(before *cluster.Cluster) {
 		result.Findings = nil
 		j.result.Add(result)
 	}
+}
+
+func (j *judge) checkFresh(n *node, c *cluster.Cluster, objects []*cluster.Object) finding.Result {
+	names := []string{"running", n.name()}
+	for _, object := range objects {
+		names = append(names, object.ID.GroupKind.Group, object.ID.String())
+	}
+	return deploy.Recall(j.platform.Env.On(c.Fork()), deploy.InputsOf(names), func(env deploy.Env) (outcome deploy.Outcome) {
+		// Read through the cluster, so that the memo knows of them.
+		own := make([]*cluster.Object, len(objects))
+		for i, object := range objects {
+			own[i] = env.Cluster.Get(object.ID)
+		}
+		outcome.Result = workload.Check(env.Cluster, nil, own)
+		outcome.Result.Report(reference.Check(env.Cluster, own, n.id.Name)...)
+		return outcome
+	}).Result
 }
 
 // trackedIn returns the objects that the unit keeps applied, and that a cluster has as the unit left them.

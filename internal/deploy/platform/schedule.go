@@ -166,6 +166,11 @@ func (s *schedule) deploy(ctx context.Context, n *node) {
 
 // take records a deployment, and adds the units that it brings.
 func (s *schedule) take(n *node) {
+	for _, change := range n.outcome.Changes {
+		if crd := change.Stored; crd != nil && crd.Definition != nil && crd.Origin.Unit != (cluster.UnitID{}) {
+			crd.Written.Document.DropTree()
+		}
+	}
 	// What a unit could only guess at is taken once it is clear that nothing better will come.
 	if slices.ContainsFunc(n.outcome.Needs, isBlocking) && (n.outcome.GaveNothing() || n.state != abandoned) && !n.ties.Suspended {
 		n.state = max(n.state, blocked)

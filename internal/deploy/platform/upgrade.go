@@ -11,14 +11,23 @@ import (
 	"github.com/cozystack/crdgate/internal/rules"
 )
 
+// Upgrade is a platform that has been deployed over an old installation.
+type Upgrade struct {
+	Result     finding.Result
+	old, fresh *judge
+	// judge is nil if the platform is too large to be deployed.
+	judge *judge
+}
+
 // Upgrade deploys the platform over an old installation. fresh is the same platform installed on an empty cluster,
 // which has said all there is about order, so this reports only what the units themselves find, and what is deleted.
-func (p Platform) Upgrade(ctx context.Context, old, fresh *Installation) (finding.Result, error) {
+func (p Platform) Upgrade(ctx context.Context, old, fresh *Installation) (*Upgrade, error) {
+	upgrade := &Upgrade{old: old.judge, fresh: fresh.judge}
 	// The controllers learn of the tree as they do in an install.
 	bootstrapped := p.Env.Cluster.Fork()
 	entry, err := p.bootstrap(ctx, bootstrapped)
 	if err != nil || fresh.judge.growth.excess != nil {
-		return finding.Result{}, err
+		return upgrade, err
 	}
 	// The old cluster has what they would leave there, but for their own kinds if they are upgraded too.
 	start := old.judge.final.Fork()
@@ -29,13 +38,13 @@ func (p Platform) Upgrade(ctx context.Context, old, fresh *Installation) (findin
 	}
 	s := newSchedule(p, start.Fork())
 	s.add(entry, nil, nil)
-	result := s.upgrade(ctx, old.judge, fresh.judge)
-	result.Add(s.upgradeElsewhere(ctx, old.judge, fresh.judge))
-	return result, nil
+	upgrade.judge, upgrade.Result = s.upgrade(ctx, old.judge, fresh.judge)
+	upgrade.Result.Add(s.upgradeElsewhere(ctx, old.judge, fresh.judge))
+	return upgrade, nil
 }
 
 // upgrade deploys the units of one cluster over their old revisions.
-func (s *schedule) upgrade(ctx context.Context, old, fresh *judge) finding.Result {
+func (s *schedule) upgrade(ctx context.Context, old, fresh *judge) (*judge, finding.Result) {
 	s.after = map[cluster.UnitID][]cluster.UnitID{}
 	for _, n := range fresh.order {
 		for _, other := range n.linked(inferred) {
@@ -55,7 +64,7 @@ func (s *schedule) upgrade(ctx context.Context, old, fresh *judge) finding.Resul
 	result.Graph = nil
 	result.Notes = nil
 	fresh.uncheckedUpgrades(old.schedule, &result)
-	return result
+	return j, result
 }
 
 // DowngradeSuspended returns an installation's result for a platform that is already up. A unit that was running
@@ -91,6 +100,7 @@ func (j *judge) followDeletions(old *schedule, by *node, changes []cluster.Chang
 		for _, found := range removed.unit.Remove(without) {
 			j.report(removed, found)
 		}
+		j.removals[j.destination] = append(j.removals[j.destination], without.Changes()...)
 		j.followDeletions(old, removed, without.Changes(), without)
 	}
 }

@@ -63,7 +63,7 @@ func (alone) conclude(ctx context.Context, d *deployment, err error) {
 	chart := d.release.chart
 	if err != nil {
 		failure := chart.Failure(err, d.rendering)
-		failure.Unit = d.release.unitName()
+		failure.Unit = d.release.String()
 		unchecked := chart.Finding(rules.UncheckedUnit, "the objects of this chart are not checked: it does not render",
 			"correct that error, even if it is old or ignored, or give the chart the values that it needs")
 		unchecked.Unless = []finding.Key{failure.Key()}

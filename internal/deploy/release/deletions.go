@@ -47,6 +47,7 @@ func (d *deployment) deleteLeftovers() {
 		}
 		// What is reported stays in the model, so that its loss has no further findings.
 		if loss, holdsData := deploy.Loss(old); holdsData {
+			d.cluster.Doom(live)
 			d.reportDeletion(old, loss, policyOf(live))
 		} else {
 			d.cluster.Delete(id)

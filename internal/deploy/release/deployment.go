@@ -12,7 +12,6 @@ import (
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm"
-	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/sandbox"
 )
 
@@ -87,18 +86,12 @@ func (d *deployment) check(ctx context.Context) deploy.Outcome {
 	if !sandbox.IsPastLimit(err) {
 		result.Report(chart.CheckIgnoredFiles()...)
 	}
-	for _, address := range chart.RemoteSchemas {
-		what := "the values that its schema checks by " + address
-		if d.cluster.Options().ReportsUnchecked {
-			result.Report(chart.Finding(rules.UncheckedObject, what+" are not checked", "run: crdgate fetch").Because(address))
-		} else {
-			d.note(finding.Unchecked, what+", which crdgate fetch brings")
-		}
-	}
+	result.Add(RemoteSchemas(chart, d.cluster.Options()))
 	d.sumUpUpstream()
 	result.Counts = d.applier.Counts()
 	result.Charts = 1
 	result.CRDs = len(d.shippedCRDs())
+	d.outcome.IsUnrepeatable = chart.IsUnrepeatable()
 	d.outcome.Unusable = sandbox.IsPastLimit(err)
 	return d.outcome
 }
@@ -138,6 +131,7 @@ func (d *deployment) request(c *cluster.Cluster) helm.Request {
 		TwinNamespace: settings.TwinNamespace,
 		Revision:      d.previous.Revision + 1,
 		Cluster:       c,
+		Draw:          d.env.Draw,
 		SkipSchema:    !d.action.Schema,
 		Measure:       !d.isUpgrade() && !d.seeded,
 	}

@@ -64,6 +64,7 @@ func (d *deployment) deleteHook(hook *helm.Object, deed string) {
 		return
 	}
 	if d.isUpgrade() {
+		d.cluster.Doom(existing)
 		message := fmt.Sprintf("the upgrade "+deed+", and with it %s", hook.Kind(), loss)
 		d.report(hook, rules.DataDeleted, message,
 			"make it a regular object; or give it only helm.sh/hook-delete-policy: hook-failed, or run the hook only on install")

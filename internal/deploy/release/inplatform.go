@@ -52,14 +52,7 @@ func (inPlatform) conclude(ctx context.Context, d *deployment, err error) {
 		if len(questions) > 0 {
 			d.outcome.Differs = d.comparer()
 		}
-		if len(d.rendering.Problems()) > 0 {
-			d.outcome.Lacks(deploy.Failed, "")
-		}
-		for _, document := range d.rendering.Documents {
-			if document.IsUnknown {
-				d.outcome.Lacks(deploy.UnknownValues, "without them, "+document.Template+" gives no valid YAML")
-			}
-		}
+		d.outcome.Add(GapsOf(d.rendering, d.rendering.Problems()))
 		return
 	}
 	d.outcome.Needs = nil

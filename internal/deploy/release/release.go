@@ -79,8 +79,8 @@ func IDOf(namespace, name string) cluster.UnitID {
 	return cluster.UnitID{Kind: "release", Namespace: namespace, Name: name}
 }
 
-// unitName is for finding keys. It tells apart the charts of one run, which may all have the default release name.
-func (r *Release) unitName() string {
+// String is for finding keys and reports. It tells apart the charts of one run, which may all have the default release name.
+func (r *Release) String() string {
 	chart := filepath.Base(r.place.Name)
 	if r.loaded != nil {
 		chart = r.loaded.Name()
@@ -115,7 +115,7 @@ func (r *Release) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 		outcome.Result.Add(r.loaded.CheckLinks())
 	}
 	for i := range outcome.Result.Findings {
-		outcome.Result.Findings[i].Unit = r.unitName()
+		outcome.Result.Findings[i].Unit = r.String()
 	}
 	return outcome
 }

@@ -32,6 +32,8 @@ type Request struct {
 	// Revision is 1 for an install, and higher for an upgrade.
 	Revision int
 	Cluster  Cluster
+	// Draw picks the random values and the time.
+	Draw int
 	// SkipSchema leaves out the check of the values against their schema.
 	SkipSchema bool
 	// Measure works out the size of the stored release, for CheckSize.
@@ -146,6 +148,13 @@ func (r *Resolved) Render(ctx context.Context, request Request) (*Rendering, err
 // today is read once, so that a run which passes midnight has one date.
 var today = sync.OnceValue(func() time.Time { return time.Now().UTC().Truncate(24 * time.Hour) })
 
+func chanceOf(request Request) worker.Chance {
+	// Each part of the date and of the time changes with the draw.
+	const step = 400*24*time.Hour + 7*time.Hour + 7*time.Minute + 7*time.Second
+	seed := request.Namespace + "/" + request.Release + strings.Repeat("'", request.Draw)
+	return worker.Chance{Seed: seed, Today: today().Add(time.Duration(request.Draw) * step)}
+}
+
 func (r *Resolved) jobFor(request Request) worker.Request {
 	return worker.Request{
 		Input: r.input,
@@ -158,7 +167,7 @@ func (r *Resolved) jobFor(request Request) worker.Request {
 		},
 		Helm:        request.Helm,
 		APIVersions: slices.Concat(request.Cluster.APIVersions(), request.MoreAPIs),
-		Chance:      worker.Chance{Seed: request.Namespace + "/" + request.Release, Today: today()},
+		Chance:      chanceOf(request),
 		// The values are the same in each render.
 		CheckSchema: !request.SkipSchema && !r.valuesChecked,
 		Measure:     request.Measure,

@@ -1,6 +1,9 @@
 package helm
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,6 +31,13 @@ type Values struct {
 	UnknownTwin map[string]any
 	// Certain is set if a source that is not known may add or change any value but these.
 	Certain map[string]any
+}
+
+// Digest is the same for equal values.
+func (v Values) Digest() string {
+	hash := sha256.New()
+	_ = json.NewEncoder(hash).Encode(v) // They were decoded from JSON or YAML.
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // MergeValues merges values as Helm does, except that it fetches no URL. Those of a file that a link brings from outside

@@ -39,6 +39,7 @@ func (a *Artifact) Names(folder string) []string {
 	if err != nil {
 		return nil
 	}
+	a.reader.Open(found.place.Path)
 	children, _ := found.list() // Whoever reads the folder is told of an error.
 	return slices.Sorted(maps.Keys(children))
 }

@@ -33,6 +33,17 @@ func (r Resolver) Base(address string) (files *artifact.Artifact, within string)
 	return artifact.FromTree(folder, artifact.Packing{}), origin.Path
 }
 
+// BasesThrough is Base for a unit whose reads are noted.
+func (r Resolver) BasesThrough(reader *source.Reader) func(address string) (*artifact.Artifact, string) {
+	return func(address string) (*artifact.Artifact, string) {
+		files, within := r.Base(address)
+		if files == nil {
+			return nil, ""
+		}
+		return files.Through(reader), within
+	}
+}
+
 // isFile goes by the form of an address. kustomize itself tries to download it, and clones if that fails.
 func isFile(address string) bool {
 	parsed, err := url.Parse(address)

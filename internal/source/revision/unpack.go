@@ -197,9 +197,22 @@ func (t *Tree) Unpack(isWanted func(name string) bool) (copyOf func(path string)
 
 // HasChanged reports whether a file of some names, or a submodule, differs in the working tree. In doubt, one does.
 func (t *Tree) HasChanged(isWanted func(name string) bool) bool {
+	names, err := t.changed()
+	return err != nil || slices.ContainsFunc(names, func(name string) bool {
+		return isWanted(name) || source.OnDisk(filepath.Join(t.top, name)).IsFolder()
+	})
+}
+
+// changed returns the paths that differ in the working tree, or are new there.
+func (t *Tree) changed() ([]string, error) {
 	changed, changedErr := t.git("diff", "--name-only", "--no-renames", "-z", t.commit, "--")
 	added, addedErr := t.git("ls-files", "--others", "--exclude-standard", "-z")
-	return changedErr != nil || addedErr != nil || slices.ContainsFunc(strings.Split(changed+added, "\x00"), func(name string) bool {
-		return isWanted(name) || name != "" && source.OnDisk(filepath.Join(t.top, name)).IsFolder()
-	})
+	return strings.FieldsFunc(changed+added, func(r rune) bool { return r == 0 }), errors.Join(changedErr, addedErr)
+}
+
+// HasChangedIn reports whether git knows of a change beneath a path of the working tree.
+func (t *Tree) HasChangedIn(path string) bool {
+	root, err := t.relative(path)
+	names, _ := t.changed() // Then it knows of none.
+	return err == nil && slices.ContainsFunc(names, func(name string) bool { return within(name, root) })
 }

@@ -1,0 +1,95 @@
+// Package compare works out the changes of a transition, from what the cluster stores before and after it.
+package compare
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/cozystack/crdgate/internal/change"
+	"github.com/cozystack/crdgate/internal/cluster"
+	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/secret"
+)
+
+// Log collects the changes of a run. It is safe for concurrent use.
+type Log struct {
+	mutex sync.Mutex
+	plan  change.Plan
+	// ofFiles are the changes of plain files. They count only for the files that no unit has deployed.
+	ofFiles  []change.Change
+	deployed map[string]bool
+	// secrets has the values of all the Secrets that were seen.
+	secrets *secret.Set
+}
+
+// NewLog returns an empty one.
+func NewLog() *Log {
+	return &Log{deployed: map[string]bool{}, secrets: secret.NewSet()}
+}
+
+// Add takes the transitions of one scenario. redraw returns the same with other random values, and is called only if
+// there may be some among the changes.
+func (l *Log) Add(transitions []*deploy.Transition, redraw func() []*deploy.Transition) {
+	redrawn := sync.OnceValue(redraw)
+	for i, t := range transitions {
+		changes := changesOf(t, nil)
+		if slices.ContainsFunc(changes, func(c change.Change) bool { return t.Unrepeatable[c.Unit] }) && i < len(redrawn()) {
+			changes = changesOf(t, redrawn()[i].After)
+		}
+		l.mutex.Lock()
+		l.plan.Changes = append(l.plan.Changes, changes...)
+		for unit, reason := range t.Unseen {
+			l.plan.Unseen = append(l.plan.Unseen, unit+": "+reason)
+		}
+		for _, object := range objectsOf(t) {
+			l.deployed[fileOf(object)] = true
+			l.secrets.AddValues(object.Written.SecretTexts()...)
+		}
+		l.mutex.Unlock()
+	}
+}
+
+// AddFiles takes the transitions of plain files.
+func (l *Log) AddFiles(transitions []*deploy.Transition) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	for _, t := range transitions {
+		l.ofFiles = append(l.ofFiles, changesOf(t, nil)...)
+		for _, object := range objectsOf(t) {
+			l.secrets.AddValues(object.Written.SecretTexts()...)
+		}
+	}
+}
+
+// AddUnseen says that something may change in ways that are not known.
+func (l *Log) AddUnseen(what, reason string) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.plan.Unseen = append(l.plan.Unseen, what+": "+reason)
+}
+
+// Plan returns all that has been added. Call it once.
+func (l *Log) Plan() *change.Plan {
+	for _, each := range l.ofFiles {
+		if !l.deployed[each.File] {
+			l.plan.Changes = append(l.plan.Changes, each)
+		}
+	}
+	l.plan.Sort()
+	l.plan.Hide(l.secrets.Hide)
+	return &l.plan
+}
+
+func objectsOf(t *deploy.Transition) (objects []*cluster.Object) {
+	for id := range t.Units {
+		objects = append(objects, t.Before.Get(id), t.After.Get(id))
+	}
+	return slices.Compact(slices.DeleteFunc(objects, func(object *cluster.Object) bool { return object == nil }))
+}
+
+func fileOf(object *cluster.Object) string {
+	if object.Written.Document == nil {
+		return ""
+	}
+	return object.Written.FileName()
+}

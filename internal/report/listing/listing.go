@@ -1,0 +1,64 @@
+// Package listing writes the objects of units as YAML, for other tools to read.
+package listing
+
+import (
+	"bufio"
+	"encoding/base64"
+	"fmt"
+	"io"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/secret"
+)
+
+// Write prints each object as a document, beneath comments that say where it comes from. It adds their secrets to the set.
+func Write(w io.Writer, units []deploy.Rendered, secrets *secret.Set) error {
+	for _, unit := range units {
+		for _, object := range unit.Objects {
+			secrets.AddValues(object.SecretTexts()...)
+		}
+	}
+	out := bufio.NewWriter(w)
+	comment := func(label, text string) {
+		if text != "" {
+			fmt.Fprintf(out, "# %s: %s\n", label, report.Printable(secrets.Hide(text)))
+		}
+	}
+	for _, unit := range units {
+		if unit.IsSuspended {
+			comment("Suspended", unit.Unit)
+		}
+		for _, object := range unit.Objects {
+			text, err := yaml.Marshal(masked(object, secrets))
+			if err != nil {
+				return fmt.Errorf("cannot write an object of %s: %w", object.FileName(), err)
+			}
+			fmt.Fprintln(out, "---")
+			comment("Cluster", unit.Cluster)
+			comment("Unit", unit.Unit)
+			comment("Source", object.FileName())
+			_, _ = out.Write(text) // Flush returns the error.
+		}
+	}
+	return out.Flush()
+}
+
+func masked(object *manifest.Object, secrets *secret.Set) any {
+	// A schema is long, and no secret gets into one unmarked.
+	if object.IsCRD() && len(object.Marks) == 0 {
+		return object.Value
+	}
+	value := manifest.WithTexts(object.MaskerOf(object.Value).Value(nil), secrets.Hide)
+	// A tool that reads a Secret expects base64 there.
+	data, _ := manifest.Keys("data").Get(value)
+	if entries, isMap := data.(map[string]any); isMap && object.Kind() == "Secret" {
+		for key := range entries {
+			entries[key] = base64.StdEncoding.EncodeToString([]byte(secret.Mask))
+		}
+	}
+	return value
+}
