@@ -10,6 +10,12 @@ inputs:
   fetch:
     description: true to run crdgate fetch first, or else the arguments for it. What it brings is cached.
     default: "false"
+  archive:
+    description: The URL or path of an archive of "make dist". The default is that of the release whose tag "uses" names.
+    default: ""
+  checksum:
+    description: The archive's SHA-256. For that of a release, the default is in its checksums.txt.
+    default: ""
 runs:
   using: composite
   steps:
@@ -19,21 +25,36 @@ runs:
       run: |
         digest=$("$GITHUB_ACTION_PATH/hack/action.sh" digest)
         echo "digest=$digest" >> "$GITHUB_OUTPUT"
+    - name: Download crdgate
+      id: download
+      shell: bash
+      env:
+        CRDGATE_HOME: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}
+        CRDGATE_ARCHIVE: ${{ inputs.archive }}
+        CRDGATE_CHECKSUM: ${{ inputs.checksum }}
+        CRDGATE_TAG: ${{ github.action_ref }}
+        CRDGATE_RELEASES: ${{ github.server_url }}/${{ github.action_repository }}/releases/download
+      run: |
+        status=0
+        "$GITHUB_ACTION_PATH/hack/action.sh" download "$CRDGATE_HOME" || status=$?
+        echo "status=$status" >> "$GITHUB_OUTPUT"
+        [[ $status == 0 || $status == 3 ]]
     - name: Restore crdgate
       id: cache
+      if: steps.download.outputs.status != '0'
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}
         key: crdgate-${{ runner.os }}-${{ runner.arch }}-${{ steps.build.outputs.digest }}
     - name: Build crdgate
-      if: steps.cache.outputs.cache-hit != 'true'
+      if: steps.download.outputs.status != '0' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       env:
         CRDGATE_HOME: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}
       run: '"$GITHUB_ACTION_PATH/hack/action.sh" build "$CRDGATE_HOME"'
     # Saved here, since actions/cache itself saves nothing in a job that the gate fails.
     - name: Save crdgate
-      if: steps.cache.outputs.cache-hit != 'true'
+      if: steps.download.outputs.status != '0' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/crdgate-${{ steps.build.outputs.digest }}

@@ -39,20 +39,43 @@ func assertStaysSecret(t *testing.T, folder, rule string, arguments ...string) (
 		}
 	}
 	assert.Contains(t, text, "["+rule+"]")
+	if arguments[0] == "platform" {
+		assertObjectsStaySecret(t, folder, arguments[1], arguments[2:])
+	}
 	return text
+}
+
+// assertObjectsStaySecret runs the commands that print a platform's objects: render, and plan from an empty commit.
+func assertObjectsStaySecret(t *testing.T, folder, entry string, flags []string) {
+	t.Helper()
+	output, _ := runWithoutLeak(t, folder, append([]string{"render", entry}, flags...)...)
+	assert.NotContains(t, output, "unknown flag")
+	testkit.Git(t, folder, "init", "-q")
+	testkit.Git(t, folder, "commit", "-q", "--allow-empty", "-m", "empty")
+	testkit.Files{"plan.conf": "platforms: [{entry: " + entry + "}]"}.WriteTo(t, folder)
+	for _, format := range []string{"text", "json"} {
+		output, _ = runWithoutLeak(t, folder, "plan", "--base", "HEAD", "--config", "plan.conf", "--verbose", "-o", format)
+		assert.Regexp(t, `^plan: |"changes"`, output)
+	}
 }
 
 // runQuietly runs a command that must end with a status, and print no part of the password.
 func runQuietly(t *testing.T, folder string, status int, arguments ...string) string {
 	t.Helper()
+	output, got := runWithoutLeak(t, folder, arguments...)
+	require.Equal(t, status, got, output)
+	return output
+}
+
+func runWithoutLeak(t *testing.T, folder string, arguments ...string) (text string, status int) {
+	t.Helper()
 	command := exec.Command(filepath.Join(programs(t), "crdgate"), arguments...)
 	command.Dir = folder
 	output, _ := command.CombinedOutput() // The status says how it ended.
-	require.Equal(t, status, command.ProcessState.ExitCode(), string(output))
 	for _, form := range []string{password, encodedPassword} {
 		assert.NotContains(t, strings.ToLower(string(output)), strings.ToLower(form[:8]), arguments)
 	}
-	return string(output)
+	return string(output), command.ProcessState.ExitCode()
 }
 
 // leak is an input that holds a secret, with the rule that it breaks.

@@ -56,12 +56,18 @@ func (c *checking) namedChartSteps(given pipeline.Charts, paths []string) (steps
 	// A lone path that holds no chart fails as any run that checks nothing does.
 	several := len(paths) > 1
 	step := func(paths []string, entryOf func(chart string) config.Chart) pipeline.Charts {
-		return pipeline.Charts{Paths: paths, EachRequired: several, SettingsFor: func(chart string) (pipeline.Charts, string) {
-			settings, skip := c.chartSettings(entryOf(chart), chart)
+		return pipeline.Charts{Paths: paths, EachRequired: several, SettingsFor: func(chart string) ([]pipeline.Charts, string) {
+			releases, skip := c.chartReleases(source.Finder{}, entryOf(chart), chart)
 			if slices.ContainsFunc(paths, func(path string) bool { return source.Within(source.ChartRoot(path), chart) }) {
 				skip = "" // The user asks for this very chart.
 			}
-			return withDefaults(given, settings), skip
+			if given.Values.ValueFiles != nil || c.plan.Rendered != nil {
+				releases = releases[:1]
+			}
+			for i, configured := range releases {
+				releases[i] = withDefaults(given, configured)
+			}
+			return releases, skip
 		}}
 	}
 	var others []string
@@ -81,17 +87,18 @@ func (c *checking) namedChartSteps(given pipeline.Charts, paths []string) (steps
 // chartsStep tries all the charts of an entry in the configuration.
 func (c *checking) chartsStep(entry config.Chart) (pipeline.Charts, error) {
 	paths, err := c.config.Locate(entry)
-	settingsFor := func(chart string) (pipeline.Charts, string) { return c.chartSettings(entry, chart) }
+	settingsFor := func(chart string) ([]pipeline.Charts, string) { return c.chartReleases(source.Finder{}, entry, chart) }
 	return pipeline.Charts{Paths: paths, Required: true, SettingsFor: settingsFor}, err
 }
 
-func (c *checking) chartSettings(entry config.Chart, chart string) (pipeline.Charts, string) {
+// chartReleases returns one for each of the chart's presets in a tree, or else just one.
+func (c *checking) chartReleases(tree source.Tree, entry config.Chart, chart string) (releases []pipeline.Charts, skip string) {
 	settings, skip := c.config.SettingsOf(entry, chart)
 	var method profile.Method
 	if settings.ServerSide != nil {
 		method = profile.MethodOf(*settings.ServerSide)
 	}
-	return pipeline.Charts{
+	plain := pipeline.Charts{
 		Method:      method,
 		Release:     settings.Release,
 		Namespace:   settings.Namespace,
@@ -99,7 +106,17 @@ func (c *checking) chartSettings(entry config.Chart, chart string) (pipeline.Cha
 		Deployer:    profile.Deployer(settings.Deployer),
 		Installed:   settings.Installed,
 		UpgradeFrom: settings.UpgradeFrom,
-	}, skip
+	}
+	for _, preset := range config.FindPresets(tree, chart, settings.Presets) {
+		own := plain
+		own.Preset = preset
+		own.Values.ValueFiles = append(slices.Clip(settings.Values), preset)
+		releases = append(releases, own)
+	}
+	if len(releases) == 0 {
+		releases = append(releases, plain)
+	}
+	return releases, skip
 }
 
 // withDefaults fills in what the flags leave open from a chart's entry in the configuration.
@@ -113,6 +130,7 @@ func withDefaults(given, entry pipeline.Charts) pipeline.Charts {
 		given.Installed = entry.Installed
 	}
 	if given.Values.ValueFiles == nil {
+		given.Preset = entry.Preset
 		given.Values.ValueFiles = entry.Values.ValueFiles
 		given.Values.Values = slices.Concat(entry.Values.Values, given.Values.Values)
 	}

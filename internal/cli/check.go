@@ -137,16 +137,16 @@ func (c *checking) planIn(tree source.Tree, flags *pflag.FlagSet) (plan pipeline
 	paths := slices.Clone(old.config.Targets())
 	for _, entry := range old.config.Charts {
 		paths = append(paths, entry.Folder())
-		settingsFor := func(chart string) (pipeline.Charts, string) {
+		settingsFor := func(chart string) ([]pipeline.Charts, string) {
 			if !entry.Selects(chart) {
-				return pipeline.Charts{}, "the entry's pattern does not match it"
+				return nil, "the entry's pattern does not match it"
 			}
-			return old.chartSettings(entry, chart)
+			return old.chartReleases(tree, entry, chart)
 		}
 		plan.Steps = append(plan.Steps, pipeline.Charts{Paths: []string{entry.Folder()}, SettingsFor: settingsFor})
 	}
 	for _, entry := range old.config.Platforms {
-		plan.Steps = append(plan.Steps, old.platformStep(entry))
+		plan.Steps = append(plan.Steps, old.platformSteps(tree, entry)...)
 	}
 	plan.Steps = old.withGoTypes(paths, plan.Steps...)
 	return plan, nil
@@ -170,7 +170,10 @@ func (c *checking) configuredSteps() ([]pipeline.Step, error) {
 		}
 	}
 	for _, entry := range c.config.Platforms {
-		steps = append(steps, c.platformStep(entry))
+		if err := config.RequirePresets([]string{entry.Entry}, entry.Presets); err != nil {
+			return nil, err
+		}
+		steps = append(steps, c.platformSteps(source.Finder{}, entry)...)
 		// Its units are charts, and its CRDs are compared if it is upgraded.
 		c.ran = append(c.ran, "platform", "chart")
 		if entry.UpgradeFrom != "" || c.plan.Base != "" {

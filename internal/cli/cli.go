@@ -82,7 +82,8 @@ func (a *app) rootCommand() *cobra.Command {
   crdgate diff --base origin/main config/crd/bases
   crdgate chart charts/app
   crdgate platform clusters/production
-  crdgate check -o github`)
+  crdgate init && crdgate check
+  crdgate plan --base origin/main`)
 	root.Long = root.Short + `.
 
 Exit status: 0 no errors; 1 errors (with --strict, warnings too); 2 could not check.`
@@ -91,7 +92,8 @@ Exit status: 0 no errors; 1 errors (with --strict, warnings too); 2 could not ch
 	root.Version = buildinfo.Version()
 	root.SetVersionTemplate(versionText())
 	root.AddCommand(
-		a.checkCommand(), a.planCommand(), a.renderCommand(), a.validateCommand(), a.chartCommand(), a.platformCommand(), a.fetchCommand(),
+		a.initCommand(), a.checkCommand(), a.planCommand(), a.renderCommand(),
+		a.validateCommand(), a.chartCommand(), a.platformCommand(), a.fetchCommand(),
 		a.diffCommand(), a.readyCommand(),
 		a.optionsCommand(), a.rulesCommand(), a.versionCommand(), a.completionCommand(root),
 	)

@@ -11,6 +11,7 @@ import (
 	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/report"
+	"github.com/cozystack/crdgate/internal/source"
 )
 
 func (a *app) fetchCommand() *cobra.Command {
@@ -46,7 +47,7 @@ see helm repo add and helm registry login.`,
 		c.plan.Base = *base
 		switch {
 		case len(entries) > 0:
-			c.plan.Steps = []pipeline.Step{c.namedPlatformStep(*given, entries[0])}
+			c.plan.Steps = c.platformSteps(source.Finder{}, c.namedPlatform(*given, entries[0]))
 		case len(c.config.Platforms)+len(c.config.Charts) == 0:
 			return usageError(command, errors.New("name one entry, or list platforms or charts in "+config.FileName))
 		default:

@@ -15,6 +15,7 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
 	"github.com/cozystack/crdgate/internal/render/helm"
+	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
@@ -38,7 +39,7 @@ crdgate fetch downloads what is remote.`,
 	given := addEntryFlags(command)
 	a.checkingCommand(command, func(ctx context.Context, c *checking, entries []string) (finding.Result, error) {
 		c.nothing = "no object"
-		return c.run(ctx, c.namedPlatformStep(*given, entries[0]))
+		return c.run(ctx, c.platformSteps(source.Finder{}, c.namedPlatform(*given, entries[0]))...)
 	}).addServerFlags(command).addFluxFlag(command).addArgoFlag(command).addRepoFlag(command).addAlphaFlag(command)
 	return command
 }
@@ -63,8 +64,8 @@ func addEntryFlags(command *cobra.Command) *config.Platform {
 	return &given
 }
 
-// namedPlatformStep fills in what the flags leave open from the configuration's entry for the same path.
-func (c *checking) namedPlatformStep(given config.Platform, path string) pipeline.Platform {
+// namedPlatform fills in what the flags leave open from the configuration's entry for the same path.
+func (c *checking) namedPlatform(given config.Platform, path string) config.Platform {
 	var entry config.Platform
 	isEntry := func(entry config.Platform) bool { return entry.HasEntry(path) }
 	if index := slices.IndexFunc(c.config.Platforms, isEntry); index >= 0 {
@@ -79,9 +80,25 @@ func (c *checking) namedPlatformStep(given config.Platform, path string) pipelin
 	if given.Values != nil {
 		entry.Values = given.Values
 		entry.Set = nil
+		entry.Presets = nil
 	}
 	entry.Set = slices.Concat(entry.Set, given.Set)
-	return c.platformStep(entry)
+	return entry
+}
+
+// platformSteps returns one for each of the entry's presets in a tree, or else just one.
+func (c *checking) platformSteps(tree source.Tree, entry config.Platform) (steps []pipeline.Step) {
+	for _, preset := range config.FindPresets(tree, entry.Entry, entry.Presets) {
+		own := entry
+		own.Values = append(slices.Clip(entry.Values), preset)
+		step := c.platformStep(own)
+		step.Preset = preset
+		steps = append(steps, step)
+	}
+	if len(steps) == 0 {
+		steps = append(steps, c.platformStep(entry))
+	}
+	return steps
 }
 
 func (c *checking) platformStep(entry config.Platform) pipeline.Platform {

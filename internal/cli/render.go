@@ -67,9 +67,9 @@ func (c *checking) renderSteps(given config.Platform, entry string, namesUnits b
 	isConfigured := slices.ContainsFunc(c.config.Platforms, func(each config.Platform) bool { return each.HasEntry(entry) })
 	isChart := source.IsChartFolder(source.ChartRoot(entry)) || strings.HasSuffix(entry, ".tgz")
 	if !isChart || isConfigured || given.Root != "" || namesUnits {
-		step := c.namedPlatformStep(given, entry)
-		step.UpgradeFrom = ""
-		return []pipeline.Step{step}
+		named := c.namedPlatform(given, entry)
+		named.UpgradeFrom = ""
+		return c.platformSteps(source.Finder{}, named)[:1]
 	}
 	values := helm.ValueFlags{ValueFiles: given.Values, Values: given.Set}
 	return c.namedChartSteps(pipeline.Charts{Release: given.Release, Namespace: given.Namespace, Values: values}, []string{entry})

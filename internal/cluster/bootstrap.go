@@ -55,7 +55,7 @@ func (c *Cluster) EnsureNamespace(name string) {
 		// The server adds this on a create, and an update cannot.
 		placeholder.stored = maps.Clone(namespace.Value)
 		placeholder.stored["spec"] = map[string]any{"finalizers": []any{"kubernetes"}}
-		c.Store(placeholder)
+		c.storeMarked(placeholder, &marking{})
 	}
 }
 
@@ -94,6 +94,6 @@ func (c *Cluster) MarkNamespace(name string, labels, annotations map[string]stri
 	}
 	if isChanged {
 		marked.isPlaceholder = false
-		c.Store(&marked)
+		c.storeMarked(&marked, &marking{labels, annotations})
 	}
 }

@@ -2,7 +2,7 @@ package cluster
 
 import "github.com/cozystack/crdgate/internal/manifest"
 
-// Change is one thing that happened to a cluster. Exactly one of its fields is set.
+// Change is one thing that happened to a cluster. It is one of these, or the change of a record.
 type Change struct {
 	Stored *Object
 	// Deleted does not list what went with a CRD or a Namespace.
@@ -11,6 +11,18 @@ type Change struct {
 	Doomed *Object
 
 	record *namedRecord
+	// marking is set beside Stored, for a Namespace that a controller only makes sure of.
+	marking *marking
+}
+
+// marking adds to a Namespace whatever else it has, so that two units which do that do not undo each other.
+type marking struct {
+	labels, annotations map[string]string
+}
+
+func (c *Cluster) storeMarked(namespace *Object, added *marking) {
+	c.Store(namespace)
+	c.journal[len(c.journal)-1].marking = added
 }
 
 type namedRecord struct {
@@ -27,6 +39,10 @@ func (c *Cluster) Changes() []Change {
 func (c *Cluster) Replay(changes []Change) {
 	for _, change := range changes {
 		switch {
+		case change.marking != nil && c.Get(change.Stored.ID) != nil:
+			c.MarkNamespace(change.Stored.ID.Name, change.marking.labels, change.marking.annotations)
+		case change.marking != nil:
+			c.storeMarked(change.Stored, change.marking)
 		case change.Stored != nil:
 			c.Store(change.Stored)
 		case change.Deleted != nil:

@@ -40,6 +40,7 @@ type Override struct {
 // ChartSettings are what "crdgate chart" takes as flags.
 type ChartSettings struct {
 	Values      []string `yaml:"values"`
+	Presets     []string `yaml:"presets"`
 	Set         []string `yaml:"set"`
 	Namespace   string   `yaml:"namespace"`
 	Release     string   `yaml:"release"`
@@ -58,6 +59,9 @@ func (s ChartSettings) overlaid(narrower ChartSettings) ChartSettings {
 	s.Deployer = cmp.Or(narrower.Deployer, s.Deployer)
 	s.ServerSide = cmp.Or(narrower.ServerSide, s.ServerSide)
 	s.UpgradeFrom = cmp.Or(narrower.UpgradeFrom, s.UpgradeFrom)
+	if narrower.Presets != nil {
+		s.Presets = narrower.Presets
+	}
 	if narrower.Installed != nil {
 		s.Installed = narrower.Installed
 	}
@@ -105,7 +109,7 @@ func (c *Config) EntryNamed(path string) (Chart, bool) {
 func (c *Config) EntryCovering(chart string) Chart {
 	for _, entry := range c.Charts {
 		usesFolder := strings.Contains(entry.Settings.Release+" "+entry.Settings.Namespace, folderVariable)
-		tellsApart := entry.selector.isPattern() || len(entry.Overrides) > 0 || usesFolder
+		tellsApart := entry.selector.isPattern() || len(entry.Overrides)+len(entry.Settings.Presets) > 0 || usesFolder
 		if tellsApart && entry.selector.selects(chart) {
 			return entry
 		}
@@ -121,7 +125,7 @@ func (c *Config) Upgrades(entry Chart) bool {
 
 // Locate returns an entry's path or, for a pattern, the charts that match. An override that matches none is an error.
 func (c *Config) Locate(entry Chart) ([]string, error) {
-	if !entry.selector.isPattern() && len(entry.Overrides) == 0 {
+	if !entry.selector.isPattern() && len(entry.Overrides)+len(entry.Settings.Presets) == 0 {
 		return []string{entry.Path}, nil
 	}
 	found, errs := source.Finder{}.FindCharts([]string{entry.selector.folder})
@@ -138,6 +142,7 @@ func (c *Config) Locate(entry Chart) ([]string, error) {
 	if len(charts) == 0 {
 		m.at(entry.at.Key("path"), fmt.Sprintf("found no chart in %s", entry.Path))
 	}
+	m.check(entry.at.Key("presets"), RequirePresets(charts, entry.Settings.Presets))
 	for i, override := range entry.Overrides {
 		if !slices.ContainsFunc(charts, override.selector.selects) {
 			message := fmt.Sprintf("%s matches no chart in %s; write its path from this file's folder", override.Path, entry.Path)
@@ -159,6 +164,7 @@ func (c *Config) validateChart(m *mistakes, entry *Chart, at manifest.Path) {
 	entry.selector, err = c.compileSelector(entry.Path)
 	m.check(at.Key("path"), err)
 	m.check(at.Key("deployer"), knownDeployer(entry.Settings.Deployer))
+	m.check(at.Key("presets"), checkPresets(entry.Settings.Presets))
 	for i := range entry.Overrides {
 		override := &entry.Overrides[i]
 		overrideAt := at.Key("overrides").Index(i)
@@ -171,6 +177,7 @@ func (c *Config) validateChart(m *mistakes, entry *Chart, at manifest.Path) {
 		override.selector, err = c.compileSelector(override.Path)
 		m.check(overrideAt.Key("path"), err)
 		m.check(overrideAt.Key("deployer"), knownDeployer(override.Settings.Deployer))
+		m.check(overrideAt.Key("presets"), checkPresets(override.Settings.Presets))
 	}
 }
 

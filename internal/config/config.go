@@ -37,6 +37,7 @@ type Config struct {
 	With          []string          `yaml:"with"`
 	GoTypes       []string          `yaml:"goTypes"`
 	Deployer      string            `yaml:"deployer"`
+	Explore       bool              `yaml:"explore"`
 	Strict        bool              `yaml:"strict"`
 	Rules         map[string]string `yaml:"rules"`
 	Severities    []Severity        `yaml:"severities"`

@@ -185,6 +185,7 @@ func (c *Config) validate(m *mistakes) {
 		m.check(manifest.Keys("exclude").Index(i), err)
 		c.excludes = append(c.excludes, compiled)
 	}
+	m.check(manifest.Keys("chartDefaults", "presets"), checkPresets(c.ChartDefaults.Presets))
 	m.check(manifest.Keys("chartDefaults", "deployer"), knownDeployer(c.ChartDefaults.Deployer))
 	for i := range c.Charts {
 		c.validateChart(m, &c.Charts[i], manifest.Keys("charts").Index(i))

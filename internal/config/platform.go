@@ -19,6 +19,7 @@ type Platform struct {
 	UpgradeFrom string     `yaml:"upgradeFrom"`
 	Charts      string     `yaml:"charts"`
 	Values      []string   `yaml:"values"`
+	Presets     []string   `yaml:"presets"`
 	Set         []string   `yaml:"set"`
 	With        []string   `yaml:"with"`
 	Namespace   string     `yaml:"namespace"`
@@ -65,6 +66,7 @@ func (p Platform) validate(m *mistakes, at manifest.Path) {
 	if p.Entry == "" {
 		m.at(at, "a platform needs an entry")
 	}
+	m.check(at.Key("presets"), checkPresets(p.Presets))
 	for i, provides := range p.Provides {
 		provides.validate(m, at.Key("provides").Index(i))
 	}

@@ -59,6 +59,8 @@ type Finding struct {
 	GoColumn  int     `json:"-"`
 	GoExcerpt Excerpt `json:"-"`
 	GoHint    string  `json:"-"`
+	// Preset is the values file of the entry's presets that it was found with.
+	Preset string `json:"preset,omitempty"`
 	// ShownUnit is Unit as reports print it.
 	ShownUnit string `json:"unit,omitempty"`
 
@@ -157,6 +159,7 @@ func InOrder(findings []Finding) []Finding {
 			cmp.Compare(a.Unit, b.Unit), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Hint, b.Hint),
 			cmp.Compare(a.GoFile, b.GoFile), cmp.Compare(a.GoLine, b.GoLine),
 			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Entry, b.Entry),
+			cmp.Compare(a.Preset, b.Preset),
 		)
 	})
 	return findings

@@ -94,7 +94,11 @@ func (t *tree) releases() (all []*configuredRelease, err error) {
 			return nil, errors.Join(errs...)
 		}
 		for _, chart := range charts {
-			if settings, skip := step.settingsOf(chart.Path); skip == "" {
+			releases, skip := step.settingsOf(chart.Path)
+			if skip != "" {
+				continue
+			}
+			for _, settings := range releases {
 				all = append(all, &configuredRelease{chart: chart.Path, settings: settings})
 			}
 		}

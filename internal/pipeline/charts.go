@@ -23,6 +23,8 @@ type Charts struct {
 	Release, Namespace string
 	Values             helm.ValueFlags
 	Deployer           profile.Deployer
+	// Preset is the last of the values files, if the chart is tried with several in turn.
+	Preset string
 	// Method, if set, takes the place of the deployer's own.
 	Method profile.Method
 	// Installed lists all that the cluster has, or is nil if that is not known.
@@ -31,9 +33,9 @@ type Charts struct {
 	UpgradeFrom string
 	// Required makes it a failure if the paths together hold no chart, and EachRequired if any of them holds none.
 	Required, EachRequired bool
-	// SettingsFor, if set, gives each chart settings in place of those above, or a reason to leave it out.
+	// SettingsFor, if set, gives each chart the settings of its releases in place of those above, or a reason to leave it out.
 	// Of what it returns, Paths, Required, EachRequired and SettingsFor are not read.
-	SettingsFor func(chart string) (settings Charts, skip string)
+	SettingsFor func(chart string) (releases []Charts, skip string)
 }
 
 // chartBatch is the charts of a step that share a starting cluster and old versions, which are slow to read.
@@ -90,38 +92,49 @@ func (s Charts) batches(
 	ctx context.Context, r *run, charts []source.ChartLocation, result *finding.Result,
 ) (batches []*chartBatch, err error) {
 	for _, chart := range charts {
-		own, skip := s.settingsOf(chart.Path)
+		releases, skip := s.settingsOf(chart.Path)
 		if skip != "" {
 			result.Skip(finding.Skip{File: chart.Path, Reason: skip})
 			continue
 		}
-		old := r.pair(ctx, chart.Path, own)
-		isUnchanged := func(c *comparer) bool {
-			return c.sameInputs(slices.Concat([]string{chart.Path, own.UpgradeFrom}, own.Values.ValueFiles, own.Installed)...)
+		for _, own := range releases {
+			if batches, err = own.addTo(ctx, r, batches, chart); err != nil {
+				return nil, err
+			}
 		}
-		if r.work.spares("chart "+filepath.Clean(chart.Path), isUnchanged) {
-			continue
-		}
-		settings, err := own.releaseSettings(r)
-		if err != nil {
-			return nil, err
-		}
-		index := slices.IndexFunc(batches, func(batch *chartBatch) bool { return batch.shared.startsLike(own) })
-		if index < 0 {
-			index = len(batches)
-			batches = append(batches, &chartBatch{shared: own})
-		}
-		batches[index].charts = append(batches[index].charts, chart)
-		batches[index].settings = append(batches[index].settings, settings)
-		batches[index].old = append(batches[index].old, old)
-		batches[index].configured = append(batches[index].configured, own)
 	}
 	return batches, nil
 }
 
-func (s Charts) settingsOf(chart string) (settings Charts, skip string) {
+// addTo puts one release of a chart into the batch that it belongs to, unless it can be spared.
+func (s Charts) addTo(ctx context.Context, r *run, batches []*chartBatch, chart source.ChartLocation) ([]*chartBatch, error) {
+	old := r.pair(ctx, chart.Path, s)
+	isUnchanged := func(c *comparer) bool {
+		return c.sameInputs(slices.Concat([]string{chart.Path, s.UpgradeFrom}, s.Values.ValueFiles, s.Installed)...)
+	}
+	if r.work.spares("chart "+filepath.Clean(chart.Path), isUnchanged) {
+		return batches, nil
+	}
+	settings, err := s.releaseSettings(r)
+	if err != nil {
+		return nil, err
+	}
+	index := slices.IndexFunc(batches, func(batch *chartBatch) bool { return batch.shared.startsLike(s) })
+	if index < 0 {
+		index = len(batches)
+		batches = append(batches, &chartBatch{shared: s})
+	}
+	batch := batches[index]
+	batch.charts = append(batch.charts, chart)
+	batch.settings = append(batch.settings, settings)
+	batch.old = append(batch.old, old)
+	batch.configured = append(batch.configured, s)
+	return batches, nil
+}
+
+func (s Charts) settingsOf(chart string) (releases []Charts, skip string) {
 	if s.SettingsFor == nil {
-		return s, ""
+		return []Charts{s}, ""
 	}
 	return s.SettingsFor(chart)
 }
@@ -204,7 +217,7 @@ func (b *chartBatch) scenarios(ctx context.Context, r *run, result *finding.Resu
 				each.giveUp("the old chart cannot be read")
 			}
 		}
-		scenarios = append(scenarios, labelled{each, always(label)})
+		scenarios = append(scenarios, labelled{each, always(label), b.configured[i].Preset})
 	}
 	return scenarios, nil
 }
@@ -262,7 +275,7 @@ func (s Charts) releasedCharts(
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
 	}
-	if len(charts) == 1 && len(old) == 1 {
+	if len(slices.Compact(slices.Clone(charts))) == 1 && len(old) == 1 {
 		return map[source.ChartLocation]source.Place{charts[0]: source.OnDisk(old[0].Path)}, nil
 	}
 	predecessors := map[source.ChartLocation]source.Place{}

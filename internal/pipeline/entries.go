@@ -17,11 +17,16 @@ import (
 // labelled is a scenario of one entry.
 type labelled struct {
 	scenario
-	label func(finding.Finding) string
+	label  func(finding.Finding) string
+	preset string
 }
 
 func (l labelled) run(ctx context.Context) finding.Result {
-	return withLabels(l.scenario.run(ctx), l.label)
+	result := withLabels(l.scenario.run(ctx), l.label)
+	for i := range result.Findings {
+		result.Findings[i].Preset = l.preset
+	}
+	return result
 }
 
 func withLabels(result finding.Result, label func(finding.Finding) string) finding.Result {

@@ -27,7 +27,7 @@ func (s Files) scenarios(_ context.Context, r *run) (scenarios []scenario, resul
 		unit.Inputs = r.withoutExcluded(s.Paths)
 	}
 	install := unitScenario{name: "the files", env: r.env(r.start), unit: unit}
-	return []scenario{labelled{install, r.plan.pathLabel}}, result, nil
+	return []scenario{labelled{scenario: install, label: r.plan.pathLabel}}, result, nil
 }
 
 func (Files) merge(total *finding.Result, own finding.Result) {

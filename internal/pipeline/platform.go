@@ -35,6 +35,8 @@ type Platform struct {
 	// These are for an entry that is a chart.
 	Release, Namespace string
 	Values             helm.ValueFlags
+	// Preset is the last of the values files, if the entry is run with several in turn.
+	Preset string
 	// FetchCommand is what hints tell the user to run for what is remote.
 	FetchCommand string
 }
@@ -113,7 +115,7 @@ func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Re
 	case t.old != nil:
 		t.oldInstall = shared
 	}
-	return []scenario{labelled{t, always(label)}}, result, nil
+	return []scenario{labelled{t, always(label), s.Preset}}, result, nil
 }
 
 // repos returns the folders that stand for other repositories, as the tree has them.

@@ -17,14 +17,15 @@ func TestEachChartGetsItsOwnSettings(t *testing.T) {
 	for _, name := range []string{"open", "complete", "skipped"} {
 		testkit.Chart("{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}").WriteTo(t, name)
 	}
-	settingsFor := func(chart string) (settings pipeline.Charts, skip string) {
+	settingsFor := func(chart string) (releases []pipeline.Charts, skip string) {
+		var settings pipeline.Charts
 		switch chart {
 		case "complete":
 			settings.Installed = []string{}
 		case "skipped":
 			skip = "retired"
 		}
-		return settings, skip
+		return []pipeline.Charts{settings}, skip
 	}
 	result := run(t, pipeline.Plan{Steps: []pipeline.Step{pipeline.Charts{Paths: []string{"."}, SettingsFor: settingsFor}}})
 	assert.Equal(t, 2, result.Charts)

@@ -77,6 +77,9 @@ func message(f finding.Finding) string {
 	if f.InPlatform && !strings.Contains(f.Message, f.ShownUnit) {
 		f.Message += ", in " + f.ShownUnit
 	}
+	if f.Preset != "" {
+		f.Message += ", with " + f.Preset
+	}
 	switch {
 	case f.Rendered:
 		return fmt.Sprintf("%s (line %d of the rendered template)", f.Message, f.Line)

@@ -127,3 +127,8 @@ func (w *walk) enter(path, resolved string, named bool) {
 		}
 	}
 }
+
+// IsKustomizationName reports whether kustomize takes a file of a name for the kustomization of its folder.
+func IsKustomizationName(name string) bool {
+	return slices.Contains(kustomizationNames, name)
+}

@@ -2,6 +2,7 @@ package revision
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -109,4 +110,20 @@ func (t *Tree) IsRenamed(old, current string) bool {
 	to, toErr := t.relative(current)
 	listing, err := t.git("diff", "--name-only", "--find-renames", "--diff-filter=R", t.commit, "--", from, to)
 	return errors.Join(fromErr, toErr, err) == nil && listing != ""
+}
+
+// MainBranch returns the branch that the working folder's repository is merged into, as far as the clone shows.
+func MainBranch(ctx context.Context) string {
+	t, err := newTree(ctx, "", ".")
+	if err != nil {
+		return "main"
+	}
+	if name, err := t.git("symbolic-ref", "--short", "refs/remotes/origin/HEAD"); err == nil {
+		return strings.TrimPrefix(strings.TrimSpace(name), "origin/")
+	}
+	_, hasMain := t.resolve("main")
+	if _, hasMaster := t.resolve("master"); hasMaster && !hasMain {
+		return "master"
+	}
+	return "main"
 }
