@@ -47,7 +47,7 @@ A CHART is a chart's folder, a .tgz file, or a folder to search for charts. No c
 		}
 		c.nothing = "no chart"
 		return c.run(ctx, c.namedChartSteps(given, paths)...)
-	}).addServerFlags(command).addFluxFlag(command).addAlphaFlag(command)
+	}).addServerFlags(command).addFluxFlag(command).addExploreFlag(command).addAlphaFlag(command)
 	return command
 }
 

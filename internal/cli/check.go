@@ -80,7 +80,7 @@ func noPaths(command *cobra.Command, arguments []string) error {
 
 func (c *checking) addConfiguredFlags(command *cobra.Command) {
 	c.addServerFlags(command).addFluxFlag(command).addArgoFlag(command).addGoTypesFlag(command).
-		addResourcesFlag(command).addRepoFlag(command).addAlphaFlag(command)
+		addResourcesFlag(command).addRepoFlag(command).addExploreFlag(command).addAlphaFlag(command)
 }
 
 func (c *checking) readBase(command *cobra.Command, given string) error {
@@ -179,6 +179,9 @@ func (c *checking) configuredSteps() ([]pipeline.Step, error) {
 		if entry.UpgradeFrom != "" || c.plan.Base != "" {
 			c.ran = append(c.ran, "diff")
 		}
+	}
+	if c.plan.Explore {
+		c.ran = append(c.ran, "explore")
 	}
 	if c.plan.Base != "" && len(paths) > 0 {
 		steps = append(steps, pipeline.Changes{Paths: paths, Resources: c.resources, Supplement: true})

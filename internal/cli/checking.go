@@ -148,6 +148,11 @@ func (c *checking) readRepos() error {
 	return nil
 }
 
+func (c *checking) addExploreFlag(command *cobra.Command) *checking {
+	command.Flags().BoolVar(&c.plan.Explore, "explore", false, "also look for values under which a chart stops installing")
+	return c
+}
+
 func (c *checking) addAlphaFlag(command *cobra.Command) {
 	const usage = "report breaking changes to alpha versions as warnings"
 	command.Flags().BoolVar(&c.plan.Options.AllowAlpha, "allow-alpha", false, usage)
@@ -169,6 +174,9 @@ func (c *checking) prepare(flags *pflag.FlagSet) (err error) {
 	unlessGiven(flags, "allow-alpha", &c.plan.Options.AllowAlpha, c.config.Diff.AllowAlpha)
 	if flags.Lookup("go-types") != nil {
 		unlessGiven(flags, "go-types", &c.goTypes, c.config.GoTypes)
+	}
+	if flags.Lookup("explore") != nil {
+		unlessGiven(flags, "explore", &c.plan.Explore, c.config.Explore)
 	}
 	c.plan.Stdin = c.app.stdin
 	c.plan.Options.Secrets = c.app.secrets

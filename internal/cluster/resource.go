@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,9 +14,9 @@ import (
 // judgeResource asks the kind of any object but a CRD, and notes in the object what the server makes of it.
 func (c *Cluster) judgeResource(w Write, object, old *Object) rules.Verdict {
 	kind := c.Kind(object.ID.GroupKind)
-	if old != nil && old.Written == w.Object && old.judge == kind {
+	if same := cmp.Or(old, w.Precedent); same != nil && same.Written == w.Object && same.judge == kind {
 		// Most objects are the same in each revision, and the schema's verdict on one stands.
-		*object = *old
+		*object = *same
 		object.Origin = w.Origin
 		return rules.Verdict{}
 	}

@@ -24,6 +24,8 @@ type Write struct {
 	Force   bool
 	// Definition is the verdict on a CRD as a create, if the caller has it already.
 	Definition *Definition
+	// Precedent, if set, is what a like cluster has made of the same create. The schema's verdict on it stands.
+	Precedent *Object
 	// Users says who may have objects of the kind, for a CRD that replaces another.
 	Users Users
 	// Alone judges the object as a create, in a cluster that holds no other of its kind.

@@ -9,6 +9,7 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/parallel"
 	"github.com/cozystack/crdgate/internal/profile"
+	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -35,6 +36,8 @@ type Env struct {
 	Fetched func(url string) (data []byte, found bool)
 	// Draw picks the values that templates draw at random. Two deployments that differ only in it show which those are.
 	Draw int
+	// Varies asks for Outcome.Variable.
+	Varies bool
 	// Memo, if set, spares the work that another tree has done. See Recall.
 	Memo *Memo
 }
@@ -62,6 +65,10 @@ type Outcome struct {
 	// Differs, if set, says how the unit would have been rendered otherwise in another cluster, or returns "".
 	Differs func(context.Context, *cluster.Cluster) string
 
+	// MayVary is set for a chart of the tree's own whose values people set. Variable is too, if the environment asks for it.
+	MayVary  bool
+	Variable *Variable
+
 	// Run sets these.
 	Reads   Reads
 	Changes []cluster.Change
@@ -73,6 +80,13 @@ func (o *Outcome) Add(other Outcome) {
 	o.Gaps = append(o.Gaps, other.Gaps...)
 	o.Needs = append(o.Needs, other.Needs...)
 	o.IsUnrepeatable = o.IsUnrepeatable || other.IsUnrepeatable
+}
+
+// Variable is a release that can be installed with other values.
+type Variable struct {
+	Chart *helm.Resolved
+	// Install may be called from several goroutines. The error is that of the render.
+	Install func(context.Context, Env, helm.Variant) (Outcome, *helm.Rendering, error)
 }
 
 // Clone implements Recallable.

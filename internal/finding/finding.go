@@ -59,6 +59,8 @@ type Finding struct {
 	GoColumn  int     `json:"-"`
 	GoExcerpt Excerpt `json:"-"`
 	GoHint    string  `json:"-"`
+	// Flags are those of crdgate chart that bring out a breaks-with-values, quoted for a shell.
+	Flags []string `json:"flags,omitempty"`
 	// Preset is the values file of the entry's presets that it was found with.
 	Preset string `json:"preset,omitempty"`
 	// ShownUnit is Unit as reports print it.

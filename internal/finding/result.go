@@ -84,6 +84,10 @@ type Counts struct {
 	Applications int `json:"applications,omitempty"`
 	Dropdowns    int `json:"dropdowns,omitempty"`
 	Sources      int `json:"sources,omitempty"`
+	// Branches counts the arms of the templates that were explored, and Variants the renders that took.
+	Branches        int `json:"branches,omitempty"`
+	BranchesReached int `json:"branchesReached,omitempty"`
+	Variants        int `json:"variants,omitempty"`
 	// Old counts the findings that the base revision has too, and Unchanged the checks whose inputs are as they were there.
 	Old       int `json:"old,omitempty"`
 	Unchanged int `json:"unchanged,omitempty"`
@@ -138,6 +142,9 @@ func (r *Result) Add(other Result) {
 	r.Units += other.Units
 	r.Applications += other.Applications
 	r.Offers = append(r.Offers, other.Offers...)
+	r.Branches += other.Branches
+	r.BranchesReached += other.BranchesReached
+	r.Variants += other.Variants
 	r.Old += other.Old
 	r.Unchanged += other.Unchanged
 	r.Graph = append(r.Graph, other.Graph...)
@@ -182,21 +189,24 @@ func (r *Result) Count(severity Severity) int {
 // Max returns the larger of each count.
 func (c Counts) Max(other Counts) Counts {
 	return Counts{
-		Files:        max(c.Files, other.Files),
-		CRDs:         max(c.CRDs, other.CRDs),
-		Resources:    max(c.Resources, other.Resources),
-		Unchecked:    max(c.Unchecked, other.Unchecked),
-		Partial:      max(c.Partial, other.Partial),
-		Webhooked:    max(c.Webhooked, other.Webhooked),
-		Charts:       max(c.Charts, other.Charts),
-		Objects:      max(c.Objects, other.Objects),
-		Ignored:      max(c.Ignored, other.Ignored),
-		Units:        max(c.Units, other.Units),
-		Applications: max(c.Applications, other.Applications),
-		Dropdowns:    max(c.Dropdowns, other.Dropdowns),
-		Sources:      max(c.Sources, other.Sources),
-		Old:          max(c.Old, other.Old),
-		Unchanged:    max(c.Unchanged, other.Unchanged),
+		Files:           max(c.Files, other.Files),
+		CRDs:            max(c.CRDs, other.CRDs),
+		Resources:       max(c.Resources, other.Resources),
+		Unchecked:       max(c.Unchecked, other.Unchecked),
+		Partial:         max(c.Partial, other.Partial),
+		Webhooked:       max(c.Webhooked, other.Webhooked),
+		Charts:          max(c.Charts, other.Charts),
+		Objects:         max(c.Objects, other.Objects),
+		Ignored:         max(c.Ignored, other.Ignored),
+		Units:           max(c.Units, other.Units),
+		Applications:    max(c.Applications, other.Applications),
+		Dropdowns:       max(c.Dropdowns, other.Dropdowns),
+		Sources:         max(c.Sources, other.Sources),
+		Branches:        max(c.Branches, other.Branches),
+		BranchesReached: max(c.BranchesReached, other.BranchesReached),
+		Variants:        max(c.Variants, other.Variants),
+		Old:             max(c.Old, other.Old),
+		Unchanged:       max(c.Unchanged, other.Unchanged),
 	}
 }
 

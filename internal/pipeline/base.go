@@ -59,6 +59,7 @@ func (b *baseline) readPlan(ctx context.Context, head Plan) error {
 	plan.Base = ""
 	plan.Progress = nil
 	plan.Changes = nil
+	plan.Explore = head.Explore
 	plan.wanted = head.wanted
 	plan.streams = head.streams
 	plan.counterpart = &head

@@ -195,6 +195,7 @@ func (b *chartBatch) scenarios(ctx context.Context, r *run, result *finding.Resu
 		env := r.env(r.withOtherCharts(start, place.Path))
 		each := unitScenario{name: place.String(), env: env, unit: unit, unreleased: b.shared.UpgradeFrom == ""}
 		each.observers = r.plan.observers(chart.Path, b.configured[i].Values)
+		each.env.Varies = r.plan.Explore
 		each.mustInstall = r.plan.MustInstall
 		label := b.configured[i].label(chart.Path)
 		if old := b.old[i]; old != nil {

@@ -34,6 +34,8 @@ type Plan struct {
 	ArgoVersion profile.Argo
 	// MustInstall keeps what stops only a fresh install an error, even if the upgrade from a released version works.
 	MustInstall bool
+	// Explore tries other values on each chart.
+	Explore bool
 	// AllowEmpty lets a path that must hold something, such as the old side of a change, hold nothing.
 	AllowEmpty bool
 	// Base is the git revision that steps compare with and upgrade from, or "".

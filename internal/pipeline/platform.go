@@ -86,6 +86,7 @@ func (s Platform) scenarios(ctx context.Context, r *run) ([]scenario, finding.Re
 	}
 	t := platformScenario{step: s, env: r.env(r.start.Fork()), progress: r.plan.Progress, allowEmpty: r.plan.AllowEmpty}
 	t.observers = r.plan.observers(s.Entry, s.Values)
+	t.explores, t.onlyChanged = r.plan.Explore, r.plan.OnlyNew && s.UpgradeFrom == ""
 	t.recalls = !r.plan.repeatsAll
 	t.excusesInstall = s.UpgradeFrom != "" && !r.plan.MustInstall
 	t.current = platformTree{root: root, entry: entry, settings: release.Settings{Name: s.Release, Namespace: s.Namespace}}

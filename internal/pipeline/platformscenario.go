@@ -35,7 +35,9 @@ type platformScenario struct {
 	allowEmpty, excusesInstall bool
 	// recalls has the old tree's install take over the work of the units that have not changed.
 	recalls bool
-	current platformTree
+	// explores tries other values on the charts or, with onlyChanged, on those that differ between the trees.
+	explores, onlyChanged bool
+	current               platformTree
 	// old is nil if there is nothing to upgrade from.
 	old *platformTree
 	// oldInstall, if set, is given what the old tree's install found.
@@ -105,6 +107,9 @@ func (t platformScenario) run(ctx context.Context) (result finding.Result) {
 		result.Fail(err)
 		return result
 	}
+	if t.explores && (t.old == nil || !t.onlyChanged) {
+		fresh.Result.Add(fresh.Explore(ctx, nil))
+	}
 	result = fresh.Result
 	if t.rendered != nil {
 		t.rendered(fresh.Rendered())
@@ -143,6 +148,13 @@ func (t platformScenario) upgrade(
 	if err != nil {
 		result.Fail(err)
 		return result
+	}
+	if t.explores && t.onlyChanged {
+		explored := fresh.Explore(ctx, installed)
+		fresh.Result.Add(explored)
+		if len(explored.Findings)+len(explored.Notes) > 0 && t.oldInstall != nil {
+			installed.Result.Add(installed.Explore(ctx, fresh))
+		}
 	}
 	if t.oldInstall != nil {
 		t.oldInstall.Add(installed.Result)

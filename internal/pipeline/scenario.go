@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/explore"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/rules"
@@ -45,6 +46,8 @@ func (t unitScenario) run(ctx context.Context) finding.Result {
 	}
 	t.tellRendered(fresh)
 	result := fresh.Result
+	result.Add(t.explore(ctx, fresh.Variable))
+	t.env.Varies = false
 	if t.previous == nil || fresh.Unusable {
 		t.tellChanges(ctx, t.env.Cluster.Fork(), fresh)
 		return result
@@ -64,6 +67,22 @@ func (t unitScenario) run(ctx context.Context) finding.Result {
 		t.tellChanges(ctx, installed, upgraded)
 		result = combine(result, upgraded.Result, !t.unreleased && !t.mustInstall)
 		result.Add(unread)
+	}
+	return result
+}
+
+// explore takes nil for a unit that is not to be explored.
+func (t unitScenario) explore(ctx context.Context, variable *deploy.Variable) finding.Result {
+	if variable == nil {
+		return finding.Result{}
+	}
+	try := func(ctx context.Context, variant helm.Variant) explore.Trial {
+		outcome, rendering, err := variable.Install(ctx, t.env.On(t.env.Cluster.Fork()), variant)
+		return explore.Trial{Findings: outcome.Result.Findings, Rendering: rendering, Err: err}
+	}
+	result := explore.Chart(ctx, explore.Subject{Chart: variable.Chart, Try: try, MayRename: true})
+	for i := range result.Findings {
+		result.Findings[i].Unit = fmt.Sprint(t.unit)
 	}
 	return result
 }

@@ -28,6 +28,10 @@ func lastLines(result finding.Result) (lines []string) {
 	for _, release := range result.Argo {
 		lines = append(lines, Printable(fmt.Sprintf("as Argo CD %s: %s", release.Version, release.Reason)))
 	}
+	if result.Variants > 0 {
+		const format = "explored: %d of %d branches reached, in %s"
+		lines = append(lines, fmt.Sprintf(format, result.BranchesReached, result.Branches, Count(result.Variants, "render")))
+	}
 	return append(lines, Summary(result))
 }
 

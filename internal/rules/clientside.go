@@ -14,7 +14,7 @@ func (p *pass) reportPatch(outcome apiserver.Outcome) {
 	if outcome.PatchError != nil {
 		// The error prints the whole list, which may hold secrets.
 		message := fmt.Sprintf("client-side apply cannot patch this %s: items of a list repeat a key, or lack it", p.noun)
-		p.refuse(listItemRule, manifest.Keys("kind"), message, hint)
+		p.refuse(ListItem, manifest.Keys("kind"), message, hint)
 	}
 	for _, path := range outcome.Lost {
 		const format = "the update succeeds and loses this item of %s, which a client-side patch cannot tell from another"

@@ -38,7 +38,7 @@ func (p *pass) checkNewerFields(declared bool) {
 				continue
 			case !declared:
 				message := fmt.Sprintf("Kubernetes %s does not know %q, and refuses this CRD", p.options.Version, key)
-				p.refuse(undeclaredKeyRule, path, message+firstToStore, hint)
+				p.refuse(UndeclaredKey, path, message+firstToStore, hint)
 			case !isEmpty(p.get(path)):
 				message := fmt.Sprintf("Kubernetes %s drops %q without a warning", p.options.Version, key)
 				p.report(DroppedKey, path, message+firstToStore, hint)

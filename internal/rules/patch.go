@@ -14,7 +14,7 @@ import (
 
 // The rules about what a typed patch refuses or loses.
 var (
-	undeclaredKeyRule = finding.Rule{
+	UndeclaredKey = finding.Rule{
 		Name: "undeclared-key", Severity: finding.Error,
 		About:   finding.AboutKey,
 		Summary: "A key that the server does not know, where it refuses the object.",
@@ -37,7 +37,7 @@ var (
 		Summary: "A value is of another type than its key takes.",
 		Reason:  "The server converts nothing: a quoted number is a string, and an unquoted `1.0` or `off` is not.",
 	}
-	listItemRule = finding.Rule{
+	ListItem = finding.Rule{
 		Name: "list-item", Severity: finding.Error,
 		Summary: "An item of a keyed list or a set repeats another, or lacks its key.",
 		Reason: "Server-side apply merges such lists by key, and refuses what it cannot tell apart. " +
@@ -67,7 +67,7 @@ func (p *pass) checkPatch(patchType typedpatch.Type, advise func(typedpatch.Faul
 				p.reportListItem(fault)
 			case typedpatch.Refused:
 				message := "server-side apply cannot build its patch: " + fault.Detail
-				p.refuseOnServerSide(listItemRule, nil, message, "correct the value that the message names")
+				p.refuseOnServerSide(ListItem, nil, message, "correct the value that the message names")
 			}
 		}
 	}
@@ -83,7 +83,7 @@ func (p *pass) reportListItem(fault typedpatch.Fault) {
 	}
 	p.removed = append(p.removed, fault.Path)
 	problem := fmt.Sprintf("this item of %s %s", fault.Path.LastKey(), fault.Detail)
-	p.refuseOnServerSide(listItemRule, fault.Path, problem+"; server-side apply refuses this "+p.noun, hint)
+	p.refuseOnServerSide(ListItem, fault.Path, problem+"; server-side apply refuses this "+p.noun, hint)
 	p.explain(fault.Path)
 }
 
@@ -96,12 +96,12 @@ func (p *pass) reportUnknownKey(fault typedpatch.Fault, advice advice) (moved bo
 	case p.isClientSide():
 		p.report(DroppedKey, fault.Path, subject+"; the API server drops it, and client-side apply succeeds", advice.hint)
 	case p.dropsUnknown:
-		rule := undeclaredKeyRule
+		rule := UndeclaredKey
 		rule.Consequence = finding.StoresOther
 		p.report(rule, fault.Path, subject+"; Flux drops it without a word, and is Ready", advice.hint)
 	default:
 		isDropped = false
-		p.refuse(undeclaredKeyRule, fault.Path, subject+"; the API server refuses this "+p.noun, advice.hint)
+		p.refuse(UndeclaredKey, fault.Path, subject+"; the API server refuses this "+p.noun, advice.hint)
 	}
 	// A dropped key is not moved, because the server goes on to validate without it.
 	shape := typedpatch.ShapeOf(fault.Value)

@@ -42,7 +42,7 @@ func (p *pass) refuseUndeclared(unstored catalog.Field) {
 	} else {
 		hint = fmt.Sprintf("remove it; Kubernetes %s was the last to have it", history.Last)
 	}
-	p.refuse(undeclaredKeyRule, unstored.Path, message, hint)
+	p.refuse(UndeclaredKey, unstored.Path, message, hint)
 }
 
 func storedHint(history catalog.History) string {

@@ -42,6 +42,12 @@ var (
 			"or marked with Helm 2's `crd-install` hook. " +
 			"A CRD template that a value turns off is not reported.",
 	}
+	BreaksWithValues = finding.Rule{
+		Name: "breaks-with-values", Severity: finding.Warning, Command: "explore",
+		Summary: "A chart stops installing, or names an object that it lacks, under values that a user may set.",
+		Reason: "Only `--explore` looks for it. Not reported: values that the chart refuses on purpose, and those that only " +
+			"need a further value which it documents and leaves empty.",
+	}
 	SkippedOnInstall = finding.Rule{
 		Name: "skipped-on-install", Severity: finding.Warning, Command: "chart",
 		Summary: "An object is rendered only once a `lookup` or a Capabilities test succeeds.",

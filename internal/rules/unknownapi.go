@@ -16,7 +16,7 @@ import (
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
-var unknownAPIRule = finding.Rule{
+var UnknownAPIRule = finding.Rule{
 	Name: "unknown-api", Severity: finding.Error,
 	Summary: "An object's `apiVersion` and `kind` name a built-in API that is removed, too new or misspelt, " +
 		"or a group that no CRD can have.",
@@ -56,7 +56,7 @@ func UnknownAPI(object *manifest.Object, release kube.Version) []finding.Finding
 	default:
 		mistake = misnamedAPI(kind, object.APIVersion(), release)
 	}
-	return []finding.Finding{object.Finding(unknownAPIRule, manifest.Keys(mistake.key), mistake.message, mistake.hint)}
+	return []finding.Finding{object.Finding(UnknownAPIRule, manifest.Keys(mistake.key), mistake.message, mistake.hint)}
 }
 
 // mayBeCustom reports whether a CRD could add a kind.

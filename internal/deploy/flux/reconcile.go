@@ -87,6 +87,7 @@ func (r *HelmRelease) install(
 		Load:             func(ctx context.Context) (*helm.Chart, error) { return helm.LoadFiles(ctx, chart.place, chart.files) },
 	}
 	settings.IsRemote = chart.isRemote
+	settings.IsFixed = r.IsGenerated() && !settings.ValuesAreAssumed
 	settings.UpgradeCRDs = "set spec.upgrade.crds: CreateReplace in " + r.ID().String()
 	if r.IsGenerated() {
 		settings.UpgradeCRDs += "; in a PackageSource, that is the component's install.upgradeCRDs"

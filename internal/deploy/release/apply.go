@@ -81,6 +81,9 @@ func (d *deployment) write(object *helm.Object) cluster.Write {
 	if isTracked {
 		w.Object = d.release.withOwnership(object.Object)
 	}
+	if d.unvaried != nil {
+		w.Precedent = d.unvaried.Get(d.identify(object.Object))
+	}
 	if d.seeded {
 		w.Users = cluster.PastUsers
 	}

@@ -26,6 +26,9 @@ type deployment struct {
 	sameChart bool
 	// seeded is set for a release that is taken as deployed, and so gets past what would stop it.
 	seeded bool
+	// variant is set for an install with other values. unvaried, if set, holds the objects of that with its own.
+	variant  *helm.Variant
+	unvaried *cluster.Cluster
 
 	// before is the cluster at the time of the render, and cluster changes as objects are applied.
 	before, cluster *cluster.Cluster
@@ -91,6 +94,10 @@ func (d *deployment) check(ctx context.Context) deploy.Outcome {
 	result.Counts = d.applier.Counts()
 	result.Charts = 1
 	result.CRDs = len(d.shippedCRDs())
+	d.outcome.MayVary = !d.release.settings.IsRemote && !d.release.settings.IsFixed && !sandbox.IsPastLimit(err)
+	if d.env.Varies && d.outcome.MayVary {
+		d.outcome.Variable = d.release.variable(d.cluster)
+	}
 	d.outcome.IsUnrepeatable = chart.IsUnrepeatable()
 	d.outcome.Unusable = sandbox.IsPastLimit(err)
 	return d.outcome
@@ -123,7 +130,7 @@ func (d *deployment) prepare(ctx context.Context) {
 
 func (d *deployment) request(c *cluster.Cluster) helm.Request {
 	settings := d.release.settings
-	return helm.Request{
+	request := helm.Request{
 		Helm:          d.action.Helm,
 		Release:       settings.Name,
 		Namespace:     settings.Namespace,
@@ -135,6 +142,10 @@ func (d *deployment) request(c *cluster.Cluster) helm.Request {
 		SkipSchema:    !d.action.Schema,
 		Measure:       !d.isUpgrade() && !d.seeded,
 	}
+	if d.variant != nil {
+		return d.variant.Request(request)
+	}
+	return request
 }
 
 func manifestsOf(objects []*helm.Object) []*manifest.Object {

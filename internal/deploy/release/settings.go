@@ -25,6 +25,8 @@ type Settings struct {
 	ValuesAreAssumed bool
 	// IsRemote is set for a chart that is someone else's.
 	IsRemote bool
+	// IsFixed is set if a controller makes the release, so that nobody sets its values.
+	IsFixed bool
 	// UpgradeCRDs says how to have the deployer upgrade crds/, if it can.
 	UpgradeCRDs string
 	Actions     profile.Actions

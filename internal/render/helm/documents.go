@@ -38,6 +38,8 @@ type decoded struct {
 	outputs   map[documentKey][]*Document
 	// verbatim finds a document of the chart's plain files by its text.
 	verbatim func() map[string]*manifest.Document
+	// inherited are the documents of the chart that this is a variant of. They are only read.
+	inherited map[documentKey]*Document
 }
 
 func newDecoded(parts []part) decoded {
@@ -61,6 +63,9 @@ func (d decoded) split(template *Template, output output) (documents []*Document
 	unknownTwins := output.twinPieces(pieces, output.unknownTwin)
 	for i, piece := range rendered.Parts(pieces) {
 		key := documentKey{template.Name, piece.Text}
+		if known := d.inherited[key]; known != nil && piece.Text == twins[i] && piece.Text == unknownTwins[i] {
+			d.documents[key] = known
+		}
 		if d.documents[key] == nil {
 			source := cmp.Or(d.sourceOf(template, piece.Text), piece)
 			if piece.Text == twins[i] {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/profile"
+	"github.com/cozystack/crdgate/internal/render/helm/gotemplate"
 	"github.com/cozystack/crdgate/internal/render/helm/worker"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/sandbox"
@@ -41,6 +42,8 @@ type Request struct {
 	// Probe, if set, answers in the place of the cluster, which then also seems to have MoreAPIs.
 	Probe    Probe
 	MoreAPIs []string
+	// Trace fills in Rendering.Reached. Errors then have other columns.
+	Trace bool
 }
 
 // Rendering is the output of a chart's templates.
@@ -56,6 +59,12 @@ type Rendering struct {
 
 	// SecretNames are those that it looked up, and that derive from a secret.
 	SecretNames []string
+
+	// BreaksSchema is set if the values schema has refused the values.
+	BreaksSchema bool
+	// Reached are the arms of a traced render, and Texts what each template gave.
+	Reached []gotemplate.Arm
+	Texts   map[string]string
 
 	size worker.Size
 	// answers are what the lookups gave, in their order.
@@ -119,9 +128,12 @@ func (r *Resolved) Render(ctx context.Context, request Request) (*Rendering, err
 	}
 	rendering.LastTemplate = result.LastTemplate
 	rendering.size = result.Size
+	rendering.Reached = result.Reached
+	rendering.Texts = result.Texts
 	secrets := r.secrecyOf(rendering)
 	twin := secrets.renderTwin(ctx, rendering, result)
 	if result.IsSchemaError {
+		rendering.BreaksSchema = true
 		return rendering, secrets.concealSchemaError(result.Error, twin.Error)
 	}
 	unknownTwin := r.renderUnknownTwin(ctx, rendering, result)
@@ -172,6 +184,7 @@ func (r *Resolved) jobFor(request Request) worker.Request {
 		CheckSchema: !request.SkipSchema && !r.valuesChecked,
 		Measure:     request.Measure,
 		Probe:       request.Probe != nil,
+		Trace:       request.Trace,
 	}
 }
 

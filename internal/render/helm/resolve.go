@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm/gotemplate"
 	"github.com/cozystack/crdgate/internal/render/helm/worker"
@@ -33,6 +34,7 @@ type Resolved struct {
 	inputs       Inputs
 	// enabled and disabled are the chart and its subcharts.
 	enabled, disabled []part
+	switches          [][]string
 	// templates are by the names that Helm gives them. syntax has them all in order, and then the values that tpl could run.
 	templates map[string]*Template
 	syntax    []*gotemplate.Template
@@ -47,7 +49,9 @@ type Resolved struct {
 
 // part is the chart or one of its subcharts.
 type part struct {
-	name             string
+	name string
+	// fullPath starts the names of its templates, and within the paths of its files in the whole chart.
+	fullPath, within string
 	folder           source.Place
 	templates, files []chartFile
 }
@@ -67,6 +71,11 @@ func (t *Template) FileName() string {
 	return t.file.place.Name
 }
 
+// FindingAt reports a mistake at one of its lines.
+func (t *Template) FindingAt(line int, rule finding.Rule, message, hint string) finding.Finding {
+	return t.file.findingAt(line, rule, message, hint)
+}
+
 // Inputs are what a chart may read besides its own files: those that its values schema refers to.
 type Inputs struct {
 	Files *source.Reader
@@ -83,6 +92,7 @@ func (c *Chart) Resolve(ctx context.Context, inputs Inputs, values Values, kubeV
 		return nil, r.secrecyOf(&Rendering{}).conceal(err, "")
 	}
 	r.RemoteSchemas = outline.RemoteSchemas
+	r.switches = outline.Switches
 	r.addParts(outline.Parts)
 	for _, template := range r.Templates() {
 		r.syntax = append(r.syntax, template.Syntax)
@@ -145,7 +155,7 @@ func (r *Resolved) addParts(parts []worker.Part) {
 			}
 			return files
 		}
-		p := part{name: outlined.Name, folder: r.folder.Join(outlined.Folder)}
+		p := part{name: outlined.Name, fullPath: outlined.FullPath, within: outlined.Folder, folder: r.folder.Join(outlined.Folder)}
 		p.templates = filesOf(outlined.Templates)
 		p.files = filesOf(outlined.Files)
 		if outlined.Disabled {

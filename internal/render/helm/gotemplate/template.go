@@ -17,18 +17,22 @@ type Template struct {
 	name   string
 	text   string
 	parsed func() syntax
+	digest func() int
 }
 
 type syntax struct {
 	// nodes holds every node, each before those within it. The blocks follow one another as they start in the text.
 	nodes   []parse.Node
 	defines []string
+	// bodies has the template's own, and that of each define block, by their names.
+	bodies map[string]*parse.ListNode
 }
 
 // New is cheap: the text is parsed only when a question cannot be answered without that.
 func New(name, text string) *Template {
 	t := &Template{name: name, text: text}
 	t.parsed = sync.OnceValue(t.parse)
+	t.digest = sync.OnceValue(t.hash)
 	return t
 }
 
@@ -43,6 +47,16 @@ func (t *Template) Defines() []string {
 		return nil
 	}
 	return slices.Clone(t.parsed().defines)
+}
+
+// Body returns that of a define block or, for the template's own name, what is outside those. It may be nil.
+func (t *Template) Body(name string) *parse.ListNode {
+	return t.parsed().bodies[name]
+}
+
+// Text returns the source.
+func (t *Template) Text() string {
+	return t.text
 }
 
 // Contains reports whether any of the words is in the text, be it in an action or not. It parses nothing.
@@ -63,9 +77,10 @@ func (t *Template) parse() syntax {
 		return syntax{}
 	}
 	byPosition := func(a, b *parse.Tree) int { return cmp.Compare(a.Root.Pos, b.Root.Pos) }
-	var parsed syntax
+	parsed := syntax{bodies: map[string]*parse.ListNode{}}
 	for _, tree := range slices.SortedFunc(maps.Values(trees), byPosition) {
 		parsed.nodes = appendNodes(parsed.nodes, tree.Root)
+		parsed.bodies[tree.Name] = tree.Root
 		if tree != root {
 			parsed.defines = append(parsed.defines, tree.Name)
 		}
@@ -73,7 +88,8 @@ func (t *Template) parse() syntax {
 	return parsed
 }
 
-func (t *Template) line(position parse.Pos) int {
+// Line returns that of a position, from 1.
+func (t *Template) Line(position parse.Pos) int {
 	return 1 + strings.Count(t.text[:position], "\n")
 }
 

@@ -126,7 +126,7 @@ func (t *Template) FileReads() []FileRead {
 			continue
 		}
 		if pattern, isLiteral := Literal(call.Args[0]); isLiteral {
-			reads = append(reads, FileRead{Pattern: pattern, Line: t.line(call.Position)})
+			reads = append(reads, FileRead{Pattern: pattern, Line: t.Line(call.Position)})
 		}
 	}
 	return reads
@@ -142,7 +142,7 @@ func (t *Template) LookupLine(kind string) (int, bool) {
 			continue
 		}
 		if written, isLiteral := Literal(call.Args[1]); isLiteral && written == kind {
-			return t.line(call.Position), true
+			return t.Line(call.Position), true
 		}
 	}
 	return 0, false

@@ -42,6 +42,7 @@ type keptChart struct {
 func keep(digest string, chart *helmchart.Chart) {
 	// An upgrade needs two at a time.
 	const mostKept = 2
+	clear(tracedFiles)
 	kept = append(kept, keptChart{digest, chart})
 	kept = slices.Delete(kept, 0, max(len(kept)-mostKept, 0))
 }

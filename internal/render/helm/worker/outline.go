@@ -70,7 +70,7 @@ func outline(input Input) (Outline, error) {
 	if err != nil {
 		return Outline{}, err
 	}
-	o := Outline{RemoteSchemas: r.references.remote, InValues: templatesIn(input.Values)}
+	o := Outline{Switches: r.switches, RemoteSchemas: r.references.remote, InValues: templatesIn(input.Values)}
 	files := fileIndex{unpacked: map[string][]byte{}, isCRD: map[*common.File]bool{}}
 	for _, file := range r.chart.Raw {
 		files.unpacked[file.Name] = file.Data

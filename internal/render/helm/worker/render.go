@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/cozystack/crdgate/internal/profile"
+	"github.com/cozystack/crdgate/internal/render/helm/gotemplate"
 	"github.com/cozystack/crdgate/internal/render/helm/standin"
 	"github.com/cozystack/crdgate/internal/sandbox"
 )
@@ -34,6 +35,8 @@ type Request struct {
 	CheckSchema, Measure bool
 	// Probe lets the parent decide the tests of .Capabilities, and tells it which template asks.
 	Probe bool
+	// Trace has it tell which arms it reaches.
+	Trace bool
 }
 
 // Result is what a render gave. It may have failed.
@@ -48,8 +51,9 @@ type Result struct {
 	// Tested are the APIs that the templates asked .Capabilities about.
 	Tested []string
 	// Missed is the last lookup that found nothing. The parent hears of each only once.
-	Missed *Lookup
-	Size   Size
+	Missed  *Lookup
+	Size    Size
+	Reached []gotemplate.Arm
 }
 
 // Lookup is a call of the template function.
@@ -79,6 +83,7 @@ type rendering struct {
 	resolved *resolved
 	result   Result
 	tested   map[string]bool
+	reached  map[gotemplate.Arm]bool
 }
 
 // current is for the methods that templates call, which have no other way to it.
@@ -89,11 +94,12 @@ func render(request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	r := &rendering{request: request, resolved: chart, tested: map[string]bool{}}
+	r := &rendering{request: request, resolved: chart, tested: map[string]bool{}, reached: map[gotemplate.Arm]bool{}}
 	current = r
 	defer func() { current = nil }()
 	r.result.Texts, err = r.run()
 	r.result.Tested = slices.Sorted(maps.Keys(r.tested))
+	r.result.Reached = slices.Collect(maps.Keys(r.reached))
 	if err != nil {
 		r.result.Error = err.Error()
 		return r.result, nil // The parent needs the rest of the result too.
@@ -123,10 +129,13 @@ func (r *rendering) run() (map[string]string, error) {
 	known.KubeVersion = *kubeVersion
 	known.HelmVersion.Version = cmp.Or(r.request.Helm.Reported(), known.HelmVersion.Version)
 	values["Capabilities"] = known
+	if r.request.Trace {
+		chart = traced(chart)
+	}
 	if r.request.Probe {
 		chart = instrumented(chart)
 	}
-	functions := template.FuncMap{"lookup": r.lookUp, enterFunction: r.enter}
+	functions := template.FuncMap{"lookup": r.lookUp, enterFunction: r.enter, branchFunction: r.branch}
 	maps.Copy(functions, repeatableFunctions(r.request.Chance, r.request.Release.Revision))
 	maps.Copy(functions, copyFunctions())
 	return engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), chart, values)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -31,6 +32,8 @@ type Outline struct {
 	InValues []string
 	// RemoteSchemas are the URLs that its values schemas refer to, which are not fetched.
 	RemoteSchemas []string
+	// Switches are the paths of the values that turn subcharts on and off.
+	Switches [][]string
 }
 
 // Part is a chart or a subchart.
@@ -56,6 +59,7 @@ type resolved struct {
 	key        string
 	chart      *helmchart.Chart
 	disabled   []placedChart
+	switches   [][]string
 	references *references
 	vocabulary func() *standin.Vocabulary
 }
@@ -77,10 +81,11 @@ func resolve(input Input) (*resolved, error) {
 		return nil, err
 	}
 	all := withSubcharts(root, "")
+	switches := switchesOf(root, nil)
 	if err := chartutil.ProcessDependencies(root, input.Values); err != nil {
 		return nil, err
 	}
-	r := &resolved{key: input.Key, chart: root, references: newReferences(all)}
+	r := &resolved{key: input.Key, chart: root, switches: switches, references: newReferences(all)}
 	enabled := withSubcharts(root, "")
 	isEnabled := map[string]bool{}
 	for _, p := range enabled {
@@ -91,6 +96,22 @@ func resolve(input Input) (*resolved, error) {
 	r.vocabulary = sync.OnceValue(func() *standin.Vocabulary { return standin.Learn(syntaxOf(enabled)) })
 	lastResolved = r
 	return r, nil
+}
+
+// switchesOf takes a chart that still has all its dependencies, and the path of its values.
+func switchesOf(chart *helmchart.Chart, prefix []string) (switches [][]string) {
+	for _, dependency := range chart.Metadata.Dependencies {
+		for condition := range strings.FieldsFuncSeq(dependency.Condition, func(r rune) bool { return r == ',' || r == ' ' }) {
+			switches = append(switches, slices.Concat(prefix, strings.Split(condition, ".")))
+		}
+		for _, tag := range dependency.Tags {
+			switches = append(switches, []string{"tags", tag})
+		}
+	}
+	for _, subchart := range chart.Dependencies() {
+		switches = append(switches, switchesOf(subchart, append(slices.Clip(prefix), subchart.Name()))...)
+	}
+	return switches
 }
 
 func checkInstallable(root *helmchart.Chart, kubeVersion string) error {

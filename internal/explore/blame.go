@@ -1,0 +1,160 @@
+package explore
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/helm"
+	"github.com/cozystack/crdgate/internal/render/helm/flow"
+	"github.com/cozystack/crdgate/internal/render/helm/standin"
+	"github.com/cozystack/crdgate/internal/rules"
+)
+
+// notTheCharts are the rules about what a cluster has or allows. Whoever sets a value sees to that.
+var notTheCharts = []string{
+	rules.MissingPrerequisite.Name, rules.AdmissionDenied.Name, rules.UncheckedUnit.Name, rules.UncheckedObject.Name,
+	rules.RenderLimit.Name, rules.Ownership.Name, rules.CRDOwnership.Name,
+}
+
+// stopsRelease reports whether a finding keeps a release from installing or from working.
+func stopsRelease(found finding.Finding) bool {
+	return found.Severity == finding.Error && !slices.Contains(notTheCharts, found.Rule) || found.Rule == rules.BrokenReference.Name
+}
+
+var itemOfList = regexp.MustCompile(`\[\d+\]`)
+
+// causeOf is the same for one mistake under other values, with which its object may have another name and other lines.
+func causeOf(found finding.Finding) string {
+	kind, _, _ := strings.Cut(found.Object, "/")
+	detail := itemOfList.ReplaceAllString(found.Path, "[]")
+	if found.Rule == rules.ChartRender.Name && !found.Rendered {
+		detail = fmt.Sprint(found.Line)
+	}
+	return strings.Join([]string{found.Rule, found.File, kind, detail}, "\n")
+}
+
+func isUnreadable(found finding.Finding) bool {
+	return found.Rule == manifest.SyntaxRule.Name || found.Rule == rules.ChartRender.Name
+}
+
+// isAboutStructure reports whether a finding is one that no value, however unwise, excuses.
+func isAboutStructure(found finding.Finding) bool {
+	return isUnreadable(found) || found.Rule == manifest.DuplicateKeyRule.Name || found.Rule == rules.RenderedTwice.Name ||
+		isUnknownKey(found) || found.Rule == rules.UnknownAPIRule.Name || found.Rule == rules.ListItem.Name
+}
+
+func isUnknownKey(found finding.Finding) bool {
+	return found.Rule == rules.UndeclaredKey.Name || found.Rule == rules.DroppedKey.Name
+}
+
+// quotesSample reports whether a finding complains of made-up text. A typical value in the wrong place is no such case.
+func quotesSample(found finding.Finding, own choices) bool {
+	isMisplaced := isUnknownKey(found) || found.Rule == rules.WrongType.Name || isUnreadable(found)
+	hasTypical := slices.ContainsFunc(own, func(c choice) bool { return c.origin == typical })
+	text := strings.ToLower(found.Message)
+	return strings.Contains(text, standin.Text) || strings.Contains(text, word) && (!isMisplaced || !hasTypical)
+}
+
+// isChartsFault takes the fewest choices that bring a finding out, and their exact trial.
+func (s *search) isChartsFault(found finding.Finding, own choices, trial Trial) bool {
+	has := func(test func(choice) bool) bool { return slices.ContainsFunc(own, test) }
+	switch {
+	case quotesSample(found, own):
+		return false
+	case trial.Err != nil:
+		return isTemplatesFault(helm.OneLine(trial.Err), own)
+	case found.Rule == rules.BrokenReference.Name && has(func(c choice) bool { return c.path != nil && !isTrue(c.value) }):
+		return false // Who turns an object off brings their own.
+	case has(func(c choice) bool { return c.lookup != nil || c.origin == guessed && !isTrue(c.value) }) && !isAboutStructure(found):
+		return false
+	}
+	return !has(func(c choice) bool {
+		return c.origin != offered && c.value != numericTag && isAtSample(found, c, trial)
+	})
+}
+
+var failingExpression = regexp.MustCompile(`at <([^>]*)>: ([^<]*)$`)
+
+// isTemplatesFault takes the error of a render. With a made-up value, that may only lack what the template reads of it.
+func isTemplatesFault(message string, own choices) bool {
+	madeUp := slices.DeleteFunc(slices.Clone(own), func(c choice) bool {
+		return c.origin == offered && c.lookup == nil || c.value == numericTag
+	})
+	match := failingExpression.FindStringSubmatch(message)
+	if len(madeUp) == 0 || match == nil {
+		return true
+	}
+	expression, problem := match[1], match[2]
+	isOfSample := slices.ContainsFunc(madeUp, func(c choice) bool {
+		return c.path != nil && (strings.Contains(expression+".", "."+c.path.Name()+".") && strings.Contains(problem, "evaluat"))
+	})
+	isSure := !slices.ContainsFunc(madeUp, func(c choice) bool { return c.origin != typical })
+	switch {
+	case strings.Contains(problem, "no template") || strings.Contains(problem, "wrong number of args"):
+		return true
+	case strings.Contains(problem, "evaluat"):
+		return slices.ContainsFunc(strings.Split(expression, "."), flow.IsBuiltIn) && !isOfSample
+	}
+	return isSure && strings.Contains(problem, "wrong type for value")
+}
+
+// isAtSample reports whether a finding is at a made-up value, or within it. That a typical one is in the wrong place, or
+// has been printed as another type, is still the template's doing.
+func isAtSample(found finding.Finding, c choice, trial Trial) bool {
+	isMisplaced := isUnknownKey(found) || found.Rule == rules.WrongType.Name
+	if c.origin == typical && isMisplaced && formOf(c.value) != scalarForm || isUnreadable(found) {
+		return isUnreadable(found) && c.origin == guessed && breaksYAML(c.value)
+	}
+	for _, object := range trial.Rendering.Objects {
+		if object.Subject() != found.Subject {
+			continue
+		}
+		path := manifest.ParsePath(found.Path)
+		for depth := range len(path) + 1 {
+			value, _ := path[:depth].Get(object.Value)
+			if isPartOf(value, c.value) || depth == len(path)-1 && hasKeyOf(value, path.LastKey(), c.value) {
+				return true
+			}
+		}
+		return false
+	}
+	// The finding is in a unit that the release brings.
+	return c.origin == guessed
+}
+
+// breaksYAML reports whether a value has text that no template is expected to quote, as the placeholders of examples do.
+func breaksYAML(value any) bool {
+	return slices.ContainsFunc(manifest.Scalars(value), func(text string) bool { return strings.ContainsAny(text, "<>{}[]*\n\"") })
+}
+
+// isPartOf reports whether a rendered value is a made-up one, or a part of that.
+func isPartOf(rendered, madeUp any) bool {
+	if rendered == nil {
+		return false
+	}
+	if fmt.Sprint(rendered) == fmt.Sprint(madeUp) {
+		return true
+	}
+	switch madeUp := madeUp.(type) {
+	case []any:
+		return slices.ContainsFunc(madeUp, func(item any) bool { return isPartOf(rendered, item) })
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(madeUp)), func(entry any) bool { return isPartOf(rendered, entry) })
+	case string:
+		text, _ := rendered.(string)
+		return madeUp != "" && strings.Contains(text, madeUp)
+	}
+	return false
+}
+
+// hasKeyOf reports whether a rendered map has a key from a made-up one.
+func hasKeyOf(rendered any, key string, madeUp any) bool {
+	entries, _ := rendered.(map[string]any)
+	own, _ := madeUp.(map[string]any)
+	return own[key] != nil && fmt.Sprint(entries[key]) == fmt.Sprint(own[key])
+}

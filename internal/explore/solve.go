@@ -1,0 +1,355 @@
+package explore
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cozystack/crdgate/internal/render/helm/flow"
+)
+
+// state is some choices, with the values that they lead to.
+type state struct {
+	choices choices
+	values  any
+}
+
+func (s state) with(more ...choice) state {
+	return state{s.choices.with(more...), choices(more).appliedTo(s.values)}
+}
+
+// truth is that of a condition, as far as it is known without a render.
+type truth int
+
+const (
+	unknown truth = iota
+	holds
+	fails
+)
+
+func truthOf(isTrue bool) truth {
+	if isTrue {
+		return holds
+	}
+	return fails
+}
+
+// outcomeOf returns the expression that a choice among some comes to, or nil if that is not known.
+func (s state) outcomeOf(e *flow.Expr) *flow.Expr {
+	conditions, values := e.Outcomes()
+	if len(values) == 0 {
+		return e
+	}
+	for i, condition := range conditions {
+		switch s.test(condition) {
+		case holds:
+			return s.outcomeOf(values[i])
+		case unknown:
+			return nil
+		case fails:
+		}
+	}
+	return nil
+}
+
+func (s state) valueOf(e *flow.Expr) (value any, isKnown bool) {
+	switch e = s.outcomeOf(e); {
+	case e == nil:
+		return nil, false
+	case e.Op == flow.Constant:
+		return e.Literal, true
+	case e.Op == flow.Value:
+		value, _ = valueAt(s.values, e.Path)
+		return value, true
+	case e.Op == flow.List:
+		return make([]any, len(e.Args)), true
+	}
+	result := s.test(e)
+	return result == holds, result != unknown
+}
+
+func (s state) test(e *flow.Expr) truth {
+	if e == nil {
+		return unknown
+	}
+	switch e.Op {
+	case flow.Value, flow.Constant, flow.Choice, flow.List:
+		if value, isKnown := s.valueOf(e); isKnown {
+			return truthOf(isTrue(value))
+		}
+	case flow.Serves:
+		if s.choices.has(choice{api: fmt.Sprint(e.Literal)}) {
+			return holds
+		}
+	case flow.Not:
+		return [...]truth{unknown: unknown, holds: fails, fails: holds}[s.test(e.Args[0])]
+	case flow.And:
+		return s.testAll(e.Args, fails, holds)
+	case flow.Or:
+		return s.testAll(e.Args, holds, fails)
+	case flow.Equal, flow.Has, flow.Exceeds:
+		a, isAKnown := s.valueOf(e.Args[0])
+		if b, isBKnown := s.valueOf(e.Args[1]); isAKnown && isBKnown {
+			return truthOf(compares(e.Op, a, b))
+		}
+	}
+	return unknown
+}
+
+// testAll returns the decisive truth if a condition has that, and the usual one if all have that.
+func (s state) testAll(conditions []*flow.Expr, decisive, usual truth) truth {
+	result := usual
+	for _, condition := range conditions {
+		switch own := s.test(condition); own {
+		case decisive:
+			return own
+		case unknown:
+			result = unknown
+		default:
+		}
+	}
+	return result
+}
+
+// allows reports whether some guards may all hold.
+func (s state) allows(guards flow.Guards) bool {
+	return s.testAll(guards, fails, holds) != fails
+}
+
+func compares(op flow.Op, a, b any) bool {
+	switch op {
+	case flow.Has:
+		items, _ := b.([]any)
+		return slices.ContainsFunc(items, func(item any) bool { return compares(flow.Equal, a, item) })
+	case flow.Exceeds:
+		return sizeOf(a) > sizeOf(b)
+	default:
+		return fmt.Sprint(a) == fmt.Sprint(b) || a == nil && b == "" || a == "" && b == nil
+	}
+}
+
+// sizeOf returns a number itself, and the length of anything else.
+func sizeOf(value any) float64 {
+	switch value := value.(type) {
+	case []any:
+		return float64(len(value))
+	case map[string]any:
+		return float64(len(value))
+	case string:
+		return float64(len(value))
+	}
+	number, _ := numberOf(value)
+	return number
+}
+
+// mostWays bounds those that are followed to make one condition hold.
+const mostWays = 6
+
+// solver finds the choices under which conditions hold.
+type solver struct {
+	*knowledge
+}
+
+// reach returns a state for each way to make the innermost guard hold, with the others holding too.
+func (v solver) reach(s state, guards flow.Guards) (ways []state) {
+	if len(guards) == 0 {
+		return []state{s}
+	}
+	// From the inside, since what an inner guard needs often meets an outer one.
+	outer := slices.Clone(guards[:len(guards)-1])
+	slices.Reverse(outer)
+	for _, way := range v.ways(s, guards[len(guards)-1], true) {
+		for _, solved := range v.all(way, outer, true) {
+			if solved.allows(guards) {
+				ways = append(ways, solved)
+				break
+			}
+		}
+	}
+	return ways
+}
+
+// all returns the ways to give each of some conditions a truth.
+func (v solver) all(s state, conditions []*flow.Expr, wanted bool) []state {
+	states := []state{s}
+	for _, condition := range conditions {
+		var next []state
+		for _, each := range states {
+			if each.test(condition) == truthOf(wanted) {
+				next = append(next, each)
+			} else {
+				next = append(next, v.ways(each, condition, wanted)...)
+			}
+		}
+		states = next[:min(len(next), mostWays)]
+	}
+	return states
+}
+
+// ways returns the states in which a condition has a truth, or may have.
+func (v solver) ways(s state, e *flow.Expr, wanted bool) (ways []state) {
+	if e == nil {
+		return []state{s}
+	}
+	switch e.Op {
+	case flow.Not:
+		return v.ways(s, e.Args[0], !wanted)
+	case flow.And, flow.Or:
+		if wanted == (e.Op == flow.And) {
+			return v.all(s, e.Args, wanted)
+		}
+		for _, arg := range e.Args {
+			ways = append(ways, v.ways(s, arg, wanted)...)
+		}
+		return ways[:min(len(ways), mostWays)]
+	case flow.Choice:
+		return v.byOutcome(s, e, func(s state, outcome *flow.Expr) []state { return v.ways(s, outcome, wanted) })
+	}
+	switch known := s.test(e); {
+	case known == truthOf(wanted):
+		return []state{s}
+	case e.Op == flow.Value:
+		return v.giveTruth(s, e.Path, wanted)
+	case e.Op == flow.Serves && wanted && isOptionalAPI(fmt.Sprint(e.Literal)):
+		return []state{s, s.with(choice{api: fmt.Sprint(e.Literal)})}
+	case e.Op == flow.Equal || e.Op == flow.Has || e.Op == flow.Exceeds:
+		return v.giveComparison(s, e, wanted)
+	case known == unknown:
+		return []state{s}
+	}
+	return nil
+}
+
+// byOutcome leads to each outcome of an expression in turn, and goes on from there.
+func (v solver) byOutcome(s state, e *flow.Expr, goOn func(state, *flow.Expr) []state) (ways []state) {
+	conditions, values := e.Outcomes()
+	if len(values) == 0 {
+		return goOn(s, e)
+	}
+	for i, value := range values {
+		for _, way := range v.byOutcome(s, value, goOn) {
+			for _, chosen := range v.all(way, conditions[i:i+1], true) {
+				ways = append(ways, v.all(chosen, conditions[:i], false)...)
+			}
+		}
+		if len(ways) >= mostWays {
+			break
+		}
+	}
+	slices.SortStableFunc(ways, func(a, b state) int { return len(a.choices) - len(b.choices) })
+	return ways[:min(len(ways), mostWays)]
+}
+
+func (v solver) giveTruth(s state, path flow.Path, wanted bool) []state {
+	current, _ := valueAt(s.values, path)
+	if wanted {
+		return v.choose(s, path, v.samplesFor(path, current)...)
+	}
+	// Nobody takes a whole map away, and a number is seldom meant to be 0.
+	switch current.(type) {
+	case bool:
+		return v.choose(s, path, sample{false, offered})
+	case string:
+		return v.choose(s, path, sample{"", guessed})
+	case []any:
+		return v.choose(s, path, sample{[]any{}, guessed})
+	}
+	return nil
+}
+
+func (v solver) giveComparison(s state, e *flow.Expr, wanted bool) []state {
+	subject, other := e.Args[0], e.Args[1]
+	isFirst := e.Op != flow.Has && len(subject.Paths()) > 0
+	if !isFirst {
+		subject, other = other, subject
+	}
+	bound, isKnown := s.valueOf(other)
+	if !isKnown || len(other.Paths()) > 0 {
+		return slices.DeleteFunc([]state{s}, func(s state) bool { return s.test(e) != unknown })
+	}
+	return v.byOutcome(s, subject, func(s state, outcome *flow.Expr) (ways []state) {
+		own := &flow.Expr{Op: e.Op, Args: []*flow.Expr{other, outcome}}
+		if isFirst {
+			slices.Reverse(own.Args)
+		}
+		switch known := s.test(own); {
+		case known == unknown || known == truthOf(wanted):
+			return []state{s}
+		case outcome.Op != flow.Value:
+			return v.ways(s, outcome, (fmt.Sprint(bound) == "true") == wanted) // A condition that has been printed.
+		}
+		for _, candidate := range v.comparands(s, outcome.Path, e.Op, bound) {
+			if chosen := v.choose(s, outcome.Path, candidate...); len(chosen) > 0 && chosen[0].test(own) == truthOf(wanted) {
+				return chosen
+			}
+		}
+		return nil
+	})
+}
+
+// comparands returns the samples that may decide a comparison of a value with a constant, each with its others.
+func (v solver) comparands(s state, path flow.Path, op flow.Op, bound any) (candidates [][]sample) {
+	current, _ := valueAt(s.values, path)
+	_, isSwitch := current.(bool)
+	_, isNumber := numberOf(current)
+	offer := func(values ...any) {
+		for _, value := range values {
+			candidates = append(candidates, []sample{{value, offered}})
+		}
+	}
+	switch items, _ := current.([]any); {
+	case op == flow.Has:
+		offer(append(slices.Clip(items), bound))
+		offer(slices.DeleteFunc(slices.Clone(items), func(item any) bool { return item == bound }))
+	case isSwitch:
+		offer(true, false)
+	case op == flow.Exceeds && isNumber:
+		offer(int64(sizeOf(bound))+1, int64(sizeOf(bound)))
+	case op == flow.Equal && bound != "" && bound != nil:
+		offer(bound)
+		offer(v.enumOf(path)...)
+	case isBlank(current):
+		candidates = append(candidates, v.samplesFor(path, current))
+	}
+	return candidates
+}
+
+// choose returns no state if the value is taken, or cannot be set. It gives an empty list or map on the way an item.
+func (v solver) choose(s state, path flow.Path, samples ...sample) []state {
+	if len(samples) == 0 || len(path) == 0 || s.choices.sets(path) || v.isInGivenList(path) {
+		return nil
+	}
+	for depth := 1; depth < len(path); depth++ {
+		holder, _ := valueAt(s.values, path[:depth])
+		_, isMap := holder.(map[string]any)
+		if path[depth] == flow.Item && !isTrue(holder) {
+			filled := v.choose(s, path[:depth], v.samplesFor(path[:depth], holder)...)
+			if len(filled) == 0 {
+				return nil
+			}
+			s = filled[0]
+		} else if path[depth] != flow.Item && isTrue(holder) && !isMap {
+			return nil // The template takes it in several forms, and it has another.
+		}
+	}
+	return []state{s.with(choice{path: path, sample: samples[0], others: samples[1:]})}
+}
+
+// pastRefusals adds the values that a required or a fail asks for.
+func (v solver) pastRefusals(s state) state {
+	const mostRounds = 12
+	for range mostRounds {
+		before := len(s.choices)
+		for _, guards := range v.flow.Refusals {
+			if len(guards) == 0 || s.testAll(guards, fails, holds) != holds {
+				continue
+			}
+			if ways := v.ways(s, guards[len(guards)-1], false); len(ways) > 0 {
+				s = ways[0]
+			}
+		}
+		if len(s.choices) == before {
+			break
+		}
+	}
+	return s
+}

@@ -1,0 +1,37 @@
+package explore
+
+import (
+	_ "embed"
+	"strings"
+	"sync"
+
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+)
+
+//go:embed wellknown.yaml
+var wellKnownText []byte
+
+type wellKnownValues struct {
+	Structures, Scalars map[string]any
+}
+
+var wellKnownTables = sync.OnceValue(func() (tables wellKnownValues) {
+	var all map[string]any
+	_ = utilyaml.Unmarshal(wellKnownText, &all) // A test holds each entry to the server's code.
+	tables.Structures, _ = all["structures"].(map[string]any)
+	tables.Scalars, _ = all["scalars"].(map[string]any)
+	return tables
+})
+
+func wellKnownStructures() map[string]any { return wellKnownTables().Structures }
+func wellKnownScalars() map[string]any    { return wellKnownTables().Scalars }
+
+// lookUp returns the entry for the longest end of a name, so that podAnnotations are annotations. It may be nil.
+func lookUp(table map[string]any, name string) any {
+	for start := range len(name) {
+		if value, exists := table[strings.ToLower(name[start:])]; exists {
+			return value
+		}
+	}
+	return nil
+}
