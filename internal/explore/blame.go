@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm"
@@ -52,30 +54,60 @@ func isUnknownKey(found finding.Finding) bool {
 	return found.Rule == rules.UndeclaredKey.Name || found.Rule == rules.DroppedKey.Name
 }
 
+// isDangling reports whether a finding is about a name that leads nowhere.
+func isDangling(found finding.Finding) bool {
+	return found.Rule == rules.BrokenReference.Name || found.Rule == rules.UnknownDependency.Name || hasCause(found, field.ErrorTypeNotFound)
+}
+
+func hasCause(found finding.Finding, cause field.ErrorType) bool {
+	return slices.Contains(strings.Fields(found.Cause), string(cause))
+}
+
+// isMisplaced reports whether a finding may be about a right value at the wrong indent.
+func isMisplaced(found finding.Finding) bool {
+	return isUnknownKey(found) || found.Rule == rules.WrongType.Name || isUnreadable(found)
+}
+
 // quotesSample reports whether a finding complains of made-up text. A typical value in the wrong place is no such case.
 func quotesSample(found finding.Finding, own choices) bool {
-	isMisplaced := isUnknownKey(found) || found.Rule == rules.WrongType.Name || isUnreadable(found)
 	hasTypical := slices.ContainsFunc(own, func(c choice) bool { return c.origin == typical })
 	text := strings.ToLower(found.Message)
-	return strings.Contains(text, standin.Text) || strings.Contains(text, word) && (!isMisplaced || !hasTypical)
+	return strings.Contains(text, standin.Text) || strings.Contains(text, word) && (!isMisplaced(found) || !hasTypical)
 }
 
 // isChartsFault takes the fewest choices that bring a finding out, and their exact trial.
 func (s *search) isChartsFault(found finding.Finding, own choices, trial Trial) bool {
-	has := func(test func(choice) bool) bool { return slices.ContainsFunc(own, test) }
 	switch {
 	case quotesSample(found, own):
 		return false
 	case trial.Err != nil:
 		return isTemplatesFault(helm.OneLine(trial.Err), own)
-	case found.Rule == rules.BrokenReference.Name && has(func(c choice) bool { return c.path != nil && !isTrue(c.value) }):
-		return false // Who turns an object off brings their own.
-	case has(func(c choice) bool { return c.lookup != nil || c.origin == guessed && !isTrue(c.value) }) && !isAboutStructure(found):
+	}
+	return !slices.ContainsFunc(own, func(c choice) bool { return c.excuses(found, trial) })
+}
+
+// excuses reports whether a finding may be the doing of whoever makes a choice.
+func (c choice) excuses(found finding.Finding, trial Trial) bool {
+	_, isSwitch := c.value.(bool)
+	isOff := c.path != nil && !isTrue(c.value)
+	switch {
+	case c.lookup != nil, isOff && !isSwitch:
+		return !isAboutStructure(found)
+	case isOff && found.Rule == rules.BrokenReference.Name:
+		return true // Who turns an object off brings their own.
+	case isSwitch && hasCause(found, field.ErrorTypeInvalid):
+		return manifest.ParsePath(found.Path).LastKey() == c.path.Name() // It is what was asked for.
+	case c.origin == offered || c.value == numericTag:
 		return false
 	}
-	return !has(func(c choice) bool {
-		return c.origin != offered && c.value != numericTag && isAtSample(found, c, trial)
-	})
+	// Kubernetes takes many a field only together with some other, and that is for the user to know.
+	isLacking := hasCause(found, field.ErrorTypeRequired) && (c.origin != guessed || isWord(c.value))
+	isPlain := isAboutStructure(found) || isMisplaced(found) || isDangling(found) || isLacking || hasCause(found, field.ErrorTypeDuplicate)
+	return !isPlain || isAtSample(found, c, trial)
+}
+
+func isWord(value any) bool {
+	return formOf(value) == scalarForm && !breaksYAML(value)
 }
 
 var failingExpression = regexp.MustCompile(`at <([^>]*)>: ([^<]*)$`)
@@ -86,6 +118,9 @@ func isTemplatesFault(message string, own choices) bool {
 		return c.origin == offered && c.lookup == nil || c.value == numericTag
 	})
 	match := failingExpression.FindStringSubmatch(message)
+	if strings.Contains(message, "error calling tpl") {
+		return false // It is in a value, which the user writes.
+	}
 	if len(madeUp) == 0 || match == nil {
 		return true
 	}
@@ -106,9 +141,16 @@ func isTemplatesFault(message string, own choices) bool {
 // isAtSample reports whether a finding is at a made-up value, or within it. That a typical one is in the wrong place, or
 // has been printed as another type, is still the template's doing.
 func isAtSample(found finding.Finding, c choice, trial Trial) bool {
-	isMisplaced := isUnknownKey(found) || found.Rule == rules.WrongType.Name
-	if c.origin == typical && isMisplaced && formOf(c.value) != scalarForm || isUnreadable(found) {
-		return isUnreadable(found) && c.origin == guessed && breaksYAML(c.value)
+	key := manifest.ParsePath(found.Path).LastKey()
+	switch {
+	case c.origin == guessed && breaksYAML(c.value):
+		return true
+	case isUnreadable(found):
+		return false
+	case c.origin == typical && isMisplaced(found):
+		return false
+	case isUnknownKey(found) || found.Rule == manifest.DuplicateKeyRule.Name:
+		return hasKey(c.value, key) && (c.origin != built || found.Rule == manifest.DuplicateKeyRule.Name)
 	}
 	for _, object := range trial.Rendering.Objects {
 		if object.Subject() != found.Subject {
@@ -116,8 +158,7 @@ func isAtSample(found finding.Finding, c choice, trial Trial) bool {
 		}
 		path := manifest.ParsePath(found.Path)
 		for depth := range len(path) + 1 {
-			value, _ := path[:depth].Get(object.Value)
-			if isPartOf(value, c.value) || depth == len(path)-1 && hasKeyOf(value, path.LastKey(), c.value) {
+			if value, _ := path[:depth].Get(object.Value); isPartOf(value, c.value) {
 				return true
 			}
 		}
@@ -152,9 +193,7 @@ func isPartOf(rendered, madeUp any) bool {
 	return false
 }
 
-// hasKeyOf reports whether a rendered map has a key from a made-up one.
-func hasKeyOf(rendered any, key string, madeUp any) bool {
-	entries, _ := rendered.(map[string]any)
-	own, _ := madeUp.(map[string]any)
-	return own[key] != nil && fmt.Sprint(entries[key]) == fmt.Sprint(own[key])
+// hasKey reports whether a value has a key, at any depth.
+func hasKey(value any, key string) bool {
+	return slices.ContainsFunc(manifest.Path{}.Descendants(value), func(path manifest.Path) bool { return path.LastKey() == key })
 }

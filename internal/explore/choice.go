@@ -17,6 +17,8 @@ type choice struct {
 	sample
 	// others may take the sample's place, should that not be what the chart wants.
 	others []sample
+	// isPreset is set for a value of a file in ci/, which need not go with any others.
+	isPreset bool
 
 	// One of these is set in the place of a path.
 	release, api string
@@ -35,8 +37,10 @@ type origin int
 const (
 	// offered values are those that the chart spells out: a switch, an enum, a constant of a condition.
 	offered origin = iota
-	// typical ones have the form that Kubernetes, or the chart's own use of them, asks for.
+	// typical ones are what Kubernetes takes for a field of their name.
 	typical
+	// built ones have the parts that the templates read, with made-up content.
+	built
 	// guessed ones may be anything but right. So may a commented example, which often has placeholders.
 	guessed
 )

@@ -2,17 +2,20 @@ package explore
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/render/helm/flow"
 )
 
 var (
-	keyLine     = regexp.MustCompile(`^( *)([\w.-]+):(?:\s+(.*))?$`)
-	emptyValue  = regexp.MustCompile(`^(?:\[\]|\{\}|null|~)?\s*(?:#.*)?$`)
-	commentLine = regexp.MustCompile(`^( *)#+ ?(.*)$`)
+	keyLine      = regexp.MustCompile(`^( *)([\w.-]+):(?:\s+(.*))?$`)
+	emptyValue   = regexp.MustCompile(`^(?:\[\]|\{\}|null|~)?\s*(?:#.*)?$`)
+	commentedKey = regexp.MustCompile(`(?m)^[ #]*#[ -]*([\w.-]+):`)
+	commentLine  = regexp.MustCompile(`^( *)#+ ?(.*)$`)
 )
 
 // liveKey is one of values.yaml that is not commented out.
@@ -24,6 +27,9 @@ type liveKey struct {
 // addExamples reads the comments of a values.yaml. An example is a key that is commented out, or what follows an empty one.
 func (k *knowledge) addExamples(prefix flow.Path, text string) {
 	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	for _, match := range commentedKey.FindAllStringSubmatch(text, -1) {
+		k.mentioned[match[1]] = true
+	}
 	var open []liveKey
 	pathAt := func(indent int) flow.Path {
 		path := prefix
@@ -118,7 +124,8 @@ func longestValue(lines []string, indent int) any {
 var keyOrItem = regexp.MustCompile(`^(?:- |["']?[\w./-]+["']?:(?: |$))`)
 
 func (k *knowledge) addExample(path flow.Path, example any) {
-	if isTrue(example) && k.examples[path.Key()] == nil {
+	hasPlaceholder := slices.ContainsFunc(manifest.Scalars(example), func(text string) bool { return strings.HasPrefix(text, "<") })
+	if isTrue(example) && !hasPlaceholder && k.examples[path.Key()] == nil {
 		k.examples[path.Key()] = example
 	}
 }

@@ -212,7 +212,7 @@ func (s *search) tryTogether(ctx context.Context, sound []choices, depth int) {
 	for _, own := range sound {
 		clashes := func(c choice) bool {
 			isOff := c.path != nil && !isTrue(c.value)
-			return isOff || c.lookup != nil || c.release != "" || all.sets(c.path) && !all.has(c)
+			return isOff || c.isPreset || c.lookup != nil || c.release != "" || all.sets(c.path) && !all.has(c)
 		}
 		if !slices.ContainsFunc(own, clashes) {
 			all = all.with(own...)

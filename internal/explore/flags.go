@@ -53,13 +53,16 @@ func flagsBetween(key string, old, updated any) (flags []flag) {
 	case bool, int64:
 		return []flag{{"--set", fmt.Sprint(key, "=", updated)}}
 	}
-	text, _ := json.Marshal(updated) // It is made of what JSON has.
-	return []flag{{"--set-json", key + "=" + string(text)}}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(updated) // It is made of what JSON has.
+	return []flag{{"--set-json", key + "=" + strings.TrimSpace(text.String())}}
 }
 
 var (
 	escapeKey = strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`)
-	plainText = regexp.MustCompile(`^[\w./:@=*-]*$`)
+	plainText = regexp.MustCompile(`^[\w ./:@=*-]*$`)
 	// typedText is what --set would take for something else than a string.
 	typedText = regexp.MustCompile(`(?i)^(?:true|false|null|-?\d+)$`)
 )

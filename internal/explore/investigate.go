@@ -93,7 +93,9 @@ func (s *search) needsMore(ctx context.Context, own choices, found finding.Findi
 	isNear := func(use flow.Use) bool {
 		return template == nil || use.Root == template.Name || use.Template == template.Syntax
 	}
-	return s.findFurther(own, isNear, func(filled choices) bool {
+	// A chart that tests for a value takes it to be optional, and must then do without it.
+	isOptionalEnough := !isAboutStructure(found) && !isDangling(found)
+	return s.findFurther(own, isNear, isOptionalEnough, func(filled choices) bool {
 		trial := s.try(ctx, filled)
 		return !trial.has(cause) && trial.Err == nil && !slices.ContainsFunc(trial.Findings, s.isNewParseError)
 	})
@@ -105,7 +107,7 @@ func (s *search) pastRefusal(ctx context.Context, own choices) []target {
 		return slices.ContainsFunc(own, func(c choice) bool { return len(c.path) > 1 && use.Path.Within(c.path[:len(c.path)-1]) })
 	}
 	isSwitches := !slices.ContainsFunc(own, func(c choice) bool { return c.origin != offered })
-	if isSwitches && s.findFurther(own, isNear, func(filled choices) bool { return !s.try(ctx, filled).isRefused() }) {
+	if isSwitches && s.findFurther(own, isNear, true, func(filled choices) bool { return !s.try(ctx, filled).isRefused() }) {
 		return []target{{choices: own}}
 	}
 	if len(own) > 0 && isSwitches {
@@ -115,17 +117,17 @@ func (s *search) pastRefusal(ctx context.Context, own choices) []target {
 }
 
 // findFurther notes the fewest further values with which a test holds, if there are such. It tries all that the templates
-// take to be there, and then each of a few that they test for.
-func (s *search) findFurther(own choices, isNear func(flow.Use) bool, test func(choices) bool) bool {
-	const mostTested = 5
+// take to be there, and then each of a few that they print whole or, if asked to, test for.
+func (s *search) findFurther(own choices, isNear func(flow.Use) bool, triesTested bool, test func(choices) bool) bool {
+	const mostDoubtful = 5
 	now := s.start.with(own...)
-	needed, tested := s.blanks(now, isNear)
+	needed, doubtful := s.blanks(now, isNear, triesTested)
 	holds := func(further choices) bool {
 		filled := now.with(further...)
 		return s.renders < Budget && s.keepsUses(now, filled) && test(s.pastRefusals(filled).choices)
 	}
 	attempts := []choices{needed}
-	for _, c := range tested[:min(len(tested), mostTested)] {
+	for _, c := range doubtful[:min(len(doubtful), mostDoubtful)] {
 		attempts = append(attempts, needed.with(c))
 	}
 	for _, further := range attempts {
@@ -138,7 +140,7 @@ func (s *search) findFurther(own choices, isNear func(flow.Use) bool, test func(
 }
 
 // blanks returns a choice for each documented and empty value that some choices have brought into use, or that is beside them.
-func (s *search) blanks(now state, isNear func(flow.Use) bool) (needed, tested choices) {
+func (s *search) blanks(now state, isNear func(flow.Use) bool, withTested bool) (needed, doubtful choices) {
 	isSeen := map[string]bool{}
 	for _, use := range s.flow.Uses {
 		value, _ := valueAt(now.values, use.Path)
@@ -152,15 +154,22 @@ func (s *search) blanks(now state, isNear func(flow.Use) bool) (needed, tested c
 		isSeen[use.Path.Key()] = true
 		for _, way := range s.choose(now, use.Path, s.samplesFor(use.Path, value)...) {
 			further := way.choices[len(now.choices):]
-			if s.isUsedAs(use.Path, flow.Tested) || s.isUsedAs(use.Path, flow.Dumped) {
-				tested = tested.with(further...)
-			} else {
+			switch {
+			case s.isInUse(now, use.Path, flow.Text, flow.Number, flow.Listed, flow.Mapped):
 				needed = needed.with(further...)
+			case withTested || s.isInUse(now, use.Path, flow.Dumped):
+				doubtful = doubtful.with(further...)
 			}
 		}
 	}
-	slices.SortStableFunc(tested, func(a, b choice) int { return s.rank(a, now) - s.rank(b, now) })
-	return needed, tested
+	slices.SortStableFunc(doubtful, func(a, b choice) int { return s.rank(a, now) - s.rank(b, now) })
+	return needed, doubtful
+}
+
+func (s *search) isInUse(now state, path flow.Path, roles ...flow.Role) bool {
+	return slices.ContainsFunc(s.uses[path.Key()], func(use flow.Use) bool {
+		return slices.Contains(roles, use.As) && now.allows(use.Guards)
+	})
 }
 
 func sharesMap(path flow.Path, own choices) bool {

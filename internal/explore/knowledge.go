@@ -23,6 +23,8 @@ type knowledge struct {
 	// examples are the commented ones of values.yaml, and schemas the nodes of values.schema.json, by their paths.
 	examples map[string]any
 	schemas  map[string]map[string]any
+	// mentioned are the keys that are commented out anywhere.
+	mentioned map[string]bool
 	// presets are the values of the files in ci/.
 	presets []map[string]any
 	// uses has those of each path, and children the keys beneath it that have some.
@@ -31,7 +33,9 @@ type knowledge struct {
 }
 
 func learn(chart *helm.Resolved) *knowledge {
-	k := &knowledge{given: chart.Given(), examples: map[string]any{}, schemas: map[string]map[string]any{}}
+	k := &knowledge{
+		given: chart.Given(), mentioned: map[string]bool{}, examples: map[string]any{}, schemas: map[string]map[string]any{},
+	}
 	sources := chart.Sources()
 	var files []flow.File
 	for _, source := range sources {
@@ -116,7 +120,7 @@ func (k *knowledge) enumOf(path flow.Path) []any {
 // isDocumented reports whether the chart tells its users of a value.
 func (k *knowledge) isDocumented(path flow.Path) bool {
 	_, hasDefault := valueAt(k.defaults, path)
-	return hasDefault || k.exampleOf(path) != nil || k.schemas[path.Key()] != nil
+	return hasDefault || k.mentioned[path.Name()] || k.schemas[path.Key()] != nil
 }
 
 // exampleOf also looks within the example of a value above.

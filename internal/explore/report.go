@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -46,6 +47,9 @@ func (s *search) report(found finding.Finding, own choices, trial Trial) {
 		conditions = slices.Insert(conditions, 0, "with "+strings.Join(flags, " "))
 	}
 	worded := words.Result(finding.Result{Findings: []finding.Finding{found}}).Findings[0]
+	if match := failingExpression.FindStringSubmatch(worded.Message); match != nil && trial.Err != nil {
+		worded.Message = fmt.Sprintf("Helm cannot render the chart: at <%s>: %s", match[1], match[2])
+	}
 	warning := s.place(found, own, trial)
 	warning.Rule, warning.Severity = rules.BreaksWithValues.Name, finding.Warning
 	warning.Message = strings.Join(conditions, ", ") + ": " + worded.Message

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
+
+	"sigs.k8s.io/yaml"
 
 	"github.com/cozystack/crdgate/internal/render/helm/flow"
 )
@@ -44,7 +45,7 @@ var schemaForms = map[string]form{
 
 // samplesFor returns what may fill an empty value, the likeliest first.
 func (k *knowledge) samplesFor(path flow.Path, current any) (samples []sample) {
-	const mostSamples = 4
+	const mostSamples = 5
 	stated := cmp.Or(formOf(current), schemaForms[fmt.Sprint(k.schemas[path.Key()]["type"])])
 	if stated == switchForm {
 		return []sample{{true, offered}}
@@ -60,24 +61,40 @@ func (k *knowledge) samplesFor(path flow.Path, current any) (samples []sample) {
 			}
 		}
 	}
-	// What the templates read of it says more than its name does.
-	add(typical, k.wellKnown(path))
-	built := k.built(path, stated)
-	if k.hasParts(path) && !k.isUsedAs(path, flow.Dumped) && !k.isUsedAs(path.Child(flow.Item), flow.Dumped) {
-		samples = nil
-		add(typical, built)
+	made, known := k.build(path, stated), k.wellKnown(path)
+	isTakenWhole := k.isUsedAs(path, flow.Dumped) || k.isUsedAs(path.Child(flow.Item), flow.Dumped)
+	switch example := k.exampleOf(path); {
+	case k.hasParts(path) && (!isTakenWhole || known == nil):
+		// What the templates read of it says more than its name does.
+		add(built, made)
+		add(guessed, k.presetOf(path), example)
+	case known != nil && stated == scalarForm:
+		text, _ := yaml.Marshal(known) // It has been decoded from YAML.
+		add(guessed, string(text), example, made)
+	case known != nil && (stated == anyForm || stated == formOf(known)):
+		add(typical, known)
+		add(guessed, k.presetOf(path), example)
+	case formOf(made) == scalarForm && made != word, made == true:
+		add(guessed, made, k.presetOf(path), example, word)
+	default:
+		add(guessed, k.presetOf(path), example, made)
+		add(guessed, k.shapeless(path, cmp.Or(stated, formOf(made)))...)
 	}
-	for _, preset := range k.presets {
-		if value, _ := valueAt(preset, path); isTrue(value) {
-			add(guessed, value)
-			break
-		}
-	}
-	add(guessed, k.exampleOf(path), built)
-	if !k.hasParts(path) {
-		add(guessed, k.shapeless(path, cmp.Or(stated, formOf(built)))...)
+	// Many a chart has {} where it wants a list, and the reverse.
+	if stated == listForm || stated == mapForm {
+		stated = anyForm
+		add(guessed, k.exampleOf(path), known)
 	}
 	return samples[:min(len(samples), mostSamples)]
+}
+
+func (k *knowledge) presetOf(path flow.Path) any {
+	for _, preset := range k.presets {
+		if value, _ := valueAt(preset, path); isTrue(value) {
+			return value
+		}
+	}
+	return nil
 }
 
 func (k *knowledge) hasParts(path flow.Path) bool {
@@ -97,13 +114,13 @@ func (k *knowledge) shapeless(path flow.Path, likely form) []any {
 	case likely == mapForm && k.isUsedAs(path, flow.Dumped):
 		return []any{map[string]any{word: named}, texts}
 	case likely == scalarForm:
-		return []any{word, int64(1)}
+		return []any{word, int64(1), word + ": " + word}
 	}
 	return nil
 }
 
-// built returns a value with the parts that the templates read, and that the schema requires.
-func (k *knowledge) built(path flow.Path, stated form) any {
+// build returns a value with the parts that the templates read, and that the schema requires.
+func (k *knowledge) build(path flow.Path, stated form) any {
 	switch cmp.Or(stated, k.usedForm(path)) {
 	case switchForm:
 		return true
@@ -172,10 +189,10 @@ func (k *knowledge) part(path flow.Path) any {
 func (k *knowledge) namesOf(path flow.Path, roles ...flow.Role) (names []string) {
 	for _, use := range k.uses[path.Key()] {
 		if slices.Contains(roles, use.As) && use.Key != "" {
-			names = append(names, strings.ToLower(use.Key))
+			names = append(names, use.Key)
 		}
 	}
-	return append(names, strings.ToLower(path.Name()))
+	return append([]string{path.Name()}, names...)
 }
 
 func (k *knowledge) wellKnown(path flow.Path) any {

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/cozystack/crdgate/internal/render/helm/flow"
@@ -313,9 +314,12 @@ func (v solver) comparands(s state, path flow.Path, op flow.Op, bound any) (cand
 	return candidates
 }
 
+// aboutCluster matches the values by which a user tells a chart what the cluster is.
+var aboutCluster = regexp.MustCompile(`(?i)(?:kube|k8s|api).*version`)
+
 // choose returns no state if the value is taken, or cannot be set. It gives an empty list or map on the way an item.
 func (v solver) choose(s state, path flow.Path, samples ...sample) []state {
-	if len(samples) == 0 || len(path) == 0 || s.choices.sets(path) || v.isInGivenList(path) {
+	if len(samples) == 0 || len(path) == 0 || s.choices.sets(path) || v.isInGivenList(path) || aboutCluster.MatchString(path.Name()) {
 		return nil
 	}
 	for depth := 1; depth < len(path); depth++ {

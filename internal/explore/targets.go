@@ -55,7 +55,7 @@ func (v solver) targets(start state, switches [][]string, mayRename bool) (all [
 		}
 	}
 	for _, preset := range v.presets {
-		add(nil, start.with(v.choicesIn(nil, preset)...))
+		all = append(all, target{choices: v.choicesIn(nil, preset)})
 	}
 	slices.SortStableFunc(all, func(a, b target) int { return cmp.Compare(a.choices.cost(), b.choices.cost()) })
 	return all
@@ -64,7 +64,7 @@ func (v solver) targets(start state, switches [][]string, mayRename bool) (all [
 // cost puts a switch before all that it leads to, and all switches before the values that are made up.
 func (all choices) cost() (cost int) {
 	for _, c := range all {
-		cost += [...]int{offered: 1, typical: 3, guessed: 4}[c.origin]
+		cost += [...]int{offered: 1, typical: 3, built: 3, guessed: 4}[c.origin]
 	}
 	return cost
 }
@@ -100,7 +100,7 @@ func (v solver) choicesIn(path flow.Path, value any) (all choices) {
 		if compares(flow.Equal, value, current) || v.isInGivenList(path) || value == nil {
 			return nil
 		}
-		return choices{{path: path, sample: sample{value, offered}}}
+		return choices{{path: path, sample: sample{value, offered}, isPreset: true}}
 	}
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		all = append(all, v.choicesIn(path.Child(key), entries[key])...)

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"strings"
 	"sync"
+	"unicode"
 
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 )
@@ -26,10 +27,11 @@ var wellKnownTables = sync.OnceValue(func() (tables wellKnownValues) {
 func wellKnownStructures() map[string]any { return wellKnownTables().Structures }
 func wellKnownScalars() map[string]any    { return wellKnownTables().Scalars }
 
-// lookUp returns the entry for the longest end of a name, so that podAnnotations are annotations. It may be nil.
+// lookUp returns the entry for the most words that a name ends with, so that podAnnotations are annotations. It may be nil.
 func lookUp(table map[string]any, name string) any {
-	for start := range len(name) {
-		if value, exists := table[strings.ToLower(name[start:])]; exists {
+	for start, letter := range name {
+		isWordStart := start == 0 || unicode.IsUpper(letter) || name[start-1] == '_'
+		if value, exists := table[strings.ToLower(name[start:])]; exists && isWordStart {
 			return value
 		}
 	}

@@ -5,8 +5,11 @@ structures:
   nodeselector: {sample: sample}
   tolerations: [{key: sample, operator: Exists}]
   affinity:
-    nodeAffinity:
+    nodeAffinity: &node
       requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: sample, operator: Exists}]}]}
+  nodeaffinity: *node
+  podaffinity: &pod {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: sample}]}
+  podantiaffinity: *pod
   topologyspreadconstraints: [{maxSkew: 1, topologyKey: sample, whenUnsatisfiable: ScheduleAnyway}]
   resources: {requests: {cpu: 10m}}
   securitycontext: {runAsUser: 1000}
@@ -43,6 +46,9 @@ scalars:
   threshold: 2
   weight: 10
   available: 1
+  readonly: true
+  optional: true
+  defaultmode: 420
   interval: 30s
   timeout: 30s
   schedule: 0 3 * * *

@@ -52,6 +52,14 @@ func Check(c *cluster.Cluster, objects []*cluster.Object, names ...string) []fin
 	return u.findings
 }
 
+// MissingServices returns the Services that an object sends requests to, and that nothing makes.
+func MissingServices(c *cluster.Cluster, object *cluster.Object) []Use {
+	return slices.DeleteFunc(usesOf(c, object), func(use Use) bool {
+		isKnown := object.IsValid() && !use.IsOptional && workload.IsKnown(use.At, c.OptionsOf(object))
+		return use.ID.GroupKind != serviceKind || !isKnown || c.Get(use.ID) != nil || MayBeMade(c, use.ID)
+	})
+}
+
 // usage tells apart the uses of an account: one that only a binding names is still meant for some Pod.
 type usage struct {
 	id        cluster.ID

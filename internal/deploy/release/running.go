@@ -1,6 +1,7 @@
 package release
 
 import (
+	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -65,7 +66,8 @@ func (d *deployment) checkRunning() {
 			d.requireForPods(object, template, "this "+object.Kind()+" gets no Pod")
 		}
 	}
-	for _, found := range reference.Check(d.cluster, objects, d.release.settings.Name, d.release.chart.Name()) {
+	broken := reference.Check(d.cluster, objects, d.release.settings.Name, d.release.chart.Name())
+	for _, found := range append(broken, d.switchedOffServices(objects)...) {
 		// What is known to be absent has been an error.
 		isSaid := func(other finding.Finding) bool { return other.Subject == found.Subject && other.Field == found.Field }
 		if !slices.ContainsFunc(d.outcome.Result.Findings, isSaid) {
@@ -78,6 +80,32 @@ func (d *deployment) checkRunning() {
 			d.checkAggregation(object)
 		}
 	}
+}
+
+// switchedOffServices reports the use of a Service in a release that has none, although one of its templates could give one.
+// A name that the user has given is that of a Service of their own.
+func (d *deployment) switchedOffServices(objects []*cluster.Object) (findings []finding.Finding) {
+	if slices.ContainsFunc(d.rendering.Objects, func(object *helm.Object) bool { return object.Kind() == "Service" }) {
+		return nil
+	}
+	templates := d.release.chart.Templates()
+	index := slices.IndexFunc(templates, func(template *helm.Template) bool {
+		return template.Syntax.Contains("Service") && slices.Contains(template.Syntax.WrittenKinds(), "Service")
+	})
+	if index < 0 {
+		return nil
+	}
+	given := manifest.Scalars(d.release.chart.Given())
+	for _, object := range objects {
+		for _, use := range reference.MissingServices(d.cluster, object) {
+			if !slices.Contains(given, use.ID.Name) && use.ID.Namespace == object.ID.Namespace {
+				message := fmt.Sprintf("nothing makes %s, since %s renders nothing", use.ID, templates[index].FileName())
+				const hint = "switch the Service on, or render it whenever this is rendered"
+				findings = append(findings, use.At.Object.Finding(rules.BrokenReference, use.At.Path, message, hint))
+			}
+		}
+	}
+	return findings
 }
 
 var autoscalerKind = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}

@@ -30,7 +30,7 @@ func byName(functions map[Role][]string) map[string]Role {
 
 // keepers give back their last argument, as far as a condition can tell.
 var keepers = []string{
-	"toString", "lower", "trim", "indent", "nindent", "int", "int64", "float64", "len", "deepCopy", "mustDeepCopy", "uniq",
+	"toString", "lower", "trim", "indent", "nindent", "int", "int64", "float64", "deepCopy", "mustDeepCopy", "uniq",
 	"compact", "sortAlpha",
 }
 
@@ -51,6 +51,8 @@ func (w *walker) call(s scope, function *parse.IdentifierNode, args []*Expr) *Ex
 		return nil
 	case slices.Contains(keepers, name):
 		return args[len(args)-1]
+	case name == "len":
+		return args[0].length()
 	case name == "fail":
 		w.flow.Refusals = append(w.flow.Refusals, s.guards)
 		return nil
@@ -129,11 +131,11 @@ func comparison(name string, args []*Expr) *Expr {
 	case "eq":
 		var alternatives []*Expr
 		for _, other := range args[1:] {
-			alternatives = append(alternatives, combine(Equal, args[0], other))
+			alternatives = append(alternatives, equal(args[0], other))
 		}
 		return combine(Or, alternatives...)
 	case "ne":
-		return Negation(combine(Equal, args[0], args[1]))
+		return Negation(equal(args[0], args[1]))
 	case "gt":
 		return combine(Exceeds, args[0], args[1])
 	case "lt":
@@ -144,6 +146,28 @@ func comparison(name string, args []*Expr) *Expr {
 		return Negation(combine(Exceeds, args[1], args[0]))
 	}
 	return nil
+}
+
+func equal(a, b *Expr) *Expr {
+	if b != nil && b.isLength {
+		a, b = b, a
+	}
+	switch {
+	case a == nil || !a.isLength:
+		return combine(Equal, a, b)
+	case b.is(Constant) && b.Literal == int64(0):
+		return Negation(a)
+	}
+	return nil
+}
+
+func (e *Expr) length() *Expr {
+	if e == nil {
+		return nil
+	}
+	measured := *e
+	measured.isLength = true
+	return &measured
 }
 
 func dictOf(args []*Expr) *Expr {

@@ -73,7 +73,9 @@ type Expr struct {
 
 	// keys go with the Args of a dict.
 	keys []string
-	size int
+	// isLength is set if the expression has been passed to len, which keeps its truth.
+	isLength bool
+	size     int
 }
 
 func constant(literal any) *Expr {

@@ -149,6 +149,7 @@ func (w *walker) list(s scope, list *parse.ListNode) {
 			if value := w.pipeline(s, node.Pipe); len(node.Pipe.Decl) == 0 {
 				w.use(s, node.Pos, value, Text)
 				s.write(value)
+				w.key = ""
 			}
 		case *parse.TemplateNode:
 			s.write(w.enter(w.defines[node.Name], node.Name, w.pipeline(s, node.Pipe), s.guards))
@@ -194,6 +195,7 @@ func (w *walker) branch(s scope, branch *parse.BranchNode) {
 		w.list(taken, branch.List)
 	}
 	w.list(other, branch.ElseList)
+	w.key = ""
 }
 
 // loop takes the scopes around the range and within it.
