@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -25,6 +26,10 @@ type Definition struct {
 	// Kind is nil if the server refuses the CRD.
 	Kind     apiserver.Kind
 	Findings []finding.Finding
+
+	// Each render asks for the versions of all CRDs.
+	readVersions sync.Once
+	versions     []string
 }
 
 // Define judges a CRD as a create.
@@ -51,16 +56,16 @@ func (d *Definition) Defines() schema.GroupKind {
 	return schema.GroupKind{Group: d.Object.Text("spec", "group"), Kind: d.Object.Text("spec", "names", "kind")}
 }
 
-// Versions returns those that the CRD is written to serve.
-func (d *Definition) Versions() (versions []string) {
-	written, _ := manifest.Keys("spec", "versions").Get(d.Object.Value)
-	entries, _ := written.([]any)
-	for _, entry := range entries {
-		if version, _ := entry.(map[string]any); version["served"] == true {
-			versions = append(versions, fmt.Sprint(version["name"]))
+// Versions returns those that the CRD is written to serve. They must not be changed.
+func (d *Definition) Versions() []string {
+	d.readVersions.Do(func() {
+		for _, version := range (manifest.Spot{Object: d.Object}).Key("spec", "versions").Items() {
+			if version.Key("served").Value() == true {
+				d.versions = append(d.versions, fmt.Sprint(version.Key("name").Value()))
+			}
 		}
-	}
-	return versions
+	})
+	return d.versions
 }
 
 // Serves reports whether the CRD is written to serve a kind in a version. A nil definition serves none.

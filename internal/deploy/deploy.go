@@ -36,8 +36,8 @@ type Env struct {
 	Fetched func(url string) (data []byte, found bool)
 	// Draw picks the values that templates draw at random. Two deployments that differ only in it show which those are.
 	Draw int
-	// Varies asks for Outcome.Variable.
-	Varies bool
+	// Varies asks for Outcome.Variable. IsTrial is set for a unit that a variant brings, of which only the install counts.
+	Varies, IsTrial bool
 	// Memo, if set, spares the work that another tree has done. See Recall.
 	Memo *Memo
 }

@@ -91,8 +91,10 @@ func (c choice) excuses(found finding.Finding, trial Trial) bool {
 	_, isSwitch := c.value.(bool)
 	isOff := c.path != nil && !isTrue(c.value)
 	switch {
-	case c.lookup != nil, isOff && !isSwitch:
+	case c.lookup != nil:
 		return !isAboutStructure(found)
+	case isOff && !isSwitch:
+		return !isAboutStructure(found) || isUnreadable(found)
 	case isOff && found.Rule == rules.BrokenReference.Name:
 		return true // Who turns an object off brings their own.
 	case isSwitch && hasCause(found, field.ErrorTypeInvalid):
@@ -110,7 +112,7 @@ func isWord(value any) bool {
 	return formOf(value) == scalarForm && !breaksYAML(value)
 }
 
-var failingExpression = regexp.MustCompile(`at <([^>]*)>: ([^<]*)$`)
+var failingExpression = regexp.MustCompile(`^.* at <(.*?)>: (.*)$`)
 
 // isTemplatesFault takes the error of a render. With a made-up value, that may only lack what the template reads of it.
 func isTemplatesFault(message string, own choices) bool {
@@ -122,7 +124,7 @@ func isTemplatesFault(message string, own choices) bool {
 		return false // It is in a value, which the user writes.
 	}
 	if len(madeUp) == 0 || match == nil {
-		return true
+		return len(madeUp) == 0
 	}
 	expression, problem := match[1], match[2]
 	isOfSample := slices.ContainsFunc(madeUp, func(c choice) bool {
@@ -147,7 +149,7 @@ func isAtSample(found finding.Finding, c choice, trial Trial) bool {
 		return true
 	case isUnreadable(found):
 		return false
-	case c.origin == typical && isMisplaced(found):
+	case c.origin == typical && isUnknownKey(found):
 		return false
 	case isUnknownKey(found) || found.Rule == manifest.DuplicateKeyRule.Name:
 		return hasKey(c.value, key) && (c.origin != built || found.Rule == manifest.DuplicateKeyRule.Name)
@@ -158,14 +160,17 @@ func isAtSample(found finding.Finding, c choice, trial Trial) bool {
 		}
 		path := manifest.ParsePath(found.Path)
 		for depth := range len(path) + 1 {
-			if value, _ := path[:depth].Get(object.Value); isPartOf(value, c.value) {
+			value, _ := path[:depth].Get(object.Value)
+			// A map or a list that has become text has been printed without toYaml.
+			isPrinted := c.origin == typical && found.Rule == rules.WrongType.Name && formOf(value) == scalarForm
+			if isPartOf(value, c.value) && !isPrinted {
 				return true
 			}
 		}
 		return false
 	}
 	// The finding is in a unit that the release brings.
-	return c.origin == guessed
+	return c.origin == guessed || found.Rule == rules.WrongType.Name
 }
 
 // breaksYAML reports whether a value has text that no template is expected to quote, as the placeholders of examples do.
@@ -178,7 +183,7 @@ func isPartOf(rendered, madeUp any) bool {
 	if rendered == nil {
 		return false
 	}
-	if fmt.Sprint(rendered) == fmt.Sprint(madeUp) {
+	if fmt.Sprint(rendered) == fmt.Sprint(madeUp) && formOf(rendered) == formOf(madeUp) {
 		return true
 	}
 	switch madeUp := madeUp.(type) {

@@ -112,6 +112,10 @@ func (n *node) root() *node {
 	return n
 }
 
+func (n *node) isEntry() bool {
+	return n.parent == nil && n.object == nil && !n.later
+}
+
 func (n *node) isDeclaredBy(id cluster.ID) bool {
 	return n.object != nil && n.object.ID == id
 }

@@ -207,9 +207,16 @@ func (s *schedule) settle(n *node, reached state) {
 
 // addUnitOf returns nil if the object is no unit, or a known one.
 func (s *schedule) addUnitOf(object *cluster.Object, parent *node) *node {
+	if unit := s.unitOf(object); unit != nil {
+		return s.add(unit, parent, object)
+	}
+	return nil
+}
+
+func (s *schedule) unitOf(object *cluster.Object) Unit {
 	for _, controller := range s.controllers() {
 		if unit := controller.UnitOf(object); unit != nil {
-			return s.add(unit, parent, object)
+			return unit
 		}
 	}
 	return nil

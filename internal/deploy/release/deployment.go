@@ -82,7 +82,7 @@ func (d *deployment) check(ctx context.Context) deploy.Outcome {
 	result := &d.outcome.Result
 	err := d.run(ctx)
 	d.release.setting.conclude(ctx, d, err)
-	if err == nil && !d.isUpgrade() {
+	if err == nil && !d.isUpgrade() && !d.env.IsTrial {
 		result.Report(chart.CheckSize(d.rendering)...)
 		d.checkNextUpgrade(ctx)
 	}
@@ -140,7 +140,7 @@ func (d *deployment) request(c *cluster.Cluster) helm.Request {
 		Cluster:       c,
 		Draw:          d.env.Draw,
 		SkipSchema:    !d.action.Schema,
-		Measure:       !d.isUpgrade() && !d.seeded,
+		Measure:       !d.isUpgrade() && !d.seeded && !d.env.IsTrial,
 	}
 	if d.variant != nil {
 		return d.variant.Request(request)

@@ -19,6 +19,7 @@ import (
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/profile"
 	"github.com/cozystack/crdgate/internal/render/helm/gotemplate"
+	"github.com/cozystack/crdgate/internal/render/helm/standin"
 	"github.com/cozystack/crdgate/internal/render/helm/worker"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/sandbox"
@@ -42,6 +43,8 @@ type Request struct {
 	// Probe, if set, answers in the place of the cluster, which then also seems to have MoreAPIs.
 	Probe    Probe
 	MoreAPIs []string
+	// Found are the lookups that find a made-up object, if the cluster has none.
+	Found []Lookup
 	// Trace fills in Rendering.Reached. Errors then have other columns.
 	Trace bool
 }
@@ -219,7 +222,10 @@ func (r *Rendering) lookUp(call worker.Lookup) (reply worker.Found, err error) {
 		found, reply.StandIn = probe.Lookup(call.Template, l, found)
 		err = nil
 	}
-	r.answers = append(r.answers, answer{lookup: l, found: found})
+	if len(found) == 0 && slices.Contains(r.Request.Found, l) {
+		reply.StandIn, err = new(standin.Bare), nil
+	}
+	r.answers = append(r.answers, answer{lookup: l, found: found, standIn: reply.StandIn})
 	for _, object := range found {
 		reply.Objects = append(reply.Objects, object.Value)
 	}

@@ -9,13 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/helm/standin"
 	"github.com/cozystack/crdgate/internal/render/helm/worker"
 )
 
 // answer is what one lookup gave.
 type answer struct {
-	lookup Lookup
-	found  []*manifest.Object
+	lookup  Lookup
+	found   []*manifest.Object
+	standIn *standin.Style
 }
 
 // renderTwin renders again with other secrets. It gives nothing if there are none, or if some cannot be replaced.
@@ -50,7 +52,9 @@ func (r *Resolved) runTwin(
 	ctx context.Context, job worker.Request, original *Rendering, kind manifest.MarkKind,
 ) (twin worker.Result, asked []Lookup) {
 	lookUp := func(call worker.Lookup) (reply worker.Found, err error) {
-		for _, object := range answerFor(original.answers, lookupOf(call), len(asked)) {
+		given := answerFor(original.answers, lookupOf(call), len(asked))
+		reply.StandIn = given.standIn
+		for _, object := range given.found {
 			reply.Objects = append(reply.Objects, object.Twin(kind))
 		}
 		asked = append(asked, lookupOf(call))
@@ -61,14 +65,14 @@ func (r *Resolved) runTwin(
 }
 
 // answerFor returns what the original render found for a twin's lookup, whose name may derive from a secret.
-func answerFor(answers []answer, l Lookup, turn int) []*manifest.Object {
+func answerFor(answers []answer, l Lookup, turn int) answer {
 	if i := slices.IndexFunc(answers, func(each answer) bool { return each.lookup == l }); i >= 0 {
-		return answers[i].found
+		return answers[i]
 	}
 	if turn < len(answers) && answers[turn].lookup.Kind == l.Kind {
-		return answers[turn].found
+		return answers[turn]
 	}
-	return nil
+	return answer{}
 }
 
 // output is what one template gave, in a render and in its twins for secret and for unknown values.

@@ -11,7 +11,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/cozystack/crdgate/internal/manifest"
-	"github.com/cozystack/crdgate/internal/render/helm/standin"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -71,24 +70,8 @@ func (v Variant) Request(request Request) Request {
 	request.Measure = false
 	request.Trace = !v.IsExact
 	request.MoreAPIs = v.APIs
-	if len(v.Found) > 0 {
-		request.Probe = foundProbe(v.Found)
-	}
+	request.Found = v.Found
 	return request
-}
-
-// foundProbe makes up an object for each of some lookups.
-type foundProbe []Lookup
-
-func (p foundProbe) Lookup(_ string, l Lookup, found []*manifest.Object) ([]*manifest.Object, *standin.Style) {
-	if len(found) == 0 && slices.Contains(p, l) {
-		return nil, new(standin.Bare)
-	}
-	return found, nil
-}
-
-func (foundProbe) Has(_, _ string, isServed bool) bool {
-	return isServed
 }
 
 // Source is what the chart or an enabled subchart says of its values.
