@@ -53,7 +53,7 @@ func main() {
 	}{
 		{"validate", b.validate}, {"scale", b.scale}, {"generate", b.generate}, {"diff", b.diff}, {"chart", b.chart},
 		{"platform", b.platform}, {"only-new", b.onlyNew}, {"growth", b.growth}, {"compare", b.compare},
-		{"overlay", b.overlay},
+		{"overlay", b.overlay}, {"explore", b.explore},
 	} {
 		if regexp.MustCompile(*only).MatchString(each.name) {
 			each.run()
@@ -179,7 +179,6 @@ data:
 			commands = append(commands, crdgate("validate", crds))
 		}
 		costs := append(measure(9, commands...), cost{})
-		fmt.Printf("chart %s: crdgate %s; helm template %s; validate %.3f s; %.2f of the budget (3 times helm, plus validate)\n",
-			filepath.Base(folder), costs[0], costs[1], costs[2].seconds, costs[0].seconds/(3*costs[1].seconds+costs[2].seconds))
+		fmt.Printf("chart %s: crdgate %s; helm template %s; validate %.3f s\n", filepath.Base(folder), costs[0], costs[1], costs[2].seconds)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 )
 
-// onlyNew changes a clone of a repository: first a file that is no input, then one chart.
+// onlyNew changes a clone of a repository: first a file beside the charts that nothing reads, then one chart.
 func (b bench) onlyNew() {
 	if b.repository == "" || b.leaf == "" {
 		fmt.Println("only-new: not measured; give REPOSITORY and LEAF")
@@ -20,17 +20,19 @@ func (b bench) onlyNew() {
 	home, err := os.Getwd()
 	must(err)
 	must(os.Chdir(clone))
-	full := command{[]string{program, "check", "--base", "HEAD"}, 1}
+	plain := command{[]string{program, "check"}, 1}
 	onlyNew := command{[]string{program, "check", "--base", "HEAD", "--only-new"}, 1}
-
-	b.add("clone/NOTES.txt", "no input\n")
-	costs := measure(3, full, onlyNew)
-	b.add(filepath.Join("clone", b.leaf, "values.yaml"), "\n# changed\n")
-	costs = append(costs, measure(3, onlyNew)...)
-	must(os.Chdir(home))
-	fmt.Printf("check --base: %s\n", costs[0])
-	for i, change := range []string{"no input", "one chart"} {
-		own := costs[i+1]
-		fmt.Printf("--only-new, a change to %s: %s; %.2f of its processor time\n", change, own, own.cpuSeconds/costs[0].cpuSeconds)
+	plan := command{[]string{program, "plan", "--base", "HEAD"}, 1}
+	for _, change := range []struct{ name, file string }{
+		{"a file that nothing reads", filepath.Join(filepath.Dir(b.leaf), "unread.yaml")},
+		{"one chart", filepath.Join(b.leaf, "values.yaml")},
+	} {
+		b.add(filepath.Join("clone", change.file), "\n# changed\n")
+		costs := measure(5, plain, onlyNew, plan)
+		fmt.Printf("a change to %s: check %s\n", change.name, costs[0])
+		for i, name := range []string{"--only-new", "plan"} {
+			fmt.Printf("  %s: %s; %.2f times the processor time\n", name, costs[i+1], costs[i+1].cpuSeconds/costs[0].cpuSeconds)
+		}
 	}
+	must(os.Chdir(home))
 }

@@ -48,7 +48,7 @@ func (k *knowledge) addExamples(prefix flow.Path, text string) {
 				k.addContent(pathAt(key.indent+1), key, uncommented(lines[i+1:]))
 			}
 		} else if block := uncommented(lines[i:]); len(block) > 0 {
-			k.addKeys(pathAt(indentOf(lines[i])), block)
+			k.addKeys(block, func(line int) flow.Path { return pathAt(indentOf(lines[i+line])) })
 			i += len(block) - 1
 		}
 	}
@@ -85,7 +85,8 @@ func (k *knowledge) addContent(path flow.Path, key liveKey, block []string) {
 	}
 }
 
-func (k *knowledge) addKeys(parent flow.Path, block []string) {
+// addKeys takes what gives the map that each line of the block stands in.
+func (k *knowledge) addKeys(block []string, parentOf func(line int) flow.Path) {
 	for i := 0; i < len(block); i++ {
 		match := keyLine.FindStringSubmatch(block[i])
 		if match == nil {
@@ -97,7 +98,7 @@ func (k *knowledge) addKeys(parent flow.Path, block []string) {
 			end++
 		}
 		entries, _ := longestValue(block[i:end], len(match[1])).(map[string]any)
-		k.addExample(parent.Child(match[2]), entries[match[2]])
+		k.addExample(parentOf(i).Child(match[2]), entries[match[2]])
 		i = end - 1
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-var controlLine = regexp.MustCompile(`^\s*(?:{{-?\s*(?:if|else|end|with|range|define|/\*|\$\w+ *:?=).*)?$`)
+var controlLine = regexp.MustCompile(`^\s*(?:{{-?\s*(?:if|else|end|with|range|define|/\*|\$\w+ *:?=)[^}]*}*\s*)?$`)
 
 // sourceOfLine returns the lines of a template among which one line of its output is written. All count from 1.
 // It aligns the two by the text that each line of the template starts with.
@@ -27,10 +27,13 @@ func sourceOfLine(template, output []string, line int) (first, last int) {
 			break
 		}
 	}
-	for first < last && controlLine.MatchString(template[first-1]) {
-		first++
+	for at := first; at <= last; at++ {
+		if !controlLine.MatchString(template[at-1]) {
+			return at, last
+		}
 	}
-	return first, last
+	// Then the line before has written several.
+	return max(first-1, 1), last
 }
 
 // align returns for each line of the output that of the template, or 0, by their longest common subsequence.

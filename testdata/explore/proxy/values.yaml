@@ -1,0 +1,3 @@
+proxy:
+  enabled: false
+  resources: {}
