@@ -179,6 +179,7 @@ data:
 			commands = append(commands, crdgate("validate", crds))
 		}
 		costs := append(measure(9, commands...), cost{})
-		fmt.Printf("chart %s: crdgate %s; helm template %s; validate %.3f s\n", filepath.Base(folder), costs[0], costs[1], costs[2].seconds)
+		fmt.Printf("chart %s: crdgate %s; helm template %s; validate %.3f s\n",
+			filepath.Base(folder), costs[0], costs[1], costs[2].seconds)
 	}
 }

@@ -40,7 +40,8 @@ crdgate fetch downloads what is remote.`,
 	a.checkingCommand(command, func(ctx context.Context, c *checking, entries []string) (finding.Result, error) {
 		c.nothing = "no object"
 		return c.run(ctx, c.platformSteps(source.Finder{}, c.namedPlatform(*given, entries[0]))...)
-	}).addServerFlags(command).addFluxFlag(command).addArgoFlag(command).addRepoFlag(command).addExploreFlag(command).addAlphaFlag(command)
+	}).addServerFlags(command).addFluxFlag(command).addArgoFlag(command).addRepoFlag(command).
+		addExploreFlag(command).addAlphaFlag(command)
 	return command
 }
 

@@ -37,7 +37,8 @@ The exit status is 2 if a unit that was asked for could not be rendered. Finding
 		Args: needEntry,
 	}
 	given := addEntryFlags(command)
-	patterns := command.Flags().StringArray("unit", nil, "print only the units whose KIND/NAMESPACE/NAME or name matches; repeatable")
+	const unitUsage = "print only the units whose KIND/NAMESPACE/NAME or name matches; repeatable"
+	patterns := command.Flags().StringArray("unit", nil, unitUsage)
 	c := &checking{app: a, failUnchecked: config.FailUnits}
 	command.Flags().StringVar(&c.configFile, "config", "", "read this file, not the nearest "+config.FileName)
 	c.addServerFlags(command).addFluxFlag(command).addArgoFlag(command).addRepoFlag(command)

@@ -50,7 +50,8 @@ func RequirePresets(charts, patterns []string) error {
 	for _, pattern := range patterns {
 		isMatched := func(chart string) bool { return len(FindPresets(source.Finder{}, chart, []string{pattern})) > 0 }
 		if len(charts) > 0 && !slices.ContainsFunc(charts, isMatched) {
-			return fmt.Errorf("the preset %q matches no file in %s; write it from the chart's own folder", pattern, suggest.List(charts, 3))
+			const format = "the preset %q matches no file in %s; write it from the chart's own folder"
+			return fmt.Errorf(format, pattern, suggest.List(charts, 3))
 		}
 	}
 	return nil

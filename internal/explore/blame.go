@@ -56,7 +56,8 @@ func isUnknownKey(found finding.Finding) bool {
 
 // isDangling reports whether a finding is about a name that leads nowhere.
 func isDangling(found finding.Finding) bool {
-	return found.Rule == rules.BrokenReference.Name || found.Rule == rules.UnknownDependency.Name || hasCause(found, field.ErrorTypeNotFound)
+	return found.Rule == rules.BrokenReference.Name || found.Rule == rules.UnknownDependency.Name ||
+		hasCause(found, field.ErrorTypeNotFound)
 }
 
 func hasCause(found finding.Finding, cause field.ErrorType) bool {
@@ -104,7 +105,8 @@ func (c choice) excuses(found finding.Finding, trial Trial) bool {
 	}
 	// Kubernetes takes many a field only together with some other, and that is for the user to know.
 	isLacking := hasCause(found, field.ErrorTypeRequired) && (c.origin != guessed || isWord(c.value))
-	isPlain := isAboutStructure(found) || isMisplaced(found) || isDangling(found) || isLacking || hasCause(found, field.ErrorTypeDuplicate)
+	isPlain := isAboutStructure(found) || isMisplaced(found) || isDangling(found) || isLacking ||
+		hasCause(found, field.ErrorTypeDuplicate)
 	return !isPlain || isAtSample(found, c, trial)
 }
 

@@ -2,7 +2,7 @@
 //
 // It reads from the templates which values lead to each arm (solve.go), and what may fill an empty one (samples.go). Each
 // such variant is deployed. For a new finding, it looks for the fewest values that bring it out, and asks whether it is
-// the chart's fault or that of the values (blame.go).
+// the chart's fault or that of the values (further.go, blame.go).
 package explore
 
 import (
@@ -170,7 +170,8 @@ func (s *search) deploy(ctx context.Context, own choices, isExact bool) (trial T
 	if trial.isRefused() {
 		trial.Findings = nil
 	}
-	trial.Findings = slices.DeleteFunc(finding.Sorted(trial.Findings), func(found finding.Finding) bool { return !stopsRelease(found) })
+	isBeside := func(found finding.Finding) bool { return !stopsRelease(found) }
+	trial.Findings = slices.DeleteFunc(finding.Sorted(trial.Findings), isBeside)
 	return trial
 }
 

@@ -20,7 +20,7 @@ import (
 
 // sampleTrees returns two revisions of a platform: two cases of one archive, or a sample and the same with a part cut out.
 func sampleTrees(t *testing.T, random *testkit.Random) (a, b testkit.Files) {
-	paths := slices.Concat(testkit.Glob(t, "testdata/platforms/*.txtar"), slices.Repeat(testkit.Glob(t, "testdata/cases/*.txtar"), 5))
+	paths := append(slices.Repeat(testkit.Glob(t, "testdata/cases/*.txtar"), 5), testkit.Glob(t, "testdata/platforms/*.txtar")...)
 	archive := txtar.Parse([]byte(testkit.Read(t, testkit.Pick(random, paths...))))
 	a = testkit.Files{}
 	for _, file := range archive.Files {
@@ -29,8 +29,10 @@ func sampleTrees(t *testing.T, random *testkit.Random) (a, b testkit.Files) {
 		}
 	}
 	if len(a) == 0 {
-		lines := slices.DeleteFunc(strings.Split(string(archive.Comment), "\n"), func(line string) bool { return line == "" || line[0] == '#' })
-		return filled(archive, parseCase(testkit.Pick(random, lines...)).new), filled(archive, parseCase(testkit.Pick(random, lines...)).new)
+		isNoCase := func(line string) bool { return line == "" || line[0] == '#' }
+		lines := slices.DeleteFunc(strings.Split(string(archive.Comment), "\n"), isNoCase)
+		pick := func() testkit.Files { return filled(archive, parseCase(testkit.Pick(random, lines...)).new) }
+		return pick(), pick()
 	}
 	b = maps.Clone(a)
 	name := testkit.Pick(random, slices.Sorted(maps.Keys(a))...)

@@ -68,7 +68,8 @@ func (r Report) tally() string {
 	}
 	switch {
 	case len(counts) > 0:
-		return fmt.Sprintf("%d to create, %d to update, %d to delete", counts[change.Create], counts[change.Update], counts[change.Delete])
+		const format = "%d to create, %d to update, %d to delete"
+		return fmt.Sprintf(format, counts[change.Create], counts[change.Update], counts[change.Delete])
 	case len(r.Plan.Unseen)+len(r.Failures) > 0:
 		return "no changes in what could be checked"
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/cozystack/crdgate/internal/suggest"
 )
 
+// UnknownAPIRule is that of UnknownAPI.
 var UnknownAPIRule = finding.Rule{
 	Name: "unknown-api", Severity: finding.Error,
 	Summary: "An object's `apiVersion` and `kind` name a built-in API that is removed, too new or misspelt, " +

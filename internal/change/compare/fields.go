@@ -123,7 +123,8 @@ func union(a, b map[string]any) map[string]any {
 
 func (d *differ) keyLabel(before, after spot) string {
 	key := after.path.LastKey()
-	if before.value != nil && d.before.masker.Key(before.path) != key || after.value != nil && d.after.masker.Key(after.path) != key {
+	isSecret := func(s side, at spot) bool { return at.value != nil && s.masker.Key(at.path) != key }
+	if isSecret(d.before, before) || isSecret(d.after, after) {
 		key = secret.Mask
 	}
 	return manifest.Keys(key).String()

@@ -138,9 +138,9 @@ func install(t *testing.T, p platform.Platform) *platform.Installation {
 
 func upgrade(t *testing.T, old, current platform.Platform) finding.Result {
 	t.Helper()
-	result, err := current.Upgrade(t.Context(), install(t, old), install(t, current))
+	upgraded, err := current.Upgrade(t.Context(), install(t, old), install(t, current))
 	require.NoError(t, err)
-	return result
+	return upgraded.Result
 }
 
 func verdicts(result finding.Result) (lines []string) {

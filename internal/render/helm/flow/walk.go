@@ -125,7 +125,8 @@ func (w *walker) enter(template *gotemplate.Template, name string, dot *Expr, gu
 	defer func() { w.calls = w.calls[:len(w.calls)-1] }()
 	var output []*Expr
 	variables := map[string]*variable{"$": {value: dot}}
-	w.list(scope{template: template, dot: dot, guards: guards, variables: variables, output: &output, outer: len(guards)}, template.Body(name))
+	own := scope{template: template, dot: dot, guards: guards, variables: variables, output: &output, outer: len(guards)}
+	w.list(own, template.Body(name))
 	return combine(Choice, append(output, constant(true), constant(""))...)
 }
 
