@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/cozystack/crdgate/internal/manifest"
 )
@@ -14,6 +15,8 @@ type Plan struct {
 	Changes []Change
 	// Unseen says what else may change, and why that is not known.
 	Unseen []string
+	// AlwaysRestart are the workloads whose Pods have a random value, and so are replaced without a change.
+	AlwaysRestart []string
 }
 
 // Action is what happens to an object.
@@ -74,7 +77,14 @@ func (p *Plan) Sort() {
 		return cmp.Compare(a.Effect(), b.Effect())
 	})
 	p.Changes = slices.CompactFunc(p.Changes, func(a, b Change) bool { return order(a, b) == 0 && a.Effect() == b.Effect() })
+	p.AlwaysRestart = slices.Compact(slices.Sorted(slices.Values(p.AlwaysRestart)))
 	p.Unseen = slices.Compact(slices.Sorted(slices.Values(p.Unseen)))
+}
+
+// Name is what people call the object.
+func (c Change) Name() string {
+	kind, name, _ := strings.Cut(c.Object, "/")
+	return kind + " " + strings.TrimPrefix(c.Namespace+"/"+name, "/")
 }
 
 // Effect is the same for the changes that do the same to the same object, wherever that is.
@@ -98,7 +108,9 @@ func (p *Plan) Hide(hide func(string) string) {
 			c.Images[j] = Image{hide(image.Before), hide(image.After)}
 		}
 	}
-	for i, text := range p.Unseen {
-		p.Unseen[i] = hide(text)
+	for _, texts := range [][]string{p.Unseen, p.AlwaysRestart} {
+		for i, text := range texts {
+			texts[i] = hide(text)
+		}
 	}
 }

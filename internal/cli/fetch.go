@@ -34,6 +34,7 @@ see helm repo add and helm registry login.`,
 		},
 	}
 	given := addEntryFlags(command)
+	addUpgradeFlag(command, given)
 	c := &checking{app: a}
 	c.addServerFlags(command).addFluxFlag(command).addArgoFlag(command).addRepoFlag(command)
 	flags := command.Flags()

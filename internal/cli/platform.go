@@ -37,6 +37,7 @@ crdgate fetch downloads what is remote.`,
 		Args: needEntry,
 	}
 	given := addEntryFlags(command)
+	addUpgradeFlag(command, given)
 	a.checkingCommand(command, func(ctx context.Context, c *checking, entries []string) (finding.Result, error) {
 		c.nothing = "no object"
 		return c.run(ctx, c.platformSteps(source.Finder{}, c.namedPlatform(*given, entries[0]))...)
@@ -52,11 +53,14 @@ func needEntry(command *cobra.Command, arguments []string) error {
 	return nil
 }
 
+func addUpgradeFlag(command *cobra.Command, given *config.Platform) {
+	command.Flags().StringVar(&given.UpgradeFrom, "upgrade-from", "", "an old copy of the root, to upgrade from")
+}
+
 func addEntryFlags(command *cobra.Command) *config.Platform {
 	var given config.Platform
 	flags := command.Flags()
 	flags.StringVar(&given.Root, "root", "", "where the entry's source starts (default: the root of its repository)")
-	flags.StringVar(&given.UpgradeFrom, "upgrade-from", "", "an old copy of the root, to upgrade from")
 	flags.StringVar(&given.Charts, "charts", "", "the folder of what has been fetched (default: in the user's cache)")
 	flags.StringSliceVarP(&given.Values, "values", "f", nil, "values file for an entry that is a chart; repeatable")
 	flags.StringArrayVar(&given.Set, "set", nil, "set its values, as key=value")

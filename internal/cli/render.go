@@ -58,6 +58,10 @@ The exit status is 2 if a unit that was asked for could not be rendered. Finding
 		if err != nil {
 			return err
 		}
+		if result.Units == 0 {
+			// Charts finish in any order.
+			slices.SortFunc(units, func(a, b deploy.Rendered) int { return cmp.Compare(a.Unit, b.Unit) })
+		}
 		selected, selectErr := selectUnits(units, *patterns)
 		return errors.Join(listing.Write(a.stdout, selected, a.secrets), selectErr, c.renderFailures(selected, result))
 	}
@@ -66,7 +70,8 @@ The exit status is 2 if a unit that was asked for could not be rendered. Finding
 
 func (c *checking) renderSteps(given config.Platform, entry string, namesUnits bool) []pipeline.Step {
 	isConfigured := slices.ContainsFunc(c.config.Platforms, func(each config.Platform) bool { return each.HasEntry(entry) })
-	isChart := source.IsChartFolder(source.ChartRoot(entry)) || strings.HasSuffix(entry, ".tgz")
+	_, isChart := c.config.EntryNamed(entry)
+	isChart = isChart || source.IsChartFolder(source.ChartRoot(entry)) || strings.HasSuffix(entry, ".tgz")
 	if !isChart || isConfigured || given.Root != "" || namesUnits {
 		named := c.namedPlatform(given, entry)
 		named.UpgradeFrom = ""

@@ -122,8 +122,8 @@ func (o *Object) read(content map[string]any) map[string]any {
 	return value
 }
 
-// isLike reports whether nothing but their files tells two objects apart.
-func (o *Object) isLike(other *Object) bool {
+// IsLike reports whether nothing but their files tells two objects apart.
+func (o *Object) IsLike(other *Object) bool {
 	if o == other {
 		return true
 	}

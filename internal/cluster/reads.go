@@ -70,7 +70,7 @@ func (c *Cluster) SightOf(reads map[Read]bool) Sight {
 // Shows reports whether this cluster gives the same answers. The objects may come from other files.
 func (c *Cluster) Shows(sight Sight) bool {
 	for read, objects := range sight.objects {
-		if !slices.EqualFunc(objects, c.objectsFor(read), (*Object).isLike) {
+		if !slices.EqualFunc(objects, c.objectsFor(read), (*Object).IsLike) {
 			return false
 		}
 	}

@@ -22,6 +22,7 @@ type Unit interface {
 
 // Predecessor is the revision of a unit that an upgrade starts from.
 type Predecessor interface {
+	Unit
 	// Seed takes it as deployed, whatever is wrong with it. The result holds what could not be read,
 	// and an error means that too little is known to go on.
 	Seed(context.Context, Env) (finding.Result, error)
@@ -36,6 +37,8 @@ type Env struct {
 	Fetched func(url string) (data []byte, found bool)
 	// Draw picks the values that templates draw at random. Two deployments that differ only in it show which those are.
 	Draw int
+	// IsForced has a unit deployed even if its deployer sees no change.
+	IsForced bool
 	// Varies asks for Outcome.Variable. IsTrial is set for a unit that a variant brings, of which only the install counts.
 	Varies, IsTrial bool
 	// Memo, if set, spares the work that another tree has done. See Recall.

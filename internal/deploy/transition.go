@@ -1,7 +1,9 @@
 package deploy
 
 import (
+	"context"
 	"maps"
+	"sync"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/manifest"
@@ -15,6 +17,11 @@ type Transition struct {
 	Before, After *cluster.Cluster
 	// Units names the unit of each object that one has applied, before or after. No other object counts.
 	Units map[cluster.ID]string
+	// Recreated are the objects that one unit deletes, and another then makes anew.
+	Recreated map[cluster.ID]bool
+	// Repeat has, for each chart, what deploys its old revision once more on a fork of Before, with other random values.
+	// That shows what any upgrade would change.
+	Repeat map[string]func() *cluster.Cluster
 	// Unrepeatable are the units that may have drawn values at random.
 	Unrepeatable map[string]bool
 	// Unseen says, of each unit that has changed in ways that are not known, why that is.
@@ -29,6 +36,7 @@ func NewTransition(name string, before *cluster.Cluster) *Transition {
 		Name: name, Before: before, After: before.Fork(),
 		Units: map[cluster.ID]string{}, Unrepeatable: map[string]bool{},
 		Unseen: map[string]string{}, WasHidden: map[string]bool{},
+		Recreated: map[cluster.ID]bool{}, Repeat: map[string]func() *cluster.Cluster{},
 	}
 }
 
@@ -39,6 +47,18 @@ func (t *Transition) Credit(unit string, changes []cluster.Change) {
 			t.Units[change.Stored.ID] = unit
 		}
 	}
+}
+
+// Repeats has the transition deploy the old revision of a unit again, should that be asked for.
+func (t *Transition) Repeats(ctx context.Context, name string, old Unit, env Env) {
+	env.Memo = nil
+	env.IsForced = true
+	env.Draw += 2 // The next one is that of the new revision's twin.
+	t.Repeat[name] = sync.OnceValue(func() *cluster.Cluster {
+		c := t.Before.Fork()
+		Run(ctx, old, env.On(c))
+		return c
+	})
 }
 
 // Rendered is what one unit applies to a fresh cluster.

@@ -15,6 +15,7 @@ import (
 	"github.com/cozystack/crdgate/internal/render/helm/flow"
 	"github.com/cozystack/crdgate/internal/render/helm/standin"
 	"github.com/cozystack/crdgate/internal/rules"
+	"github.com/cozystack/crdgate/internal/secret"
 )
 
 // notTheCharts are the rules about what a cluster has or allows. Whoever sets a value sees to that.
@@ -71,7 +72,7 @@ func isMisplaced(found finding.Finding) bool {
 
 // quotesSample reports whether a finding complains of made-up text. A typical value in the wrong place is no such case.
 func quotesSample(found finding.Finding, own choices) bool {
-	hasTypical := slices.ContainsFunc(own, func(c choice) bool { return c.origin == typical })
+	hasTypical := slices.ContainsFunc(own, func(c choice) bool { return c.origin == typical || c.origin == awkward })
 	text := strings.ToLower(found.Message)
 	return strings.Contains(text, standin.Text) || strings.Contains(text, word) && (!isMisplaced(found) || !hasTypical)
 }
@@ -84,7 +85,8 @@ func (s *search) isChartsFault(found finding.Finding, own choices, trial Trial) 
 	case trial.Err != nil:
 		return isTemplatesFault(helm.OneLine(trial.Err), own)
 	}
-	return !slices.ContainsFunc(own, func(c choice) bool { return c.excuses(found, trial) })
+	isAwkward := slices.ContainsFunc(own, func(c choice) bool { return c.origin == awkward })
+	return isAwkward || !slices.ContainsFunc(own, func(c choice) bool { return c.excuses(found, trial) })
 }
 
 // excuses reports whether a finding may be the doing of whoever makes a choice.
@@ -99,8 +101,8 @@ func (c choice) excuses(found finding.Finding, trial Trial) bool {
 	case isOff && found.Rule == rules.BrokenReference.Name:
 		return true // Who turns an object off brings their own.
 	case isSwitch && hasCause(found, field.ErrorTypeInvalid):
-		return manifest.ParsePath(found.Path).LastKey() == c.path.Name() // It is what was asked for.
-	case c.origin == offered || c.value == numericTag:
+		return secret.Has(found.Path+" "+found.Message, c.path.Name()) // It is what was asked for.
+	case c.origin == offered || c.origin == awkward:
 		return false
 	}
 	// Kubernetes takes many a field only together with some other, and that is for the user to know.
@@ -116,10 +118,23 @@ func isWord(value any) bool {
 
 var failingExpression = regexp.MustCompile(`^.* at <(.*?)>: (.*)$`)
 
+// hasLostTop reports whether a template asks the dot of a with or a range for .Values or the like, which no value mends.
+func hasLostTop(found finding.Finding) bool {
+	match := failingExpression.FindStringSubmatch(found.Message)
+	if match == nil {
+		return false
+	}
+	fields := strings.Split(match[1], ".")
+	if len(fields) < 3 || fields[0] != "" || !flow.IsBuiltIn(fields[1]) {
+		return false
+	}
+	return strings.HasSuffix(match[2], "{}."+fields[2]) || strings.Contains(match[2], "field "+fields[1])
+}
+
 // isTemplatesFault takes the error of a render. With a made-up value, that may only lack what the template reads of it.
 func isTemplatesFault(message string, own choices) bool {
 	madeUp := slices.DeleteFunc(slices.Clone(own), func(c choice) bool {
-		return c.origin == offered && c.lookup == nil || c.value == numericTag
+		return c.origin == offered && c.lookup == nil || c.origin == awkward
 	})
 	match := failingExpression.FindStringSubmatch(message)
 	if strings.Contains(message, "error calling tpl") {
@@ -150,7 +165,7 @@ func isAtSample(found finding.Finding, c choice, trial Trial) bool {
 	case c.origin == guessed && breaksYAML(c.value):
 		return true
 	case isUnreadable(found):
-		return false
+		return found.Rule == rules.ChartRender.Name && c.origin != typical // It may have to be a whole object.
 	case c.origin == typical && isUnknownKey(found):
 		return false
 	case isUnknownKey(found) || found.Rule == manifest.DuplicateKeyRule.Name:
@@ -202,5 +217,6 @@ func isPartOf(rendered, madeUp any) bool {
 
 // hasKey reports whether a value has a key, at any depth.
 func hasKey(value any, key string) bool {
-	return slices.ContainsFunc(manifest.Path{}.Descendants(value), func(path manifest.Path) bool { return path.LastKey() == key })
+	endsInKey := func(path manifest.Path) bool { return path.LastKey() == key }
+	return key != "" && slices.ContainsFunc(manifest.Path{}.Descendants(value), endsInKey)
 }

@@ -19,6 +19,8 @@ type choice struct {
 	others []sample
 	// isPreset is set for a value of a file in ci/, which need not go with any others.
 	isPreset bool
+	// isDoubled is set for a list or a map that has been given a second item. Its only other is that with one.
+	isDoubled bool
 
 	// One of these is set in the place of a path.
 	release, api string
@@ -39,6 +41,8 @@ const (
 	offered origin = iota
 	// typical ones are what Kubernetes takes for a field of their name.
 	typical
+	// awkward ones are valid, and YAML takes them for something else unless they are quoted. The first of the others is not.
+	awkward
 	// built ones have the parts that the templates read, with made-up content.
 	built
 	// guessed ones may be anything but right. So may a commented example, which often has placeholders.

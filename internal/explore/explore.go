@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/parallel"
 	"github.com/cozystack/crdgate/internal/render/helm"
@@ -65,8 +67,8 @@ type search struct {
 	// lookups are those that have been given a target.
 	lookups map[helm.Lookup]bool
 	result  finding.Result
-	// reported has the choices of each finding.
-	reported []choices
+	// reported has the cause and the choices of each finding.
+	reported []reportedCause
 }
 
 type need struct {
@@ -76,7 +78,7 @@ type need struct {
 // Chart returns a warning for each cause, and counts the arms that it has reached.
 func Chart(ctx context.Context, subject Subject) finding.Result {
 	s := &search{
-		Subject: subject, solver: solver{learn(subject.Chart)}, trials: map[string]Trial{},
+		Subject: subject, solver: solver{learn(ctx, subject.Chart)}, trials: map[string]Trial{},
 		reached: map[gotemplate.Arm]bool{}, usual: map[string]bool{}, lookups: map[helm.Lookup]bool{},
 		better: map[string]choice{},
 	}
@@ -87,7 +89,7 @@ func Chart(ctx context.Context, subject Subject) finding.Result {
 			s.usual[causeOf(found)] = true
 		}
 	}
-	queue := append([]target{{}}, s.targets(s.start, subject.Chart.Switches(), subject.MayRename)...)
+	queue := append([]target{{}}, s.targets(s.start, subject)...)
 	// In waves of a fixed size, so that the result does not depend on the cores.
 	const waveSize = 16
 	for len(queue) > 0 && s.renders < Budget*4/5 && ctx.Err() == nil {
@@ -213,7 +215,7 @@ func (s *search) tryTogether(ctx context.Context, sound []choices, depth int) {
 	for _, own := range sound {
 		clashes := func(c choice) bool {
 			isOff := c.path != nil && !isTrue(c.value)
-			return isOff || c.isPreset || c.lookup != nil || c.release != "" || all.sets(c.path) && !all.has(c)
+			return isOff || c.isPreset || c.origin == awkward || c.lookup != nil || c.release != "" || all.sets(c.path) && !all.has(c)
 		}
 		if !slices.ContainsFunc(own, clashes) {
 			all = all.with(own...)
@@ -224,8 +226,16 @@ func (s *search) tryTogether(ctx context.Context, sound []choices, depth int) {
 	}
 	trial := s.try(ctx, all)
 	for _, found := range trial.Findings {
-		if !s.usual[causeOf(found)] && isAboutStructure(found) {
+		isClash := isAboutStructure(found) || isDangling(found) || hasCause(found, field.ErrorTypeDuplicate)
+		if !s.usual[causeOf(found)] && isClash {
 			s.lookInto(ctx, all, found)
+		}
+	}
+	if renamed := all.with(choice{release: longestName}); s.MayRename && trial.Err == nil && s.renders < Budget {
+		for _, found := range s.try(ctx, renamed).Findings {
+			if !trial.has(causeOf(found)) && !slices.ContainsFunc(s.reported, isRenamed) {
+				s.lookInto(ctx, renamed, found)
+			}
 		}
 	}
 	if trial.Err != nil && depth < deepest {

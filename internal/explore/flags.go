@@ -28,6 +28,9 @@ func flagsBetween(key string, old, updated any) (flags []flag) {
 	if reflect.DeepEqual(old, updated) {
 		return nil
 	}
+	if formOf(updated) != mapForm {
+		updated = withoutPasswords(key, updated)
+	}
 	switch updated := updated.(type) {
 	case map[string]any:
 		entries, _ := old.(map[string]any)
@@ -60,9 +63,33 @@ func flagsBetween(key string, old, updated any) (flags []flag) {
 	return []flag{{"--set-json", key + "=" + strings.TrimSpace(text.String())}}
 }
 
+// withoutPasswords replaces those that an example, a preset or a default list would bring into a report.
+func withoutPasswords(key string, value any) any {
+	switch typed := value.(type) {
+	case string:
+		if passwordKey.MatchString(key) && typed != "" {
+			return word
+		}
+	case []any:
+		items := make([]any, len(typed))
+		for i, item := range typed {
+			items[i] = withoutPasswords(key, item)
+		}
+		return items
+	case map[string]any:
+		entries := map[string]any{}
+		for name, entry := range typed {
+			entries[name] = withoutPasswords(name, entry)
+		}
+		return entries
+	}
+	return value
+}
+
 var (
-	escapeKey = strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`)
-	plainText = regexp.MustCompile(`^[\w ./:@=*-]*$`)
+	passwordKey = regexp.MustCompile(`(?i)(?:pass|password|passwd|token|secret|(?:secret|access|api|private)_?key|credentials?)$`)
+	escapeKey   = strings.NewReplacer(`\`, `\\`, ".", `\.`, ",", `\,`, "=", `\=`, "[", `\[`)
+	plainText   = regexp.MustCompile(`^[\w ./:@=*-]+$`)
 	// typedText is what --set would take for something else than a string.
 	typedText = regexp.MustCompile(`(?i)^(?:true|false|null|-?\d+)$`)
 )

@@ -6,13 +6,15 @@ import (
 
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/render/helm/flow"
+	"github.com/cozystack/crdgate/internal/secret"
 )
 
 // needsMore reports whether a finding goes away once values are filled in that the chart documents and leaves empty.
 func (s *search) needsMore(ctx context.Context, own choices, found finding.Finding) bool {
 	cause, template := causeOf(found), s.templateOf(found)
 	isNear := func(use flow.Use) bool {
-		return template == nil || use.Root == template.Name || use.Template == template.Syntax
+		isInTemplate := template == nil || use.Root == template.Name || use.Template == template.Syntax
+		return isInTemplate && (!s.start.allows(use.Guards) || sharesMap(use.Path, own) || secret.Has(found.Path, use.Path.Name()))
 	}
 	// A chart that tests for a value takes it to be optional, and must then do without it.
 	isOptionalEnough := !isAboutStructure(found) && !isDangling(found)
@@ -24,9 +26,7 @@ func (s *search) needsMore(ctx context.Context, own choices, found finding.Findi
 
 // pastRefusal returns the target once more if further values get it past a refusal that its templates did not foretell.
 func (s *search) pastRefusal(ctx context.Context, own choices) []target {
-	isNear := func(use flow.Use) bool {
-		return slices.ContainsFunc(own, func(c choice) bool { return len(c.path) > 1 && use.Path.Within(c.path[:len(c.path)-1]) })
-	}
+	isNear := func(use flow.Use) bool { return sharesMap(use.Path, own) }
 	isSwitches := !slices.ContainsFunc(own, func(c choice) bool { return c.origin != offered })
 	if isSwitches && s.findFurther(own, isNear, true, func(filled choices) bool { return !s.try(ctx, filled).isRefused() }) {
 		return []target{{choices: own}}
@@ -60,7 +60,7 @@ func (s *search) findFurther(own choices, isNear func(flow.Use) bool, triesTeste
 	return false
 }
 
-// blanks returns a choice for each documented and empty value that some choices have brought into use, or that is beside them.
+// blanks returns a choice for each documented and empty value that is in use, and near to what has failed.
 func (s *search) blanks(now state, isNear func(flow.Use) bool, withTested bool) (needed, doubtful choices) {
 	isSeen := map[string]bool{}
 	for _, use := range s.flow.Uses {
@@ -69,7 +69,7 @@ func (s *search) blanks(now state, isNear func(flow.Use) bool, withTested bool) 
 			continue
 		}
 		isInSample := slices.ContainsFunc(now.choices, func(c choice) bool { return c.origin != offered && use.Path.Within(c.path) })
-		if !isInSample && (!s.isDocumented(use.Path) || s.start.allows(use.Guards) && !sharesMap(use.Path, now.choices)) {
+		if !isInSample && !s.isDocumented(use.Path) {
 			continue
 		}
 		isSeen[use.Path.Key()] = true

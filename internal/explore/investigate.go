@@ -23,7 +23,10 @@ func (s *search) lookInto(ctx context.Context, own choices, found finding.Findin
 	fails := func(some choices) bool { return s.renders < Budget && s.try(ctx, some).has(cause) }
 	fewest := fewestOf(nil, own, fails)
 	s.known = append(s.known, knownCause{cause, fewest})
-	if len(fewest) == 0 || s.hasBetterSample(ctx, fewest, cause) || s.needsMore(ctx, fewest, found) {
+	if len(fewest) == 0 || s.failsWithOneItem(ctx, fewest, cause) {
+		return
+	}
+	if !hasLostTop(found) && (s.hasBetterSample(ctx, fewest, cause) || s.needsMore(ctx, fewest, found)) {
 		return
 	}
 	if s.try(ctx, fewest).Err != nil {
@@ -66,9 +69,12 @@ func inOrder(a, b choices) choices {
 
 // hasBetterSample reports whether a cause goes away once a made-up value has another form. Later choices then take that.
 func (s *search) hasBetterSample(ctx context.Context, own choices, cause string) bool {
-	for i, c := range own {
-		if c.value == numericTag {
-			// The number is to blame only if its digits do no harm.
+	for i, c := range slices.Backward(own) {
+		if c.isDoubled {
+			continue
+		}
+		if c.origin == awkward {
+			// Its form is to blame only if a plain value does no harm.
 			return s.try(ctx, slices.Replace(slices.Clone(own), i, i+1, choice{path: c.path, sample: c.others[0]})).has(cause)
 		}
 		for _, other := range c.others {
@@ -80,6 +86,18 @@ func (s *search) hasBetterSample(ctx context.Context, own choices, cause string)
 		}
 	}
 	return false
+}
+
+// failsWithOneItem reports whether a second item is not what brings a cause out. Then the first has had its own turn.
+func (s *search) failsWithOneItem(ctx context.Context, own choices, cause string) bool {
+	index := slices.IndexFunc(own, func(c choice) bool { return c.isDoubled })
+	if index < 0 {
+		return false
+	}
+	single := slices.Clone(own)
+	single[index].sample = own[index].others[0]
+	single[index].isDoubled = false
+	return s.try(ctx, single).has(cause)
 }
 
 func (s *search) isNewParseError(found finding.Finding) bool {

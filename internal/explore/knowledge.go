@@ -1,7 +1,10 @@
 package explore
 
 import (
+	"context"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +21,9 @@ import (
 // knowledge is what a chart says of its values.
 type knowledge struct {
 	flow *flow.Flow
+	// templates include those of the subcharts that are off, and comments is all such text of their values.yaml.
+	templates []*helm.Template
+	comments  string
 	// values are the chart's own with the given ones over them, and defaults only its own.
 	values, defaults, given map[string]any
 	// examples are the commented ones of values.yaml, and schemas the nodes of values.schema.json, by their paths.
@@ -32,16 +38,23 @@ type knowledge struct {
 	children map[string][]string
 }
 
-func learn(chart *helm.Resolved) *knowledge {
+func learn(ctx context.Context, chart *helm.Resolved) *knowledge {
 	k := &knowledge{
 		given: chart.Given(), mentioned: map[string]bool{}, examples: map[string]any{}, schemas: map[string]map[string]any{},
 	}
-	sources := chart.Sources()
+	whole := withAllSubcharts(ctx, chart)
+	k.templates = whole.Templates()
+	sources := whole.Sources()
 	var files []flow.File
 	for _, source := range sources {
 		for _, template := range source.Templates {
-			files = append(files, flow.File{Syntax: template.Syntax, Prefix: source.Prefix, OnlyDefines: source.IsPacked})
+			file := flow.File{Syntax: template.Syntax, Prefix: source.Prefix, OnlyDefines: source.IsPacked}
+			if chart.Template(template.Name) == nil {
+				file.Switches = switchesOver(chart, source.Prefix)
+			}
+			files = append(files, file)
 		}
+		k.comments += strings.Join(comment.FindAllString(string(source.Values), -1), "\n")
 	}
 	// A chart has the last word on its subcharts.
 	for _, source := range slices.Backward(sources) {
@@ -59,6 +72,32 @@ func learn(chart *helm.Resolved) *knowledge {
 	k.values = loader.MergeMaps(k.defaults, k.given)
 	k.index(flow.Follow(files))
 	return k
+}
+
+var comment = regexp.MustCompile(`#.*`)
+
+// withAllSubcharts returns the chart as it is if they cannot all be on.
+func withAllSubcharts(ctx context.Context, chart *helm.Resolved) *helm.Resolved {
+	var values any = map[string]any{}
+	for _, each := range chart.Switches() {
+		values = withValue(values, each.Path, true)
+	}
+	if whole, err := chart.With(ctx, helm.Variant{Values: values.(map[string]any)}); err == nil {
+		return whole
+	}
+	return chart
+}
+
+// switchesOver returns the first switch of a subchart, and of each that holds it.
+func switchesOver(chart *helm.Resolved, subchart flow.Path) (paths []flow.Path) {
+	isDone := map[int]bool{}
+	for _, each := range chart.Switches() {
+		if subchart.Within(each.Subchart) && !isDone[len(each.Subchart)] {
+			isDone[len(each.Subchart)] = true
+			paths = append(paths, each.Path)
+		}
+	}
+	return paths
 }
 
 // decoded returns nil for a text that is no map, which has nothing to suggest.
@@ -113,8 +152,15 @@ func (k *knowledge) addSchema(path flow.Path, node, root map[string]any) {
 }
 
 func (k *knowledge) enumOf(path flow.Path) []any {
-	values, _ := k.schemas[path.Key()]["enum"].([]any)
-	return values
+	values, isStated := k.schemas[path.Key()]["enum"].([]any)
+	if isStated {
+		return values
+	}
+	// Without a schema, a comment offers what Kubernetes has beside the default.
+	current, _ := valueAt(k.defaults, path)
+	text, _ := current.(string)
+	others, _ := wellKnownTables().Alternatives[text].([]any)
+	return slices.DeleteFunc(slices.Clone(others), func(other any) bool { return !strings.Contains(k.comments, fmt.Sprint(other)) })
 }
 
 // isDocumented reports whether the chart tells its users of a value.

@@ -18,6 +18,12 @@ func sourceOfLine(template, output []string, line int) (first, last int) {
 	if sources[at] > 0 {
 		return sources[at], sources[at]
 	}
+	// A later round of a range writes what an earlier one has.
+	for i := at - 1; i >= 0; i-- {
+		if sources[i] > 0 && output[i] == output[at] {
+			return sources[i], sources[i]
+		}
+	}
 	first, last = 1, len(template)
 	for i, source := range sources {
 		if source > 0 && i < at {

@@ -3,6 +3,7 @@ package explore
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 
 // templateOf returns the one that a finding is in, or nil.
 func (s *search) templateOf(found finding.Finding) *helm.Template {
-	for _, template := range s.Chart.Templates() {
+	for _, template := range s.templates {
 		if template.FileName() == found.File {
 			return template
 		}
@@ -62,12 +63,26 @@ func (s *search) report(found finding.Finding, own choices, trial Trial) {
 	slices.Sort(names)
 	warning = warning.Because(append([]string{found.Rule, path.Base(warning.File)}, names...)...)
 	isSaid := func(other finding.Finding) bool { return other.File == warning.File && other.Line == warning.Line }
-	isRenamed := func(all choices) bool { return all.has(choice{release: longestName}) }
-	isSameCause := func(other choices) bool { return own.key() == other.key() || isRenamed(own) && isRenamed(other) }
-	if !slices.ContainsFunc(s.result.Findings, isSaid) && !slices.ContainsFunc(s.reported, isSameCause) {
+	cause := reportedCause{found, own}
+	if !slices.ContainsFunc(s.result.Findings, isSaid) && !slices.ContainsFunc(s.reported, cause.isSame) {
 		s.result.Report(warning)
-		s.reported = append(s.reported, own)
+		s.reported = append(s.reported, cause)
 	}
+}
+
+type reportedCause struct {
+	found   finding.Finding
+	choices choices
+}
+
+func isRenamed(cause reportedCause) bool {
+	return cause.choices.has(choice{release: longestName})
+}
+
+// isSame is true of two findings under the same choices, in one file or with one cause. All names that are too long are one.
+func (c reportedCause) isSame(other reportedCause) bool {
+	isAlike := c.found.File == other.found.File || c.found.Rule == other.found.Rule && c.found.Cause == other.found.Cause
+	return c.choices.key() == other.choices.key() && isAlike || isRenamed(c) && isRenamed(other)
 }
 
 // place returns a finding without words at the line of the template that a finding comes from.
@@ -83,22 +98,34 @@ func (s *search) place(found finding.Finding, own choices, trial Trial) finding.
 		return template.FindingAt(found.Line, rules.BreaksWithValues, "", "")
 	}
 	output := strings.Split(trial.Rendering.Texts[template.Name], "\n")
-	first, last := sourceOfLine(strings.Split(template.Syntax.Text(), "\n"), output, found.Line)
+	lines := strings.Split(template.Syntax.Text(), "\n")
+	first, last := sourceOfLine(lines, output, found.Line)
 	// YAML that does not parse is often noticed some lines off.
 	slack := 0
 	if isUnreadable(found) {
 		slack = 8
 	}
 	line, distance := first, slack+1
+	var inHelper *flow.Use
+	now := s.start.with(own...)
 	for _, use := range s.flow.Uses {
 		isChosen := slices.ContainsFunc(own, func(c choice) bool { return c.path != nil && use.Path.Within(c.path) })
-		if use.Template != template.Syntax || use.As == flow.Tested || !isChosen || !s.start.with(own...).allows(use.Guards) {
+		if use.Root != template.Name || use.As == flow.Tested || !isChosen || !now.allows(use.Guards) {
 			continue
 		}
 		at := use.Template.Line(use.Position)
-		if off := max(first-at, at-last, 0); off < distance {
+		if use.Template != template.Syntax {
+			inHelper = &use
+		} else if off := max(first-at, at-last, 0); off < distance {
 			line, distance = at, off
 		}
 	}
+	// What a helper writes is mended there, however many templates include it.
+	if inHelper != nil && distance > slack && callsHelper.MatchString(strings.Join(lines[max(first-1-slack, 0):last], "\n")) {
+		template = s.templates[slices.IndexFunc(s.templates, func(t *helm.Template) bool { return t.Syntax == inHelper.Template })]
+		line = inHelper.Template.Line(inHelper.Position)
+	}
 	return template.FindingAt(line, rules.BreaksWithValues, "", "")
 }
+
+var callsHelper = regexp.MustCompile(`\b(?:include|template) "`)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -50,6 +51,9 @@ func (k *knowledge) samplesFor(path flow.Path, current any) (samples []sample) {
 	if stated == switchForm {
 		return []sample{{true, offered}}
 	}
+	if strings.HasSuffix(strings.ToLower(path.Name()), "nameoverride") && stated != mapForm {
+		return []sample{{"renamed", offered}} // Any name must do.
+	}
 	if index := slices.IndexFunc(k.enumOf(path), isTrue); index >= 0 {
 		return []sample{{k.enumOf(path)[index], offered}}
 	}
@@ -61,13 +65,16 @@ func (k *knowledge) samplesFor(path flow.Path, current any) (samples []sample) {
 			}
 		}
 	}
-	made, known := k.build(path, stated), k.wellKnown(path)
+	made, known := k.build(path, stated), k.wellKnown(path, stated)
 	isTakenWhole := k.isUsedAs(path, flow.Dumped) || k.isUsedAs(path.Child(flow.Item), flow.Dumped)
 	switch example := k.exampleOf(path); {
 	case k.hasParts(path) && (!isTakenWhole || known == nil):
 		// What the templates read of it says more than its name does.
 		add(built, made)
 		add(guessed, k.presetOf(path), example)
+		if reflect.DeepEqual(made, []any{word}) {
+			add(guessed, []any{word + ": " + word})
+		}
 	case known != nil && stated == scalarForm:
 		text, _ := yaml.Marshal(known) // It has been decoded from YAML.
 		add(guessed, string(text), example, made)
@@ -195,12 +202,20 @@ func (k *knowledge) namesOf(path flow.Path, roles ...flow.Role) (names []string)
 	return append([]string{path.Name()}, names...)
 }
 
-func (k *knowledge) wellKnown(path flow.Path) any {
-	for _, name := range k.namesOf(path, flow.Dumped) {
+func (k *knowledge) wellKnown(path flow.Path, stated form) any {
+	roles := []flow.Role{flow.Dumped}
+	if stated == listForm || stated == mapForm {
+		roles = append(roles, flow.Text)
+	}
+	isItem := path[len(path)-1] == flow.Item
+	if isItem && k.isUsedAs(path[:len(path)-1], flow.Mapped) {
+		return nil // What is known under its name is a list.
+	}
+	for _, name := range k.namesOf(path, roles...) {
 		value := lookUp(wellKnownStructures(), name)
-		if items, isList := value.([]any); isList && path[len(path)-1] == flow.Item {
+		if items, isList := value.([]any); isList && isItem {
 			return items[0]
-		} else if value != nil && path[len(path)-1] != flow.Item {
+		} else if value != nil && !isItem {
 			return value
 		}
 	}

@@ -26,8 +26,9 @@ func (v solver) reach(s state, guards flow.Guards) (ways []state) {
 	slices.Reverse(outer)
 	for _, way := range v.ways(s, guards[len(guards)-1], true) {
 		for _, solved := range v.all(way, outer, true) {
-			if solved.allows(guards) {
-				ways = append(ways, solved)
+			// An item that an outer guard has brought may undo an inner one.
+			if again := v.all(solved, guards, true); len(again) > 0 && again[0].allows(guards) {
+				ways = append(ways, again[0])
 				break
 			}
 		}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/cozystack/crdgate/internal/render/helm/flow"
 	"github.com/cozystack/crdgate/internal/render/helm/gotemplate"
@@ -21,11 +19,8 @@ type target struct {
 // longestName is as long as Helm allows.
 const longestName = "a-release-with-the-longest-name-that-helm-takes-is-53"
 
-// numericTag is a short commit, which may well have only digits.
-const numericTag int64 = 4071952
-
 // targets returns each once, those with the fewest and surest choices first.
-func (v solver) targets(start state, switches [][]string, mayRename bool) (all []target) {
+func (v solver) targets(start state, subject Subject) (all []target) {
 	known := map[string]int{start.choices.key(): -1}
 	add := func(arm *gotemplate.Arm, ways ...state) {
 		for _, way := range ways {
@@ -38,12 +33,12 @@ func (v solver) targets(start state, switches [][]string, mayRename bool) (all [
 			}
 		}
 	}
-	if mayRename {
+	if subject.MayRename {
 		add(nil, start.with(choice{release: longestName}))
 	}
-	for _, path := range switches {
-		current, _ := valueAt(start.values, path)
-		add(nil, v.choose(start, path, sample{current == false, offered})...)
+	for _, each := range subject.Chart.Switches() {
+		current, _ := valueAt(start.values, each.Path)
+		add(nil, v.choose(start, each.Path, sample{current == false, offered})...)
 	}
 	for _, arm := range v.flow.Arms {
 		add(&arm.Arm, v.reach(start, arm.Guards)...)
@@ -64,32 +59,12 @@ func (v solver) targets(start state, switches [][]string, mayRename bool) (all [
 // cost puts a switch before all that it leads to, and all switches before the values that are made up.
 func (all choices) cost() (cost int) {
 	for _, c := range all {
-		cost += [...]int{offered: 1, typical: 3, built: 3, guessed: 4}[c.origin]
-	}
-	return cost
-}
-
-// variations returns the states in which a value that is used has each other form that it may have.
-func (v solver) variations(s state, use flow.Use) (ways []state) {
-	path := use.Path
-	current, _ := valueAt(s.values, path)
-	for _, value := range v.enumOf(path) {
-		if !compares(flow.Equal, value, current) {
-			ways = append(ways, v.choose(s, path, sample{value, offered})...)
+		cost += [...]int{offered: 1, typical: 3, awkward: 3, built: 3, guessed: 4}[c.origin]
+		if c.isDoubled {
+			cost += 5
 		}
 	}
-	_, isText := current.(string)
-	isTag := strings.HasSuffix(strings.ToLower(path.Name()), "tag") && (isText || current == nil && v.isDocumented(path))
-	switch isOn, isSwitch := current.(bool); {
-	case isSwitch:
-		return v.choose(s, path, sample{!isOn, offered})
-	case isTag:
-		asText := sample{strconv.FormatInt(numericTag, 10), guessed}
-		return append(ways, v.choose(s, path, sample{numericTag, typical}, asText)...)
-	case isBlank(current) && use.As != flow.Tested:
-		return append(ways, v.choose(s, path, v.samplesFor(path, current)...)...)
-	}
-	return ways
+	return cost
 }
 
 // choicesIn returns one for each value of a preset that differs from the chart's.

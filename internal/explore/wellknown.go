@@ -13,14 +13,15 @@ import (
 var wellKnownText []byte
 
 type wellKnownValues struct {
-	Structures, Scalars map[string]any
+	Structures, Scalars, Alternatives map[string]any
 }
 
 var wellKnownTables = sync.OnceValue(func() (tables wellKnownValues) {
 	var all map[string]any
-	_ = utilyaml.Unmarshal(wellKnownText, &all) // A test holds each entry to the server's code.
+	_ = utilyaml.Unmarshal(wellKnownText, &all) // A test reads it.
 	tables.Structures, _ = all["structures"].(map[string]any)
 	tables.Scalars, _ = all["scalars"].(map[string]any)
+	tables.Alternatives, _ = all["alternatives"].(map[string]any)
 	return tables
 })
 

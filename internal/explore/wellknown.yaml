@@ -15,7 +15,7 @@ structures:
   securitycontext: {runAsUser: 1000}
   pullsecrets: [{name: sample}]
   hostaliases: [{ip: 192.0.2.1, hostnames: [sample]}]
-  dnsconfig: {searches: [sample]}
+  dnsconfig: {nameservers: [192.0.2.1]}
   containers: [{name: sample, image: sample}]
   sidecars: [{name: sample, image: sample}]
   env: &env [{name: sample, value: sample}]
@@ -73,3 +73,10 @@ scalars:
   pullpolicy: Always
   trafficpolicy: Local
   restartpolicy: Always
+# What may take the place of a default.
+alternatives:
+  ClusterIP: [NodePort, LoadBalancer]
+  LoadBalancer: [ClusterIP, NodePort]
+  NodePort: [ClusterIP, LoadBalancer]
+  RollingUpdate: [Recreate]
+  Recreate: [RollingUpdate]

@@ -68,6 +68,19 @@ func (o *Object) MarkedPaths(kind MarkKind) (paths []Path) {
 	return paths
 }
 
+// Reencrypted returns the paths of the encrypted values that an old revision of the object has in other ciphertext.
+func (o *Object) Reencrypted(old *Object) (paths []Path) {
+	for _, mark := range o.Marks {
+		differs := func(other Mark) bool {
+			return other.Cipher != "" && other.Cipher != mark.Cipher && slices.Equal(other.Path, mark.Path)
+		}
+		if mark.Cipher != "" && slices.ContainsFunc(old.Marks, differs) {
+			paths = append(paths, mark.Path)
+		}
+	}
+	return paths
+}
+
 // HasSecrets reports whether the object is a Secret, or has a value that derives from one.
 func (o *Object) HasSecrets() bool {
 	return o.Kind() == "Secret" || o.IsMarked(Secret, nil)

@@ -3,7 +3,9 @@ package manifest
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/cozystack/crdgate/internal/secret"
 )
@@ -73,6 +75,17 @@ func (m Masker) mask(value any, path, written Path) any {
 		return secret.Mask
 	}
 	return value
+}
+
+// HashSuffix matches what kustomize puts after the name of an object that it generates.
+var HashSuffix = regexp.MustCompile(`-[bcdfghkmt2456789]{10}$`)
+
+// SecretHash returns that of a generated Secret, by which a weak password could be guessed, or "".
+func (o *Object) SecretHash() string {
+	if o.Kind() != "Secret" || o.Origin == nil {
+		return ""
+	}
+	return strings.TrimPrefix(HashSuffix.FindString(o.Name()), "-")
 }
 
 // WithTexts returns a copy of a decoded value in which each string and key has been replaced.

@@ -213,6 +213,9 @@ func (b *chartBatch) scenarios(ctx context.Context, r *run, result *finding.Resu
 		case r.isRenamed(ctx, old, chart.Path, b.configured[i]):
 			scenarios = append(scenarios, r.removal(ctx, old, result)...)
 		default:
+			if own := b.configured[i]; old.settings.Release != own.Release || old.settings.Namespace != own.Namespace {
+				each.giveUp("the base gives its release another name or namespace")
+			}
 			if each.previous, err = r.asInstalled(old, b.settings[i]); err != nil {
 				result.Note(finding.Unchecked, chart.Path, "its upgrade: "+helm.OneLine(err))
 				each.giveUp("the old chart cannot be read")

@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -19,7 +20,7 @@ import (
 
 func explored(t *testing.T, files testkit.Files) finding.Result {
 	t.Helper()
-	files["Chart.yaml"] = "{apiVersion: v2, name: app, version: 1.0.0}"
+	files["Chart.yaml"] = cmp.Or(files["Chart.yaml"], "{apiVersion: v2, name: app, version: 1.0.0}")
 	files["templates/_pod.tpl"] = testkit.Read(t, testkit.Path("testdata/explore/pod.tpl"))
 	return run(t, pipeline.Plan{Explore: true, Steps: []pipeline.Step{pipeline.Charts{Paths: []string{files.Write(t)}}}})
 }

@@ -68,6 +68,9 @@ func (t unitScenario) tellChanges(ctx context.Context, before *cluster.Cluster, 
 		transition.After.Replay(outcome.Changes)
 		transition.Credit(unit, slices.Concat(before.Changes(), outcome.Changes))
 		transition.Unrepeatable[unit] = outcome.IsUnrepeatable
+		if t.previous != nil {
+			transition.Repeats(ctx, unit, t.previous, t.env)
+		}
 		if reason := whyHidden(outcome); reason != "" {
 			transition.Unseen[unit] = reason
 		}

@@ -173,11 +173,11 @@ func (t platformScenario) upgrade(
 	}
 	result = combine(fresh.DowngradeSuspended(installed), upgraded.Result, t.excusesInstall)
 	if t.changes != nil {
-		t.changes.Add(upgraded.Transitions(t.cluster), func() []*deploy.Transition {
+		t.changes.Add(upgraded.Transitions(ctx, t.cluster), func() []*deploy.Transition {
 			t.env.Memo = nil
 			t.env.Draw++
 			redrawn, _ := play() // It has just succeeded.
-			return redrawn.Transitions(t.cluster)
+			return redrawn.Transitions(ctx, t.cluster)
 		})
 	}
 	return result

@@ -91,9 +91,6 @@ func (u *unit) check(object *cluster.Object, use Use) {
 	}
 }
 
-// HashSuffix matches what kustomize puts after the name of an object that it generates.
-var HashSuffix = regexp.MustCompile(`-[bcdfghkmt2456789]{10}$`)
-
 // meant returns the unit's own object that nothing uses and whose name is all but the one that is used, or nil.
 func (u *unit) meant(by *cluster.Object, use Use) *cluster.Object {
 	wanted := use.ID
@@ -105,7 +102,7 @@ func (u *unit) meant(by *cluster.Object, use Use) *cluster.Object {
 		case u.isUsed[usageOf(id, by)] || own.Written.HasUnknownID():
 		case id.Name == wanted.Name && (id.GroupKind == wanted.GroupKind || isRole(id) && isRole(wanted)):
 			return own
-		case id.GroupKind == wanted.GroupKind && HashSuffix.ReplaceAllString(id.Name, "") == wanted.Name:
+		case id.GroupKind == wanted.GroupKind && manifest.HashSuffix.ReplaceAllString(id.Name, "") == wanted.Name:
 			return own
 		case id.GroupKind != wanted.GroupKind || id.Namespace != wanted.Namespace:
 		case u.stem(id) == u.stem(wanted), isSlip(wanted.Name, id.Name):
@@ -124,7 +121,7 @@ func isSlip(a, b string) bool {
 
 // stem is a name without what templates and kustomize add to it.
 func (u *unit) stem(id cluster.ID) string {
-	name := HashSuffix.ReplaceAllString(id.Name, "")
+	name := manifest.HashSuffix.ReplaceAllString(id.Name, "")
 	for _, prefix := range append([]string{id.Namespace}, u.prefixes...) {
 		name = strings.TrimPrefix(name, prefix+"-")
 	}
@@ -135,7 +132,7 @@ func hintFor(use Use, meant *cluster.Object) string {
 	switch {
 	case meant.ID.GroupKind != use.ID.GroupKind:
 		return "did you mean kind: " + meant.ID.GroupKind.Kind + "?"
-	case meant.ID.Name != use.ID.Name && HashSuffix.ReplaceAllString(meant.ID.Name, "") == use.ID.Name:
+	case meant.ID.Name != use.ID.Name && manifest.HashSuffix.ReplaceAllString(meant.ID.Name, "") == use.ID.Name:
 		return "kustomize renames it only where both have one namespace at the generator; give the generator that namespace"
 	case meant.ID.Namespace != use.ID.Namespace:
 		return "put the two into one namespace, or name " + meant.ID.Namespace

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -64,17 +65,12 @@ func (r Report) titleOf(changes []change.Change) string {
 	return list(units) + ", in " + list(clusters)
 }
 
-func nameOf(c change.Change) string {
-	kind, name, _ := strings.Cut(c.Object, "/")
-	return kind + " " + strings.TrimPrefix(c.Namespace+"/"+name, "/")
-}
-
 var signs = map[change.Action]string{change.Create: "+", change.Update: "~", change.Delete: "-"}
 
 // linesOf returns a change as the lines of a diff: each starts with +, -, ~ or a space.
 func (r Report) linesOf(c change.Change) []string {
 	const mostLines, mostRunes = 40, 200
-	title := signs[c.Action] + " " + nameOf(c)
+	title := signs[c.Action] + " " + c.Name()
 	if c.Recreated {
 		title += " is deleted and made anew"
 	}
@@ -112,7 +108,7 @@ func fieldLines(field change.Field) []string {
 		return append([]string{"+   " + field.Path + ":"}, withSign("+", block(field.After))...)
 	case field.After == nil:
 		return append([]string{"-   " + field.Path + ":"}, withSign("-", block(field.Before))...)
-	case before == after && field.After == secret.Mask:
+	case reflect.DeepEqual(field.Before, field.After): // They differ in what is masked.
 		return []string{"~   " + field.Path + " changes"}
 	case wasShort && isShort && len(before+after) <= mostInline:
 		return []string{"~   " + field.Path + ": " + before + " -> " + after}

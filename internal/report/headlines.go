@@ -19,7 +19,7 @@ func (r Report) headlines() []headline {
 	var lost, crds, images, restarts []string
 	for _, c := range r.Plan.Changes {
 		if c.Loses != "" {
-			lost = append(lost, nameOf(c)+" and "+c.Loses)
+			lost = append(lost, strings.TrimSuffix(c.Name()+" and "+c.Loses+", in "+c.Cluster, ", in "))
 		}
 		if c.IsCRD {
 			_, name, _ := strings.Cut(c.Object, "/")
@@ -29,8 +29,11 @@ func (r Report) headlines() []headline {
 			images = append(images, describeImage(image))
 		}
 		if c.Restarts {
-			restarts = append(restarts, nameOf(c))
+			restarts = append(restarts, c.Name())
 		}
+	}
+	for _, name := range r.Plan.AlwaysRestart {
+		restarts = append(restarts, name+", as on every upgrade")
 	}
 	unseen := slices.Clone(r.Plan.Unseen)
 	if len(r.Failures) > 0 {
@@ -70,7 +73,7 @@ func (r Report) tally() string {
 	case len(counts) > 0:
 		const format = "%d to create, %d to update, %d to delete"
 		return fmt.Sprintf(format, counts[change.Create], counts[change.Update], counts[change.Delete])
-	case len(r.Plan.Unseen)+len(r.Failures) > 0:
+	case len(r.Plan.Unseen)+len(r.Failures)+len(r.Skipped) > 0:
 		return "no changes in what could be checked"
 	}
 	return "no changes"

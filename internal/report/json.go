@@ -14,13 +14,14 @@ import (
 )
 
 type jsonReport struct {
-	Changes  []change.Change `json:"changes,omitzero"`
-	Unseen   []string        `json:"unseen,omitempty"`
-	Findings []jsonFinding   `json:"findings"`
-	Summary  jsonSummary     `json:"summary"`
-	Skipped  []finding.Skip  `json:"skipped,omitempty"`
-	Notes    []finding.Note  `json:"notes,omitempty"`
-	Failures []string        `json:"failures,omitempty"`
+	Changes       []change.Change `json:"changes,omitzero"`
+	Unseen        []string        `json:"unseen,omitempty"`
+	AlwaysRestart []string        `json:"alwaysRestart,omitempty"`
+	Findings      []jsonFinding   `json:"findings"`
+	Summary       jsonSummary     `json:"summary"`
+	Skipped       []finding.Skip  `json:"skipped,omitempty"`
+	Notes         []finding.Note  `json:"notes,omitempty"`
+	Failures      []string        `json:"failures,omitempty"`
 }
 
 type jsonFinding struct {
@@ -51,6 +52,7 @@ func writeJSON(w io.Writer, r Report) error {
 	whole := jsonReport{Findings: findings, Summary: summary, Skipped: r.Skipped, Notes: r.Notes, Failures: r.Failures}
 	if r.Plan != nil {
 		whole.Changes = append([]change.Change{}, r.Plan.Changes...)
+		whole.AlwaysRestart = r.Plan.AlwaysRestart
 		whole.Unseen = r.Plan.Unseen
 	}
 	return JSON(w, whole)

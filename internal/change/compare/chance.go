@@ -2,62 +2,56 @@ package compare
 
 import (
 	"reflect"
-	"strings"
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// differsByChance reports whether an old value differs from a new one only where the twin of that, from another draw, does too.
-func differsByChance(before, after, twin any) bool {
-	if before == nil || after == nil || twin == nil || reflect.DeepEqual(after, twin) {
+// draws are the values that one revision gives a field with two sets of random values.
+type draws [2]any
+
+// differsByChance reports whether two revisions differ only in the parts that each draws at random.
+func differsByChance(before, after draws) bool {
+	if isFixed(before) || isFixed(after) {
 		return false
 	}
-	old, wasText := before.(string)
-	updated, isText := after.(string)
-	other, _ := twin.(string)
-	if !wasText || !isText {
-		_, isList := after.([]any) // One of another length.
-		return !isList && reflect.TypeOf(before) == reflect.TypeOf(after)
-	}
-	oldLines, lines, otherLines := withoutPEM(old), withoutPEM(updated), withoutPEM(other)
-	if len(oldLines) != len(lines) || len(otherLines) != len(lines) {
-		return false
-	}
-	for i, line := range lines {
-		start, end := fixedEnds(line, otherLines[i])
-		isDrawn := line != otherLines[i] && strings.HasPrefix(oldLines[i], start) && strings.HasSuffix(oldLines[i], end)
-		if line != oldLines[i] && !isDrawn {
-			return false
+	var texts [][]string
+	for _, value := range slices.Concat(before[:], after[:]) {
+		text, isText := value.(string)
+		if !isText {
+			return reflect.TypeOf(before[0]) == reflect.TypeOf(after[0]) && reflect.TypeOf(value).Kind() != reflect.Slice
 		}
+		texts = append(texts, token.FindAllString(pemBody.ReplaceAllString(text, "$1"), -1))
 	}
-	return true
+	if !slices.ContainsFunc(texts, func(tokens []string) bool { return len(tokens) != len(texts[0]) }) {
+		for i := range texts[0] {
+			isDrawn := texts[0][i] != texts[1][i] || texts[2][i] != texts[3][i]
+			if texts[0][i] != texts[2][i] && !isDrawn {
+				return false
+			}
+		}
+		return true
+	}
+	// Random punctuation has parted them otherwise.
+	return keepsWords(texts[0], texts[1], texts[2]) && keepsWords(texts[2], texts[3], texts[0])
 }
 
-// withoutPEM returns the lines of a text, less the bodies of keys and certificates, whose lengths vary.
-func withoutPEM(text string) (lines []string) {
-	isInside := false
-	for line := range strings.Lines(text) {
-		isInside = isInside && !strings.Contains(line, "-----END")
-		if !isInside {
-			lines = append(lines, line)
-		}
-		isInside = isInside || strings.Contains(line, "-----BEGIN")
-	}
-	return lines
+func isFixed(values draws) bool {
+	return values[0] == nil || values[1] == nil || reflect.DeepEqual(values[0], values[1])
 }
 
-// fixedEnds returns how two draws of a line start and end alike, in whole words. No random text or base64 has what parts those.
-func fixedEnds(a, b string) (start, end string) {
-	const separators = " \t\n:@\"',;()?&"
-	shared := 0
-	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
-		shared++
-	}
-	start = a[:strings.LastIndexAny(a[:shared], separators+"=")+1]
-	shared = 0
-	for shared < min(len(a), len(b)) && a[len(a)-1-shared] == b[len(b)-1-shared] {
-		shared++
-	}
-	if index := strings.IndexAny(a[len(a)-shared:], separators); index >= 0 {
-		end = a[len(a)-shared+index:]
-	}
-	return start, end
+var (
+	// token matches a long run of base64, a word, or any other character.
+	token = regexp.MustCompile(`(?s)[A-Za-z0-9+/]{40,}=*|\w+|.`)
+	// The body of a key or a certificate varies in length.
+	pemBody = regexp.MustCompile(`(-----BEGIN [A-Z ]+-----)[^-]*`)
+	word    = regexp.MustCompile(`^\w\w`)
+)
+
+// keepsWords reports whether each word that two draws of one revision share is in the other revision.
+func keepsWords(first, second, other []string) bool {
+	inSecond, inOther := sets.New(second...), sets.New(other...)
+	isLost := func(each string) bool { return word.MatchString(each) && inSecond.Has(each) && !inOther.Has(each) }
+	return !slices.ContainsFunc(first, isLost)
 }

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"reflect"
@@ -67,20 +68,35 @@ func (s spot) indexOf(key string, value any) int {
 	return slices.IndexFunc(items, func(item any) bool { return spot{value: item}.key(key).value == value })
 }
 
-// differ finds the fields in which two sides differ. twin is the new side with other random values.
-type differ struct {
-	before, after, twin side
-	found               []change.Field
+// spots are the same place in each of an object's revisions.
+type spots struct {
+	before, after, repeated, twin spot
 }
 
-func (d *differ) fields() []change.Field {
-	d.compare("", spot{value: d.before.value}, spot{value: d.after.value}, spot{value: d.twin.value})
+func (s spots) each(step func(spot) spot) spots {
+	return spots{step(s.before), step(s.after), step(s.repeated), step(s.twin)}
+}
+
+// differ finds the fields in which two sides differ.
+type differ struct {
+	before, after side
+	// hasRepeated is set if it is known what an upgrade to the old side gives.
+	hasRepeated bool
+	// found are the changes, and routine the paths of those that any upgrade makes.
+	found, routine []change.Field
+}
+
+// fields takes the values of revisions.repeated, which may be nil, and of revisions.twin.
+func (d *differ) fields(repeated, twin map[string]any) []change.Field {
+	d.hasRepeated = repeated != nil
+	d.compare("", spots{spot{value: d.before.value}, spot{value: d.after.value}, spot{value: repeated}, spot{value: twin}})
 	d.compareEncrypted()
 	return d.found
 }
 
 // compare takes the path as reports show it.
-func (d *differ) compare(label string, before, after, twin spot) {
+func (d *differ) compare(label string, at spots) {
+	before, after := at.before, at.after
 	if reflect.DeepEqual(before.value, after.value) || isEmpty(before.value) && isEmpty(after.value) && isOptional(after.path) {
 		return
 	}
@@ -91,17 +107,39 @@ func (d *differ) compare(label string, before, after, twin spot) {
 	switch {
 	case wasMap && isMap, isOptional(after.path) && (wasMap || before.value == nil) && (isMap || after.value == nil):
 		for _, key := range slices.Sorted(maps.Keys(union(old, updated))) {
-			d.compare(label+d.keyLabel(before.key(key), after.key(key)), before.key(key), after.key(key), twin.key(key))
+			own := at.each(func(s spot) spot { return s.key(key) })
+			d.compare(label+d.keyLabel(own.before, own.after), own)
 		}
 	case wasList && isList && manifest.IdentifyingKey(oldItems, items) != "":
-		d.compareByName(label, manifest.IdentifyingKey(oldItems, items), before, after, twin)
+		d.compareByName(label, manifest.IdentifyingKey(oldItems, items), at)
 	case wasList && isList && len(oldItems) == len(items):
 		for i := range items {
-			d.compare(fmt.Sprintf("%s[%d]", label, i), before.item(i), after.item(i), twin.item(i))
+			d.compare(fmt.Sprintf("%s[%d]", label, i), at.each(func(s spot) spot { return s.item(i) }))
 		}
-	case !differsByChance(d.before.plain(before), d.after.plain(after), d.twin.plain(twin)):
+	case d.isRoutine(at):
+		d.routine = append(d.routine, change.Field{Path: label})
+	default:
 		d.add(label, before, after)
 	}
+}
+
+// isRoutine reports whether an upgrade to the old side would change a value just as much.
+func (d *differ) isRoutine(at spots) bool {
+	if !d.hasRepeated {
+		return false
+	}
+	// The data of a Secret is compared as text.
+	if at.after.path.InSecretData(d.after.value) {
+		at = at.each(func(s spot) spot {
+			if encoded, isText := s.value.(string); isText {
+				decoded, _ := base64.StdEncoding.DecodeString(encoded) // One that does not decode has a finding.
+				s.value = string(decoded)
+			}
+			return s
+		})
+	}
+	return reflect.DeepEqual(at.repeated.value, at.after.value) ||
+		differsByChance(draws{at.before.value, at.repeated.value}, draws{at.after.value, at.twin.value})
 }
 
 // isOptional reports whether a path leads to a map whose keys are listed one by one, even if one side lacks it all.
@@ -131,7 +169,8 @@ func (d *differ) keyLabel(before, after spot) string {
 }
 
 // compareByName pairs the items of two lists by their values under a key.
-func (d *differ) compareByName(label, key string, before, after, twin spot) {
+func (d *differ) compareByName(label, key string, at spots) {
+	before, after := at.before, at.after
 	nameOf := func(s side, item spot) any { return s.masker.Value(item.key(key).path) }
 	var oldOrder, order []any
 	var indexes []int
@@ -140,7 +179,7 @@ func (d *differ) compareByName(label, key string, before, after, twin spot) {
 		name := item.key(key).value
 		index := before.indexOf(key, name)
 		own := fmt.Sprintf("%s[%s=%v]", label, key, nameOf(d.after, item))
-		d.compare(own, before.item(index), item, twin.item(twin.indexOf(key, name)))
+		d.compare(own, at.each(func(s spot) spot { return s.item(s.indexOf(key, name)) }))
 		if index >= 0 {
 			indexes = append(indexes, index)
 			order = append(order, nameOf(d.after, item))
@@ -173,23 +212,9 @@ func (d *differ) add(label string, before, after spot) {
 	d.found = append(d.found, field)
 }
 
-// plain returns the value at a spot, and that of a Secret's key decoded.
-func (s side) plain(at spot) any {
-	if at.value != nil && len(at.path) == 2 && at.path.InSecretData(s.value) {
-		return manifest.DataOf(s.value)[at.path.LastKey()]
-	}
-	return at.value
-}
-
 // compareEncrypted finds the values that are the same stand-in on both sides, and that the files have in other ciphertext.
 func (d *differ) compareEncrypted() {
-	for _, mark := range d.after.written.Marks {
-		isSame := func(old manifest.Mark) bool { return old.Cipher != "" && slices.Equal(old.Path, mark.Path) }
-		index := slices.IndexFunc(d.before.written.Marks, isSame)
-		if mark.Cipher == "" || index < 0 || d.before.written.Marks[index].Cipher == mark.Cipher {
-			continue
-		}
-		path := mark.Path
+	for _, path := range d.after.written.Reencrypted(d.before.written) {
 		if path.InSecretData(d.after.value) {
 			path = slices.Concat(manifest.Keys("data"), path[1:])
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/cozystack/crdgate/internal/change"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/secret"
 )
 
@@ -18,8 +19,9 @@ type Log struct {
 	// ofFiles are the changes of plain files. They count only for the files that no unit has deployed.
 	ofFiles  []change.Change
 	deployed map[string]bool
-	// secrets has the values of all the Secrets that were seen.
+	// secrets has the values of all the Secrets that were seen, and hashes the ends of the names of generated ones.
 	secrets *secret.Set
+	hashes  []string
 }
 
 // NewLog returns an empty one.
@@ -32,18 +34,21 @@ func NewLog() *Log {
 func (l *Log) Add(transitions []*deploy.Transition, redraw func() []*deploy.Transition) {
 	redrawn := sync.OnceValue(redraw)
 	for i, t := range transitions {
-		changes := changesOf(t, nil)
-		if slices.ContainsFunc(changes, func(c change.Change) bool { return t.Unrepeatable[c.Unit] }) && i < len(redrawn()) {
-			changes = changesOf(t, redrawn()[i].After)
-		}
+		own := newComparison(t, func() *cluster.Cluster {
+			if i >= len(redrawn()) {
+				return t.After
+			}
+			return redrawn()[i].After
+		}).plan()
 		l.mutex.Lock()
-		l.plan.Changes = append(l.plan.Changes, changes...)
+		l.plan.Changes = append(l.plan.Changes, own.Changes...)
+		l.plan.AlwaysRestart = append(l.plan.AlwaysRestart, own.AlwaysRestart...)
 		for unit, reason := range t.Unseen {
 			l.plan.Unseen = append(l.plan.Unseen, unit+": "+reason)
 		}
 		for _, object := range objectsOf(t) {
 			l.deployed[fileOf(object)] = true
-			l.secrets.AddValues(object.Written.SecretTexts()...)
+			l.noteSecrets(object.Written)
 		}
 		l.mutex.Unlock()
 	}
@@ -54,10 +59,17 @@ func (l *Log) AddFiles(transitions []*deploy.Transition) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for _, t := range transitions {
-		l.ofFiles = append(l.ofFiles, changesOf(t, nil)...)
+		l.ofFiles = append(l.ofFiles, newComparison(t, nil).plan().Changes...)
 		for _, object := range objectsOf(t) {
-			l.secrets.AddValues(object.Written.SecretTexts()...)
+			l.noteSecrets(object.Written)
 		}
+	}
+}
+
+func (l *Log) noteSecrets(object *manifest.Object) {
+	l.secrets.AddValues(object.SecretTexts()...)
+	if hash := object.SecretHash(); hash != "" {
+		l.hashes = append(l.hashes, hash)
 	}
 }
 
@@ -76,7 +88,8 @@ func (l *Log) Plan() *change.Plan {
 		}
 	}
 	l.plan.Sort()
-	l.plan.Hide(l.secrets.Hide)
+	hashes := secret.TextsOf(l.hashes...)
+	l.plan.Hide(func(text string) string { return hashes.Hide(l.secrets.Hide(text)) })
 	return &l.plan
 }
 

@@ -26,7 +26,7 @@ func (r *HelmRelease) reconcile(ctx context.Context, env deploy.Env, chart *char
 	facts[methodFact] = old.Facts[methodFact]
 	var findings []finding.Finding
 	switch cause := r.whyReinstalled(old.Facts, facts); {
-	case old.Revision == 0:
+	case old.Revision == 0 || env.IsForced:
 	case cause != "":
 		findings = release.Uninstall(c, old.Facts[namespaceFact], old.Facts[nameFact], cause+", so Flux uninstalls the old one")
 	case maps.Equal(old.Facts, facts):

@@ -2,6 +2,7 @@ package platform
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
@@ -18,7 +19,7 @@ func (i *Installation) Transitions(name string) (all []*deploy.Transition) {
 }
 
 // Transitions returns what the upgrade does to each cluster of either revision. name is for the entry's.
-func (u *Upgrade) Transitions(name string) (all []*deploy.Transition) {
+func (u *Upgrade) Transitions(ctx context.Context, name string) (all []*deploy.Transition) {
 	if u.judge == nil {
 		return nil
 	}
@@ -32,20 +33,31 @@ func (u *Upgrade) Transitions(name string) (all []*deploy.Transition) {
 		t := deploy.NewTransition(name, old.withLater())
 		for _, n := range old.order {
 			t.Credit(n.name(), n.changes)
+			if n.outcome.Result.Charts > 0 || n.outcome.IsUnrepeatable {
+				t.Repeats(ctx, n.name(), n.unit, old.platform.Env)
+			}
 		}
 		if upgraded := u.judge.at(destination); upgraded != nil {
 			upgraded.play(t)
 		}
-		for _, change := range u.judge.removals[destination] {
-			// What another unit has taken over since is there in the end.
-			if change.Doomed != nil || change.Deleted != nil && t.After.Get(change.Deleted.ID) == change.Deleted {
-				t.After.Replay([]cluster.Change{change})
-			}
-		}
+		remove(t, u.judge.removals[destination])
 		noteUnseen(t, old, fresh)
 		all = append(all, t)
 	}
 	return all
+}
+
+// remove takes what the units that are gone delete. What another unit has taken over since is made anew.
+func remove(t *deploy.Transition, removals []cluster.Change) {
+	for _, change := range removals {
+		switch gone := cmp.Or(change.Deleted, change.Doomed); {
+		case gone == nil:
+		case t.After.Get(gone.ID) == gone:
+			t.After.Replay([]cluster.Change{change})
+		default:
+			t.Recreated[gone.ID] = true
+		}
+	}
 }
 
 // clustersOf returns the entry's cluster, and then the other destinations by name.
@@ -108,6 +120,35 @@ func noteUnseen(t *deploy.Transition, old, fresh *judge) {
 			t.Unseen[id.String()] = gap.reason
 		}
 	}
+	if old == nil || fresh == nil {
+		return
+	}
+	for _, n := range fresh.order {
+		switch was := old.byID[n.id]; {
+		case was == nil && n.parent != nil:
+			t.WasHidden[n.name()] = t.WasHidden[n.parent.name()]
+		case was == nil || n.ties.Suspended || t.Unseen[n.name()] != "":
+		case was.ties.Suspended:
+			t.WasHidden[n.name()] = true
+			t.Unseen[n.name()] = "it is suspended in the base, so what it had applied is not known"
+		case was.view != nil:
+			if changed, hasOne := n.reencryptedInput(was); hasOne {
+				t.Unseen[n.name()] = "what it makes of the encrypted values that change in " + changed.String()
+			}
+		}
+	}
+}
+
+// reencryptedInput returns an object of another unit that it reads, and whose ciphertext is not that of an old revision.
+func (n *node) reencryptedInput(old *node) (first cluster.ID, hasOne bool) {
+	for read := range n.outcome.Reads.Cluster {
+		before, after := old.view.Get(read.Object), n.view.Get(read.Object)
+		isChanged := before != nil && after != nil && len(after.Written.Reencrypted(before.Written)) > 0
+		if isChanged && (!hasOne || read.Object.String() < first.String()) {
+			first, hasOne = read.Object, true
+		}
+	}
+	return first, hasOne
 }
 
 // hiddenUnit is one with objects that are not known. inputs is a digest of what they would be made from.

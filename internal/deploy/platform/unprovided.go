@@ -11,7 +11,7 @@ import (
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
-	"github.com/cozystack/crdgate/internal/reference"
+	"github.com/cozystack/crdgate/internal/manifest"
 	"github.com/cozystack/crdgate/internal/rules"
 	"github.com/cozystack/crdgate/internal/suggest"
 )
@@ -119,7 +119,7 @@ func (j *judge) isExplained(kind schema.GroupKind) bool {
 func (j *judge) meantObject(id cluster.ID) (hint string, found bool) {
 	for _, object := range j.final.List(id.GroupKind, id.Namespace) {
 		switch name := object.ID.Name; {
-		case reference.HashSuffix.ReplaceAllString(name, "") == id.Name && name != id.Name:
+		case manifest.HashSuffix.ReplaceAllString(name, "") == id.Name && name != id.Name:
 			const hint = "kustomize names it %q; set disableNameSuffixHash, or teach kustomize this reference with nameReference"
 			return fmt.Sprintf(hint, name), true
 		case suggest.IsSlip(id.Name, name) && !strings.ContainsAny(name, "0123456789"):

@@ -34,7 +34,7 @@ type Resolved struct {
 	inputs       Inputs
 	// enabled and disabled are the chart and its subcharts.
 	enabled, disabled []part
-	switches          [][]string
+	switches          []worker.Switch
 	// templates are by the names that Helm gives them. syntax has them all in order, and then the values that tpl could run.
 	templates map[string]*Template
 	syntax    []*gotemplate.Template

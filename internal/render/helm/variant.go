@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/cozystack/crdgate/internal/manifest"
+	"github.com/cozystack/crdgate/internal/render/helm/worker"
 	"github.com/cozystack/crdgate/internal/source"
 )
 
@@ -54,14 +55,14 @@ func (r *Resolved) With(ctx context.Context, variant Variant) (varied *Resolved,
 }
 
 func (r *Resolved) maySwitchSubcharts(values map[string]any) bool {
-	return slices.ContainsFunc(r.switches, func(keys []string) bool {
-		_, isSet := manifest.Keys(keys...).Get(values)
+	return slices.ContainsFunc(r.switches, func(each worker.Switch) bool {
+		_, isSet := manifest.Keys(each.Path...).Get(values)
 		return isSet
 	})
 }
 
-// Switches returns the paths of the values that turn subcharts on and off.
-func (r *Resolved) Switches() [][]string {
+// Switches returns the values that turn subcharts on and off.
+func (r *Resolved) Switches() []worker.Switch {
 	return r.switches
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -17,11 +18,16 @@ import (
 
 // Write prints each object as a document, beneath comments that say where it comes from. It adds their secrets to the set.
 func Write(w io.Writer, units []deploy.Rendered, secrets *secret.Set) error {
+	var hashes []string
 	for _, unit := range units {
 		for _, object := range unit.Objects {
 			secrets.AddValues(object.SecretTexts()...)
+			if hash := object.SecretHash(); hash != "" {
+				hashes = append(hashes, hash, strings.Repeat("x", len(hash))) // The name stays valid.
+			}
 		}
 	}
+	withoutHashes := strings.NewReplacer(hashes...)
 	out := bufio.NewWriter(w)
 	comment := func(label, text string) {
 		if text != "" {
@@ -41,7 +47,7 @@ func Write(w io.Writer, units []deploy.Rendered, secrets *secret.Set) error {
 			comment("Cluster", unit.Cluster)
 			comment("Unit", unit.Unit)
 			comment("Source", object.FileName())
-			_, _ = out.Write(text) // Flush returns the error.
+			_, _ = withoutHashes.WriteString(out, string(text)) // Flush returns the error.
 		}
 	}
 	return out.Flush()

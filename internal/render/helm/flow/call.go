@@ -107,6 +107,8 @@ func (w *walker) callWithTwo(s scope, name string, at parse.Pos, args []*Expr) *
 		}
 		w.test(s, at, last)
 		return combine(Or, last, args[len(args)-2])
+	case "contains", "hasPrefix", "hasSuffix":
+		return combine(Equal, second, first) // The text itself is the plainest that does.
 	case "omit", "pick":
 		w.use(s, at, first, Mapped)
 		return first

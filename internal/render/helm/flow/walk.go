@@ -69,6 +69,8 @@ type File struct {
 	Prefix Path
 	// OnlyDefines leaves out what it renders itself.
 	OnlyDefines bool
+	// Switches are the values that must be on for it to be rendered.
+	Switches []Path
 }
 
 // Follow reads the files of a chart. Of two define blocks with one name, the first counts.
@@ -83,7 +85,11 @@ func Follow(files []File) *Flow {
 		name := file.Syntax.Name()
 		if !file.OnlyDefines && !strings.HasPrefix(path.Base(name), "_") {
 			w.root = name
-			w.enter(file.Syntax, name, &Expr{Op: top, Path: file.Prefix}, nil)
+			var guards Guards
+			for _, path := range file.Switches {
+				guards = append(guards, &Expr{Op: Value, Path: path})
+			}
+			w.enter(file.Syntax, name, &Expr{Op: top, Path: file.Prefix}, guards)
 		}
 	}
 	return w.flow

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -32,8 +33,12 @@ type Outline struct {
 	InValues []string
 	// RemoteSchemas are the URLs that its values schemas refer to, which are not fetched.
 	RemoteSchemas []string
-	// Switches are the paths of the values that turn subcharts on and off.
-	Switches [][]string
+	Switches      []Switch
+}
+
+// Switch is a value that turns a subchart on and off. Subchart is the path of that one's values.
+type Switch struct {
+	Path, Subchart []string
 }
 
 // Part is a chart or a subchart.
@@ -59,7 +64,7 @@ type resolved struct {
 	key        string
 	chart      *helmchart.Chart
 	disabled   []placedChart
-	switches   [][]string
+	switches   []Switch
 	references *references
 	vocabulary func() *standin.Vocabulary
 }
@@ -99,13 +104,14 @@ func resolve(input Input) (*resolved, error) {
 }
 
 // switchesOf takes a chart that still has all its dependencies, and the path of its values.
-func switchesOf(chart *helmchart.Chart, prefix []string) (switches [][]string) {
+func switchesOf(chart *helmchart.Chart, prefix []string) (switches []Switch) {
 	for _, dependency := range chart.Metadata.Dependencies {
+		own := append(slices.Clip(prefix), cmp.Or(dependency.Alias, dependency.Name))
 		for condition := range strings.FieldsFuncSeq(dependency.Condition, func(r rune) bool { return r == ',' || r == ' ' }) {
-			switches = append(switches, slices.Concat(prefix, strings.Split(condition, ".")))
+			switches = append(switches, Switch{slices.Concat(prefix, strings.Split(condition, ".")), own})
 		}
 		for _, tag := range dependency.Tags {
-			switches = append(switches, []string{"tags", tag})
+			switches = append(switches, Switch{[]string{"tags", tag}, own})
 		}
 	}
 	for _, subchart := range chart.Dependencies() {
