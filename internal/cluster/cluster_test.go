@@ -111,3 +111,14 @@ func TestASecretReadsBackAsData(t *testing.T) {
 	assert.Equal(t, map[string]any{"key": "dGV4dA=="}, value["data"])
 	assert.NotContains(t, value, "stringData")
 }
+
+func TestWhatIsReplayedCanBeReplayedInTurn(t *testing.T) {
+	start := cluster.New(options)
+	first, second, third := start.Fork(), start.Fork(), start.Fork()
+	first.Put(configMap(t, "default", "a"))
+	first.SetRecord(unit, cluster.Record{Revision: 3})
+	second.Replay(first.Changes())
+	third.Replay(second.Changes())
+	assert.Len(t, third.List(configMaps, "default"), len(first.List(configMaps, "default")))
+	assert.Equal(t, 3, third.Record(unit).Revision)
+}

@@ -50,7 +50,7 @@ func (c *Cluster) Replay(changes []Change) {
 		case change.Doomed != nil:
 			c.Doom(change.Doomed)
 		default:
-			c.records[change.record.unit] = change.record.record
+			c.SetRecord(change.record.unit, change.record.record)
 		}
 	}
 }

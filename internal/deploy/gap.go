@@ -12,7 +12,9 @@ type Gap struct {
 	Cause GapCause
 	// Subject is what the cause is about, such as a source, an address or a lookup.
 	Subject string
-	Extent  Extent
+	// Doubt is set if the subject is only the likeliest, and says what else is known.
+	Doubt  string
+	Extent Extent
 	// MayProvide says what the part would have applied, for all that is known. If it is nil, that may be anything.
 	MayProvide Scope
 }

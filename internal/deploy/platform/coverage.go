@@ -97,6 +97,9 @@ func (j *judge) gapFinding(n *node, gap deploy.Gap, what string) finding.Finding
 		rule = rules.UncheckedObject
 	}
 	message := fmt.Sprintf("%s%s is not checked: %s", what, n.name(), n.reasonFor(gap))
+	if gap.Doubt != "" {
+		message += "; " + gap.Doubt
+	}
 	found := n.own(n.place()(rule, message, strings.Replace(gapWords[gap.Cause].hint, fetchMark, j.platform.FetchCommand, 1)))
 	found.Cause = string(gap.Cause)
 	found.Inputs = n.inputs(gap)

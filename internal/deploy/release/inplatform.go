@@ -62,7 +62,11 @@ func (inPlatform) conclude(ctx context.Context, d *deployment, err error) {
 	chart := d.release.chart
 	switch obstacle := analyze.FindObstacle(ctx, chart, d.rendering, d.before, err); {
 	case obstacle != nil:
-		d.outcome.Add(deploy.Unchecked(deploy.NeedsLookup, obstacle.Lookup.String()))
+		unchecked := deploy.Unchecked(deploy.NeedsLookup, obstacle.Lookup.String())
+		if !obstacle.IsCertain {
+			unchecked.Gaps[0].Doubt = "the cause may be another, as it stops with: " + helm.OneLine(err)
+		}
+		d.outcome.Add(unchecked)
 		// Its need is the last of those for lookups.
 		need := &d.outcome.Needs[len(d.rendering.Missed)-1]
 		isCertain := obstacle.IsCertain && !helm.IsFromUnknown(err)
