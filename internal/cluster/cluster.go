@@ -20,13 +20,13 @@ import (
 type Cluster struct {
 	options  rules.Options
 	complete bool
-	// forking guards objects, whose Clone marks the nodes that are now shared.
+	// forking guards the trees, whose Clone marks the nodes that are now shared.
 	forking sync.Mutex
 	objects *btree.BTreeG[*Object]
-	crds    map[schema.GroupKind]*Object
+	crds    forkable[schema.GroupKind, *Object]
 	// seen are the kinds of the objects that were there from the start, which shows that something serves them.
 	seen    map[schema.GroupVersionKind]bool
-	records map[UnitID]Record
+	records forkable[UnitID, Record]
 	journal []Change
 	chain   *admission.Chain
 	// reads is nil unless someone watches.
@@ -54,14 +54,13 @@ func (id ID) compare(other ID) int {
 
 // New returns an open cluster with what every API server starts with.
 func New(options rules.Options) *Cluster {
-	const degree = 16
 	c := &Cluster{
 		options: options,
 		chain:   &admission.Chain{},
-		objects: btree.NewG(degree, func(a, b *Object) bool { return a.ID.compare(b.ID) < 0 }),
-		crds:    map[schema.GroupKind]*Object{},
+		objects: btree.NewG(treeDegree, func(a, b *Object) bool { return a.ID.compare(b.ID) < 0 }),
+		crds:    newForkable[schema.GroupKind, *Object](compareKinds),
 		seen:    map[schema.GroupVersionKind]bool{},
-		records: map[UnitID]Record{},
+		records: newForkable[UnitID, Record](compareUnits),
 	}
 	c.bootstrap()
 	return c
@@ -75,9 +74,9 @@ func (c *Cluster) Fork() *Cluster {
 		options:  c.options,
 		complete: c.complete,
 		objects:  c.objects.Clone(),
-		crds:     maps.Clone(c.crds),
+		crds:     c.crds.fork(),
 		seen:     maps.Clone(c.seen),
-		records:  maps.Clone(c.records),
+		records:  c.records.fork(),
 		chain:    c.chain,
 		reads:    c.reads,
 	}
@@ -153,7 +152,7 @@ func (c *Cluster) Delete(id ID) {
 	switch {
 	case deleted.Definition != nil:
 		contents = c.List(deleted.Definition.Defines(), "")
-		delete(c.crds, deleted.Definition.Defines())
+		c.crds.delete(deleted.Definition.Defines())
 	case id.GroupKind == NamespaceKind:
 		contents = slices.DeleteFunc(c.All(), func(object *Object) bool { return object.ID.Namespace != id.Name })
 	}

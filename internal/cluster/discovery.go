@@ -16,7 +16,7 @@ var apiServiceKind = schema.GroupKind{Group: "apiregistration.k8s.io", Kind: "AP
 // CRD returns the stored CRD of a kind, or nil.
 func (c *Cluster) CRD(kind schema.GroupKind) *Object {
 	c.reads.add(Read{API: kind.WithVersion("")})
-	return c.crds[kind]
+	return c.crds.get(kind)
 }
 
 // Definition returns that of a kind's stored CRD, or nil.
@@ -67,7 +67,7 @@ func (c *Cluster) AssumeServed(kind schema.GroupVersionKind) {
 // ServesGroup reports whether a request in an API version gets an answer, even an empty one.
 func (c *Cluster) ServesGroup(api schema.GroupVersion) bool {
 	c.reads.add(Read{API: api.WithKind("")})
-	for kind, crd := range c.crds {
+	for kind, crd := range c.crds.all() {
 		if kind.Group == api.Group && crd.Definition.Serves(api.WithKind(kind.Kind)) {
 			return true
 		}
@@ -79,7 +79,7 @@ func (c *Cluster) ServesGroup(api schema.GroupVersion) bool {
 // HasAggregated reports whether an API is there without a CRD, as an APIService or an object from the start shows.
 func (c *Cluster) HasAggregated(api schema.GroupVersion) bool {
 	for kind := range c.seen {
-		if kind.GroupVersion() == api && c.crds[kind.GroupKind()] == nil {
+		if kind.GroupVersion() == api && c.crds.get(kind.GroupKind()) == nil {
 			return true
 		}
 	}
@@ -90,7 +90,7 @@ func (c *Cluster) HasAggregated(api schema.GroupVersion) bool {
 func (c *Cluster) APIVersions() (names []string) {
 	names = slices.Clone(catalog.Discovery(c.options.Version))
 	var kinds []schema.GroupVersionKind
-	for kind, crd := range c.crds {
+	for kind, crd := range c.crds.all() {
 		for _, version := range crd.Definition.Versions() {
 			kinds = append(kinds, kind.WithVersion(version))
 		}

@@ -102,7 +102,7 @@ func (c *Cluster) objectsFor(read Read) []*Object {
 // servers returns the CRDs that a question to discovery is about.
 func (c *Cluster) servers(api schema.GroupVersionKind) (crds []*Object) {
 	c.reads.add(Read{API: api})
-	for kind, crd := range c.crds {
+	for kind, crd := range c.crds.all() {
 		if kind.Group == api.Group && (api.Kind == "" || kind.Kind == api.Kind) {
 			crds = append(crds, crd)
 		}

@@ -46,7 +46,7 @@ func (c *Cluster) noteNames(object *Object) {
 
 // conceal takes the secrets of the stored object out of the findings on its successor, whose own are out already.
 func (c *Cluster) conceal(answer *Answer) {
-	crd := c.crds[answer.ID.GroupKind]
+	crd := c.crds.get(answer.ID.GroupKind)
 	for i := range answer.Findings {
 		found := &answer.Findings[i]
 		found.SelfContained = true

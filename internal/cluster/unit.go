@@ -30,16 +30,16 @@ type Record struct {
 // Record returns what was last kept about a unit. Its Revision is 0 if the unit has never been deployed.
 func (c *Cluster) Record(unit UnitID) Record {
 	c.reads.add(Read{Record: unit})
-	return c.records[unit]
+	return c.records.get(unit)
 }
 
 // Remember keeps the objects that a deployment of a unit tracks.
 func (c *Cluster) Remember(unit UnitID, objects []*manifest.Object) {
-	c.SetRecord(unit, Record{Revision: c.records[unit].Revision + 1, Objects: objects})
+	c.SetRecord(unit, Record{Revision: c.records.get(unit).Revision + 1, Objects: objects})
 }
 
 // SetRecord replaces what is kept about a unit.
 func (c *Cluster) SetRecord(unit UnitID, record Record) {
-	c.records[unit] = record
+	c.records.set(unit, record)
 	c.journal = append(c.journal, Change{record: &namedRecord{unit, record}})
 }

@@ -160,7 +160,7 @@ func (c *Cluster) Store(object *Object) {
 	c.objects.ReplaceOrInsert(object)
 	c.journal = append(c.journal, Change{Stored: object})
 	if object.Definition != nil {
-		c.crds[object.Definition.Defines()] = object
+		c.crds.set(object.Definition.Defines(), object)
 	}
 	c.noteNames(object)
 	kind := object.Written.GVK()

@@ -72,6 +72,16 @@ func (r *HelmRelease) idle(c *cluster.Cluster) deploy.Outcome {
 	return deploy.Outcome{Idle: r.typed.GetDriftDetection().GetMode() != helmv2.DriftDetectionEnabled}
 }
 
+// installElsewhere is for a release with a kubeConfig. Nothing is known of its cluster, so an empty one stands in.
+func (r *HelmRelease) installElsewhere(ctx context.Context, env deploy.Env, chart *chart, values helm.Values) deploy.Outcome {
+	actions := r.actions(env.Profile.Flux, profile.EitherMethod)
+	inputs := r.inputsOf(chart, r.factsOf(chart, values.Given), values, actions)
+	return deploy.Recall(env, inputs, func(env deploy.Env) deploy.Outcome {
+		installed := r.install(ctx, env.On(cluster.New(env.Cluster.Options())), chart.asBuilt(firstDigest), values, actions)
+		return deploy.Outcome{Result: installed.Result, Gaps: installed.Gaps}
+	})
+}
+
 func (r *HelmRelease) install(
 	ctx context.Context, env deploy.Env, chart *chart, values helm.Values, actions profile.Actions,
 ) deploy.Outcome {

@@ -80,9 +80,7 @@ func (r *HelmRelease) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome
 		// With no chart, its values are not asked about.
 		ofValues.Gaps = slices.DeleteFunc(ofValues.Gaps, func(gap deploy.Gap) bool { return gap.Extent == deploy.SomeValues })
 	case isElsewhere:
-		actions := r.actions(env.Profile.Flux, profile.EitherMethod)
-		installed := r.install(ctx, env.On(cluster.New(env.Cluster.Options())), chart.asBuilt(firstDigest), values, actions)
-		outcome.Add(deploy.Outcome{Result: installed.Result, Gaps: installed.Gaps})
+		outcome.Add(r.installElsewhere(ctx, env, chart, values))
 	default:
 		ofChart := outcome
 		outcome = r.reconcile(ctx, env, chart, values)
