@@ -40,8 +40,11 @@ func newAdmissionTrial(t *testing.T) *admissionTrial {
 		if catalog.IsServed(testkit.Object(t, encode(t, object)).GVK(), live.options.Version) {
 			hasPolicy = hasPolicy || object["kind"] == "ValidatingAdmissionPolicy"
 			require.NoError(t, a.applyToBoth(object, "default"))
-			where := discoverCollection(t, object, "default")
-			t.Cleanup(func() { where.remove(t, object) })
+			// The parameters stay. Once no policy uses their kind, the server stops watching it for good, and would miss new ones.
+			if object["kind"] != "ConfigMap" {
+				where := discoverCollection(t, object, "default")
+				t.Cleanup(func() { where.remove(t, object) })
+			}
 		}
 	}
 	if hasPolicy {
