@@ -45,8 +45,7 @@ func (id ID) String() string {
 
 func (id ID) compare(other ID) int {
 	return cmp.Or(
-		strings.Compare(id.GroupKind.Kind, other.GroupKind.Kind),
-		strings.Compare(id.GroupKind.Group, other.GroupKind.Group),
+		compareKinds(id.GroupKind, other.GroupKind),
 		strings.Compare(id.Namespace, other.Namespace),
 		strings.Compare(id.Name, other.Name),
 	)

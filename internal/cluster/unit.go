@@ -9,6 +9,11 @@ type UnitID struct {
 	ClusterScoped bool
 }
 
+// Unit returns the ID of the unit that a namespaced object declares.
+func (id ID) Unit() UnitID {
+	return UnitID{Kind: id.GroupKind.Kind, Namespace: id.Namespace, Name: id.Name}
+}
+
 // String is KIND/NAMESPACE/NAME, or KIND/NAME. It is part of finding keys, so it must not change.
 func (id UnitID) String() string {
 	if id.ClusterScoped {

@@ -124,3 +124,12 @@ func (d *Document) Position(text string) (line, column int, found bool) {
 	lastLine := before[strings.LastIndex(before, "\n")+1:]
 	return d.line + strings.Count(before, "\n"), 1 + utf8.RuneCountInString(lastLine), found
 }
+
+// Texts returns the Text of each item of a list. It is never nil.
+func (s Spot) Texts() []string {
+	texts := []string{}
+	for _, item := range s.Items() {
+		texts = append(texts, item.Text())
+	}
+	return texts
+}

@@ -28,7 +28,7 @@ func (c *Controller) newApplication(object *cluster.Object) *application {
 }
 
 func (a *application) options() []string {
-	return textsOf(a.spec.Key("syncPolicy", "syncOptions"))
+	return a.spec.Key("syncPolicy", "syncOptions").Texts()
 }
 
 func (a *application) Ties() platform.Ties {
@@ -48,7 +48,7 @@ func (a *application) Ties() platform.Ties {
 	for _, earlier := range a.controller.awaited[a.id] {
 		if a.controller.newApplication(earlier).destination.asDestination() == ties.Destination {
 			wave := deploy.At(a.object, manifest.Keys("metadata", "annotations", waveKey))
-			ties.DependsOn = append(ties.DependsOn, platform.Dependency{Unit: unitID(earlier.ID), Object: earlier.ID, Place: wave})
+			ties.DependsOn = append(ties.DependsOn, platform.Dependency{Unit: earlier.ID.Unit(), Object: earlier.ID, Place: wave})
 		}
 	}
 	return ties
@@ -153,7 +153,7 @@ const finalizer = "resources-finalizer.argocd.argoproj.io"
 
 // Remove implements platform.Unit. Only the finalizer takes the objects along.
 func (a *application) Remove(c *cluster.Cluster) (findings []finding.Finding) {
-	finalizers := textsOf(manifest.Spot{Object: a.object}.Key("metadata", "finalizers"))
+	finalizers := manifest.Spot{Object: a.object}.Key("metadata", "finalizers").Texts()
 	if !slices.ContainsFunc(finalizers, func(name string) bool { return strings.HasPrefix(name, finalizer) }) {
 		return nil
 	}

@@ -114,7 +114,7 @@ func (c *Controller) template(ctx context.Context, env deploy.Env, ch chart) (ma
 	}
 	rendering, err := resolved.Render(ctx, helm.Request{
 		Helm: c.version.Helm(), Release: ch.release, Namespace: ch.namespace, Revision: 1, Draw: env.Draw,
-		Cluster:    templateCluster{env.Cluster, textsOf(ch.options.Key("apiVersions"))},
+		Cluster:    templateCluster{env.Cluster, ch.options.Key("apiVersions").Texts()},
 		SkipSchema: isTrue(ch.options.Key("skipSchemaValidation")),
 	})
 	if err != nil {

@@ -79,7 +79,7 @@ func (g *generation) standIn(selector manifest.Spot) registration {
 		map[string]map[string]string{"labels": made.labels, "annotations": made.annotations}[use[1]][use[2]] = manifest.StandIn
 	}
 	for _, expression := range selector.Key("matchExpressions").Items() {
-		switch key, values := expression.Key("key").Text(), textsOf(expression.Key("values")); expression.Key("operator").Text() {
+		switch key, values := expression.Key("key").Text(), expression.Key("values").Texts(); expression.Key("operator").Text() {
 		case "In":
 			made.labels[key] = cmp.Or(values...)
 		case "Exists":

@@ -130,10 +130,6 @@ func isUnit(object *manifest.Object) bool {
 	return isUnitKind(object.GVK().GroupKind())
 }
 
-func unitID(object cluster.ID) cluster.UnitID {
-	return cluster.UnitID{Kind: object.GroupKind.Kind, Namespace: object.Namespace, Name: object.Name}
-}
-
 // declared is what an Application and an ApplicationSet have in common.
 type declared struct {
 	controller *Controller
@@ -147,7 +143,7 @@ func (c *Controller) declare(object *cluster.Object) declared {
 }
 
 func (d declared) ID() cluster.UnitID {
-	return unitID(d.id)
+	return d.id.Unit()
 }
 
 // checkWatched takes the key in argocd-cmd-params-cm that lists the other namespaces in which its controller looks.

@@ -163,7 +163,7 @@ func clash(first, second parameters) (key string, found bool) {
 }
 
 func (g *generation) merge(ctx context.Context, at manifest.Spot, outer parameters) (sets []parameters, err error) {
-	generators, keys := at.Key("generators").Items(), textsOf(at.Key("mergeKeys"))
+	generators, keys := at.Key("generators").Items(), at.Key("mergeKeys").Texts()
 	if len(generators) < 2 || len(keys) == 0 {
 		const message = "a merge takes at least two generators and one of mergeKeys"
 		return nil, &stop{deploy.Refused(report(at, rules.ApplicationRender, message, "add what it lacks"))}
@@ -259,7 +259,7 @@ func selects(selector manifest.Spot, labels map[string]string) bool {
 	}
 	return !slices.ContainsFunc(selector.Key("matchExpressions").Items(), func(expression manifest.Spot) bool {
 		value, isSet := labels[expression.Key("key").Text()]
-		isAmong := isSet && slices.Contains(textsOf(expression.Key("values")), value)
+		isAmong := isSet && slices.Contains(expression.Key("values").Texts(), value)
 		holds := map[string]bool{"In": isAmong, "NotIn": !isAmong, "Exists": isSet, "DoesNotExist": !isSet}
 		return !holds[expression.Key("operator").Text()]
 	})

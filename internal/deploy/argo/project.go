@@ -113,7 +113,7 @@ func (p project) check(s synced, final *cluster.Cluster) (findings []finding.Fin
 		}
 		said[what] = true
 	}
-	if own := a.id.Namespace; own != a.controller.setup.namespace && !matchesAny(textsOf(p.spec.Key("sourceNamespaces")), own) {
+	if own := a.id.Namespace; own != a.controller.setup.namespace && !matchesAny(p.spec.Key("sourceNamespaces").Texts(), own) {
 		forbid(deploy.At(a.object, a.spec.Key("project").Path), "Applications in "+own, "sourceNamespaces")
 	}
 	for _, source := range sourcesOf(a.spec) {
@@ -159,7 +159,7 @@ func normalizeURL(url string) string {
 }
 
 func (p project) permitsSource(url string, final *cluster.Cluster) (isPermitted bool) {
-	patterns := textsOf(p.spec.Key("sourceRepos"))
+	patterns := p.spec.Key("sourceRepos").Texts()
 	// A repository's Secret may give it to a project.
 	for _, secret := range final.List(schema.GroupKind{Kind: "Secret"}, p.spec.Object.Text("metadata", "namespace")) {
 		if data := manifest.DataOf(secret.Written.Value); data["project"] == p.name && data["url"] != "" {

@@ -81,7 +81,7 @@ func pathsOf(source manifest.Spot) (paths []string) {
 	}
 	if ref := source.Key("ref").Text(); ref != "" {
 		for _, sibling := range (manifest.Spot{Object: source.Object, Path: source.Path.Parent()}).Items() {
-			for _, file := range textsOf(sibling.Key("helm", "valueFiles")) {
+			for _, file := range sibling.Key("helm", "valueFiles").Texts() {
 				if name, isIn := strings.CutPrefix(file, "$"+ref+"/"); isIn {
 					paths = append(paths, name)
 				}

@@ -30,13 +30,6 @@ func isTrue(at manifest.Spot) bool {
 	return at.Value() == true
 }
 
-func textsOf(list manifest.Spot) (texts []string) {
-	for _, item := range list.Items() {
-		texts = append(texts, item.Text())
-	}
-	return texts
-}
-
 // isZero is true of a value that says nothing, which Argo CD's types cannot tell from one that is not written.
 func isZero(value any) bool {
 	switch typed := value.(type) {

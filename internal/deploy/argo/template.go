@@ -146,7 +146,7 @@ func (g *generation) fill(ctx context.Context, at manifest.Spot, given parameter
 	if err != nil {
 		return nil, err
 	}
-	options := textsOf(g.spec.Key("goTemplateOptions"))
+	options := g.spec.Key("goTemplateOptions").Texts()
 	filled, err := worker.Fill.Run(ctx, "", worker.Filling{Texts: texts, Parameters: encoded, Options: options})
 	switch {
 	case sandbox.IsPastLimit(err):

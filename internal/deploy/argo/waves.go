@@ -78,7 +78,7 @@ func (s *syncer) checkPods(t task, answer cluster.Answer) {
 
 // noteAwaited is for an Application that has a health check. It starts only once those of earlier waves are healthy.
 func (s *syncer) noteAwaited(t task, stored *cluster.Object) {
-	if unitID(t.id) == s.unit {
+	if t.id.Unit() == s.unit {
 		return
 	}
 	if s.awaited == nil {

@@ -145,10 +145,6 @@ func (*Controller) Terms() platform.Terms {
 	}
 }
 
-func unitID(object cluster.ID) cluster.UnitID {
-	return cluster.UnitID{Kind: object.GroupKind.Kind, Namespace: object.Namespace, Name: object.Name}
-}
-
 // dependenciesOf reads spec.dependsOn, whose entries are of the object's own kind.
 func dependenciesOf(object *manifest.Object, namespace string) (dependencies []platform.Dependency) {
 	for _, path := range manifest.Keys("spec", "dependsOn").Children(object.Value) {
@@ -161,7 +157,7 @@ func dependenciesOf(object *manifest.Object, namespace string) (dependencies []p
 		}
 		id := cluster.ID{GroupKind: object.GVK().GroupKind(), Namespace: cmp.Or(written, namespace), Name: name}
 		dependencies = append(dependencies, platform.Dependency{
-			Unit:   unitID(id),
+			Unit:   id.Unit(),
 			Object: id,
 			Place:  deploy.At(object, path.Key("name")),
 		})

@@ -116,7 +116,7 @@ type packing struct {
 
 func (c *Controller) pack(ctx context.Context, folder sourceFolder, object *cluster.Object) sourceFiles {
 	recurses, _ := manifest.Keys("spec", "recurseSubmodules").Get(object.Written.Value)
-	sparse := textsOf(manifest.Spot{Object: object.Written}.Key("spec", "sparseCheckout"))
+	sparse := manifest.Spot{Object: object.Written}.Key("spec", "sparseCheckout").Texts()
 	if prefix := object.Written.Text("spec", "prefix"); prefix != "" {
 		sparse = []string{prefix} // That of a Bucket does the same.
 	}

@@ -31,7 +31,7 @@ type generatorSpec struct {
 
 func (c *Controller) newGenerator(object *manifest.Object, id cluster.ID) *generator {
 	typed := decodeSound[struct{ Spec generatorSpec }](object.Value)
-	return &generator{controller: c, object: object, id: unitID(id), spec: typed.Spec}
+	return &generator{controller: c, object: object, id: id.Unit(), spec: typed.Spec}
 }
 
 func (g *generator) ID() cluster.UnitID {

@@ -35,7 +35,7 @@ type kustomization struct {
 
 func (c *Controller) newKustomization(object *manifest.Object, id cluster.ID) *kustomization {
 	typed := decodeSound[kustomizev1.Kustomization](object.Value)
-	return &kustomization{controller: c, object: object, id: unitID(id), spec: typed.Spec}
+	return &kustomization{controller: c, object: object, id: id.Unit(), spec: typed.Spec}
 }
 
 func (k *kustomization) ID() cluster.UnitID {
@@ -75,7 +75,7 @@ func (k *kustomization) checks() (checks []platform.Check) {
 		path := manifest.Keys("spec", "healthChecks").Index(i)
 		isInTarget := check.Namespace == "" && k.object.IsMarked(manifest.Unknown, manifest.Keys("spec", "targetNamespace"))
 		// Flux leaves out a check of the Kustomization itself.
-		if isKnownReference(k.object, path) && !isInTarget && unitID(id) != k.id {
+		if isKnownReference(k.object, path) && !isInTarget && id.Unit() != k.id {
 			checks = append(checks, platform.Check{
 				Object: id,
 				IsUnit: kind == kustomizationKind || kind == helmReleaseKind,

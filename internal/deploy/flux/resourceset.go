@@ -22,7 +22,7 @@ type resourceSet struct {
 }
 
 func newResourceSet(object *manifest.Object, id cluster.ID) *resourceSet {
-	return &resourceSet{object: object, id: unitID(id)}
+	return &resourceSet{object: object, id: id.Unit()}
 }
 
 func (r *resourceSet) ID() cluster.UnitID {
@@ -72,7 +72,7 @@ func (r *resourceSet) dependencies() (all []setDependency) {
 		id := cluster.ID{GroupKind: kind, Namespace: entry.Key("namespace").Text(), Name: entry.Key("name").Text()}
 		isUnit := kind == kustomizationKind || kind == helmReleaseKind || kind == resourceSetKind
 		all = append(all, setDependency{
-			Dependency: platform.Dependency{Unit: unitID(id), Object: id, Place: deploy.At(r.object, entry.Path.Key("name"))},
+			Dependency: platform.Dependency{Unit: id.Unit(), Object: id, Place: deploy.At(r.object, entry.Path.Key("name"))},
 			awaitsUnit: isUnit && id.Namespace != "" && entry.Key("ready").Value() == true,
 		})
 	}

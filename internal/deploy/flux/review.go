@@ -34,7 +34,7 @@ func (c *Controller) checkAccounts(final *cluster.Cluster) (findings []finding.F
 				unit.ID.Namespace, account)
 			const hint = "set spec.serviceAccountName, or give the binding with --with if it is made outside the tree"
 			found := unit.Written.Finding(rules.UnitRefused, namePath, message, hint).Because("account")
-			found.Unit = unitID(unit.ID).String()
+			found.Unit = unit.ID.Unit().String()
 			findings = append(findings, found)
 		}
 	}
@@ -87,7 +87,7 @@ func checkSources(final *cluster.Cluster) (findings []finding.Finding) {
 		spec := manifest.Spot{Object: source.Written}.Key("spec")
 		report := func(at manifest.Spot, message, hint string) finding.Finding {
 			found := at.Object.Finding(rules.UnitRefused, at.Path, message, hint)
-			found.Unit = unitID(source.ID).String()
+			found.Unit = source.ID.Unit().String()
 			return found
 		}
 		isOCI := spec.Key("type").Text() == sourcev1.HelmRepositoryTypeOCI

@@ -109,7 +109,7 @@ func (s *Setup) addControllers(deployment *manifest.Object) {
 		if match == nil || strings.Contains(image, "rancher/") {
 			continue
 		}
-		name, flags := match[1], textsOf(container.Key("args"))
+		name, flags := match[1], container.Key("args").Texts()
 		isShard := slices.ContainsFunc(flags, func(flag string) bool { return strings.Contains(flag, "=sharding.fluxcd.io/key=") })
 		if s.flags[name] != nil && isShard {
 			continue
@@ -143,15 +143,6 @@ func releaseOf(controller string, numbers []string) (version profile.FluxVersion
 	return version, true
 }
 
-// textsOf is never nil.
-func textsOf(list manifest.Spot) []string {
-	texts := []string{}
-	for _, item := range list.Items() {
-		texts = append(texts, item.Text())
-	}
-	return texts
-}
-
 func multitenantFlags(account string) []string {
 	return []string{"--no-cross-namespace-refs", "--no-remote-bases", "--default-service-account=" + cmp.Or(account, "default")}
 }
@@ -166,7 +157,7 @@ func setupOfChart(values manifest.Spot) *Setup {
 		if tenancy := values.Key("multitenancy"); tenancy.Key("enabled").Value() == true {
 			flags = append(flags, multitenantFlags(tenancy.Key("defaultServiceAccount").Text())...)
 		}
-		setup.flags[name] = append(flags, textsOf(own.Key("container", "additionalArgs"))...)
+		setup.flags[name] = append(flags, own.Key("container", "additionalArgs").Texts()...)
 		if version, isKnown := releaseOf(name, controllerImage.FindStringSubmatch(name + ":" + own.Key("tag").Text())[2:]); isKnown {
 			setup.version = version
 		}
@@ -180,7 +171,7 @@ func setupOfInstance(ctx context.Context, spec manifest.Spot) *Setup {
 	if version, isKnown := profile.ResolveFlux(spec.Key("distribution", "version").Text()); isKnown {
 		setup.version = version
 	}
-	for _, component := range textsOf(spec.Key("components")) {
+	for _, component := range spec.Key("components").Texts() {
 		setup.groups[optionalGroups[component]] = true
 	}
 	flags := []string{fmt.Sprint("--feature-gates=ExternalArtifact=", setup.groups[generatorKind.Group])}
@@ -219,7 +210,7 @@ func patchedFlags(ctx context.Context, controller string, flags []string, patche
 		}
 	}
 	containers := manifest.Keys("spec", "template", "spec", "containers")
-	return textsOf(manifest.Spot{Object: deployment, Path: containers.Index(0).Key("args")})
+	return manifest.Spot{Object: deployment, Path: containers.Index(0).Key("args")}.Texts()
 }
 
 // parse takes one document that is known to be sound.
