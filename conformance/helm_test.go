@@ -129,6 +129,17 @@ func (r release) install(path string) error {
 	return err
 }
 
+// upgrade tries twice where Helm may have outrun the server, which takes up a CRD's new schema a moment after it stores it.
+// A field that the new schema lacks too is refused both times.
+func (r release) upgrade(path string) error {
+	_, err := r.helm("upgrade", r.name, path)
+	if err != nil && strings.Contains(err.Error(), helmSays["undeclared-key"]) {
+		time.Sleep(2 * time.Second)
+		_, err = r.helm("upgrade", r.name, path)
+	}
+	return err
+}
+
 func TestHelmInstall(t *testing.T) {
 	for _, path := range testkit.Glob(t, "testdata/charts/*") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -160,8 +171,7 @@ func TestHelmUpgrade(t *testing.T) {
 			require.Equal(t, "True", condition(t, crd, "Established"))
 
 			result := r.check(path+"/new", path+"/old")
-			_, err = r.helm("upgrade", r.name, path+"/new")
-			r.agree(result, err)
+			r.agree(result, r.upgrade(path+"/new"))
 			stored, err := get(crdsPath, crd)
 			deleted := err != nil || text(stored, "metadata", "deletionTimestamp") != ""
 			assert.Equal(t, deleted, slices.ContainsFunc(result.Findings, func(f finding.Finding) bool { return f.Rule == "crd-deleted" }))
