@@ -39,12 +39,12 @@ type Decoded struct {
 	// misreadingsByItem holds those in the items of a List again, under each item's index.
 	misreadingsByItem map[int][]Misreading
 	// These three are worked out once, since each finding asks.
-	beforeSpec    func() *Decoded
+	index         func() *blockyaml.Node
 	mayHoldSecret func() bool
 	runes         func() runeIndex
 	// entries indexes each map node that a finding has passed through.
 	entries sync.Map
-	// plain is set for block YAML without anchors, whose top-level entries can be parsed alone.
+	// plain is set for a text that blockyaml has accepted, and so can index.
 	plain bool
 }
 
@@ -73,7 +73,7 @@ func (d *Document) undecoded() *Decoded {
 		Document:      d,
 		Tree:          sync.OnceValues(d.parseTree),
 		lines:         sync.OnceValue(func() []lineStart { return d.lineStarts(math.MaxInt) }),
-		beforeSpec:    sync.OnceValue(d.decodeBeforeSpec),
+		index:         sync.OnceValue(func() *blockyaml.Node { return blockyaml.Index(d.Text) }),
 		mayHoldSecret: sync.OnceValue(func() bool { return MayHoldSecret(d.Text) || secretSetting.MatchString(d.Text) }),
 		runes:         sync.OnceValue(func() runeIndex { return indexRunes(d.Text) }),
 	}

@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -164,47 +163,23 @@ func (o *Object) Finding(rule finding.Rule, path Path, message, hint string) fin
 	if o.Origin != nil {
 		return o.tracedFinding(rule, path, message, hint)
 	}
-	if head, found := o.head(path); found {
-		o = head
-	}
-	entry, _ := o.Find(path)
-	return o.findingAt(cmp.Or(entry.Key, entry.Value), rule, path, message, hint)
-}
-
-// head returns the object with only the text before its spec, if the path is in there.
-// That spares parsing a large CRD for the line of its name.
-func (o *Object) head(path Path) (*Object, bool) {
-	if !o.Document.plain || len(o.Root) > 0 || !path.Within(Keys("metadata")) {
-		return nil, false
-	}
-	head := o.Document.beforeSpec()
-	if head == nil {
-		return nil, false
-	}
-	_, found := path.Get(head.Value)
-	return &Object{Value: o.Value, Document: head, Marks: o.Marks}, found
-}
-
-// decodeBeforeSpec returns nil if the document has no spec, or what precedes that does not parse alone.
-func (d *Document) decodeBeforeSpec() *Decoded {
-	text, _, hasSpec := strings.Cut(d.Text, "\nspec:\n")
-	if !hasSpec {
-		return nil
-	}
-	head, _ := d.WithText(text + "\n").Decode()
-	return head
+	found := o.unplaced(rule, path, message, hint)
+	o.Document.placeAtPath(&found, slices.Concat(o.Root, path))
+	o.conceal(&found, path)
+	return found
 }
 
 // MisreadingFinding reports a misreading at its own key, which may have lost to another.
 func (o *Object) MisreadingFinding(rule finding.Rule, misreading Misreading, message, hint string) finding.Finding {
-	return o.findingAt(misreading.node, rule, misreading.Path, message, hint)
+	found := o.unplaced(rule, misreading.Path, message, hint)
+	o.Document.placeAt(&found, misreading.node)
+	o.conceal(&found, misreading.Path)
+	return found
 }
 
-func (o *Object) findingAt(node *yaml.Node, rule finding.Rule, path Path, message, hint string) finding.Finding {
+func (o *Object) unplaced(rule finding.Rule, path Path, message, hint string) finding.Finding {
 	found := rule.InFile(o.FileName(), strings.Clone(message), hint)
 	o.identify(&found, path)
-	o.Document.placeAt(&found, node)
-	o.conceal(&found, path)
 	return found
 }
 

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/cozystack/crdgate/internal/finding"
+	"github.com/cozystack/crdgate/internal/manifest/blockyaml"
 )
 
 // Entry is a key with its value, or a list item with no key.
@@ -127,6 +129,52 @@ func (d *Decoded) fileLine(node *yaml.Node) int {
 func (d *Decoded) OffsetOf(node *yaml.Node) int {
 	runes := d.runes()
 	return min(runes.bytesOf(runes.runesIn(d.lineOf(node).offset)+node.Column-1), len(d.Text))
+}
+
+// placeAtPath places a finding at the key that a path ends in, or at the nearest one that is written.
+func (d *Decoded) placeAtPath(found *finding.Finding, path Path) {
+	key := d.indexedKey(path)
+	if key == nil {
+		entry, _ := d.Find(path)
+		d.placeAt(found, cmp.Or(entry.Key, entry.Value))
+		return
+	}
+	line := lineStart{fileLine: d.line + key.Line, fileLineOffset: key.Offset - key.Column}
+	d.place(found, line, key.Offset, key.Length)
+	found.Column = 1 + key.Column
+}
+
+// indexedKey spares parsing a large CRD again for one line. It returns nil if only the parser can tell the place.
+func (d *Decoded) indexedKey(path Path) *blockyaml.Key {
+	if !d.plain {
+		return nil
+	}
+	node := d.index()
+	for _, step := range path {
+		value := node.Value()
+		if value.IsFlow {
+			return nil
+		}
+		child := indexedChild(value, step)
+		if child == nil {
+			break
+		}
+		node = child
+	}
+	if node.Key == nil && node.Value().First != nil {
+		node = node.Value().First
+	}
+	return node.Key
+}
+
+func indexedChild(parent blockyaml.Value, step Step) *blockyaml.Node {
+	switch {
+	case !step.IsIndex:
+		return parent.Entries[step.Key]
+	case step.Index < len(parent.Items):
+		return parent.Items[step.Index]
+	}
+	return nil
 }
 
 func (d *Decoded) placeAt(found *finding.Finding, node *yaml.Node) {

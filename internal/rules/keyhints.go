@@ -112,8 +112,7 @@ func didYouMean(parent manifest.Path, key string) advice {
 
 // adviseOnKey is the advice that holds for any map with declared keys.
 func (p *pass) adviseOnKey(fault typedpatch.Fault) advice {
-	entry, _ := p.object.Find(p.written(fault.Path))
-	if fault.Value == nil && manifest.InFlow(entry) && entry.Value.Value == "" {
+	if fault.Value == nil && p.isBareInFlow(fault.Path) {
 		return advice{hint: "a comma ends an unquoted value inside { }; quote the text that this key was part of"}
 	}
 	declared := slices.Sorted(maps.Keys(fault.Declared))
@@ -145,4 +144,10 @@ func wrongKeywordHint(fault typedpatch.Fault, otherwise string) string {
 		return fmt.Sprintf("give a schema, such as %s: {type: string}", key)
 	}
 	return otherwise
+}
+
+// isBareInFlow reports whether a key stands within braces with no value.
+func (p *pass) isBareInFlow(path manifest.Path) bool {
+	entry, _ := p.object.Find(p.written(path))
+	return manifest.InFlow(entry) && entry.Value.Value == ""
 }

@@ -191,20 +191,43 @@ func (p *parser) key() (key string, end int, isKey bool) {
 
 // value reads what follows a key's colon or an item's dash, at offset i.
 func (p *parser) value(i, parentIndent int, inMapping bool) any {
+	switch p.enter(i, parentIndent, inMapping) {
+	case aMapping:
+		return p.mapping(p.indent)
+	case aSequence:
+		return p.sequence(p.indent)
+	case aScalar:
+		return p.scalar(parentIndent)
+	default:
+		return nil
+	}
+}
+
+type shape int
+
+const (
+	nothing shape = iota
+	aScalar
+	aMapping
+	aSequence
+)
+
+// enter moves to the start of the value that follows offset i, and says what it is.
+func (p *parser) enter(i, parentIndent int, inMapping bool) shape {
 	p.pos = p.afterSpaces(i)
 	if c := p.at(p.pos); c != '\n' && c != '#' {
-		return p.scalar(parentIndent)
+		return aScalar
 	}
 	p.endLine(i)
 	p.skipToContent()
 	switch {
 	case p.atDash() && (p.indent > parentIndent || inMapping && p.indent == parentIndent):
-		return p.sequence(p.indent)
+		return aSequence
 	case p.indent <= parentIndent:
-		return nil
+		return nothing
 	}
 	if _, _, isKey := p.key(); isKey {
-		return p.mapping(p.indent)
+		return aMapping
 	}
-	return p.scalar(parentIndent)
+	return aScalar
 }

@@ -72,21 +72,27 @@ func randomValue(r *testkit.Random, depth int) any {
 	return text.String()
 }
 
+// randomTexts returns what two libraries write for one value, and a sample, each whole and damaged.
+func randomTexts(t *testing.T, r *testkit.Random) (texts []string) {
+	value := map[string]any{"k": randomValue(r, 3), "l": randomValue(r, 2)}
+	byKubernetes, err := yaml.Marshal(value)
+	require.NoError(t, err)
+	var byV3 bytes.Buffer
+	encoder := yamlv3.NewEncoder(&byV3)
+	encoder.SetIndent(testkit.Pick(r, 2, 4))
+	require.NoError(t, encoder.Encode(value))
+	for _, text := range []string{string(byKubernetes), byV3.String(), testkit.Pick(r, samples...)} {
+		texts = append(texts, text, r.Damage(text), r.Damage(text))
+	}
+	return texts
+}
+
 func TestSameValuesAsTheLibrary(t *testing.T) {
 	accepted := 0
 	testkit.Seeds(t, 4000, func(t *testing.T, r *testkit.Random) {
-		value := map[string]any{"k": randomValue(r, 3), "l": randomValue(r, 2)}
-		byKubernetes, err := yaml.Marshal(value)
-		require.NoError(t, err)
-		var byV3 bytes.Buffer
-		encoder := yamlv3.NewEncoder(&byV3)
-		encoder.SetIndent(testkit.Pick(r, 2, 4))
-		require.NoError(t, encoder.Encode(value))
-		for _, text := range []string{string(byKubernetes), byV3.String(), testkit.Pick(r, samples...)} {
-			for _, variant := range []string{text, r.Damage(text), r.Damage(text)} {
-				if agrees(t, variant) {
-					accepted++
-				}
+		for _, text := range randomTexts(t, r) {
+			if agrees(t, text) {
+				accepted++
 			}
 		}
 	})
