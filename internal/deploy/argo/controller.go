@@ -3,7 +3,6 @@
 package argo
 
 import (
-	"errors"
 	"fmt"
 	"sync"
 
@@ -52,7 +51,7 @@ type Controller struct {
 	entryPath string
 
 	mutex     sync.Mutex
-	worktrees map[string]*revision.Worktree
+	worktrees revision.Worktrees
 	checkouts map[source.Place]*artifact.Artifact
 	// synced has what each Application applied when it was last deployed.
 	synced map[cluster.UnitID]synced
@@ -64,7 +63,7 @@ type Controller struct {
 func New(settings Settings) *Controller {
 	return &Controller{
 		settings:  settings,
-		worktrees: map[string]*revision.Worktree{},
+		worktrees: revision.Worktrees{},
 		checkouts: map[source.Place]*artifact.Artifact{},
 		synced:    map[cluster.UnitID]synced{},
 		awaited:   map[cluster.ID][]*cluster.Object{},
@@ -72,11 +71,8 @@ func New(settings Settings) *Controller {
 }
 
 // Close removes the copies that it has made of other refs.
-func (c *Controller) Close() (err error) {
-	for _, worktree := range c.worktrees {
-		err = errors.Join(err, worktree.Close())
-	}
-	return err
+func (c *Controller) Close() error {
+	return c.worktrees.Close()
 }
 
 // UnitOf implements platform.Controller.

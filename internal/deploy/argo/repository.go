@@ -14,20 +14,12 @@ import (
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
 	"github.com/cozystack/crdgate/internal/source/resolver"
-	"github.com/cozystack/crdgate/internal/source/revision"
 )
-
-func (c *Controller) worktreeOf(ctx context.Context, folder source.Place) *revision.Worktree {
-	if c.worktrees[folder.Name] == nil {
-		c.worktrees[folder.Name] = revision.Inspect(ctx, folder.Name)
-	}
-	return c.worktrees[folder.Name]
-}
 
 // ownAddresses returns those of the git remotes. If the objects name none of them, as in a fork, it adds the one whose
 // paths this tree has the most of.
 func (c *Controller) ownAddresses(ctx context.Context, objects []*manifest.Object) (addresses []string) {
-	for _, url := range c.worktreeOf(ctx, c.settings.Root).Remotes {
+	for _, url := range c.worktrees.Of(ctx, c.settings.Root).Remotes {
 		addresses = append(addresses, resolver.Address(url))
 	}
 	files := c.checkout(ctx, c.settings.Root, true)
@@ -100,7 +92,7 @@ func (c *Controller) checkout(ctx context.Context, folder source.Place, isClone 
 	}
 	absent := map[string]string{}
 	if isClone && folder.Revision == "" {
-		for _, name := range c.worktreeOf(ctx, folder).Ignored {
+		for _, name := range c.worktrees.Of(ctx, folder).Ignored {
 			// An entry that git ignores has been built for the check.
 			if !strings.HasPrefix(c.entryPath+"/", name+"/") {
 				absent[name] = "git ignores it"
@@ -186,7 +178,7 @@ func (c *Controller) ownFolder(ctx context.Context, repository remote.Repository
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	worktree := c.worktreeOf(ctx, c.settings.Root)
+	worktree := c.worktrees.Of(ctx, c.settings.Root)
 	isTag := versionForm.MatchString(ref) || slices.Contains(worktree.Tags(), ref)
 	if repository.IsPinned() || commitForm.MatchString(ref) || isTag {
 		return worktree.Pinned(ctx, repository)

@@ -163,16 +163,12 @@ func (g *generation) fill(ctx context.Context, at manifest.Spot, given parameter
 	return mapTemplates(at.Value(), at.Path, func(text string, _ manifest.Path) string { return results[text] }), nil
 }
 
-// templatePosition counts in a text that no file has.
-var templatePosition = regexp.MustCompile(`^template: [:\d]*:? (?:executing "" )?`)
-
 func (g *generation) templateFailure(at manifest.Spot, filled worker.Filled) error {
-	problem := templatePosition.ReplaceAllString(filled.Error, "")
 	const hint = "correct the template; under goTemplate, a parameter starts with a dot"
 	if filled.IsSyntax {
-		return &stop{deploy.Refused(report(at, rules.ApplicationRender, "the set makes no Application: "+problem, hint))}
+		return &stop{deploy.Refused(report(at, rules.ApplicationRender, "the set makes no Application: "+filled.Error, hint))}
 	}
-	return g.fail(at, problem, hint)
+	return g.fail(at, filled.Error, hint)
 }
 
 // mapTemplates returns a copy of a value with others for the strings and keys that have a tag. Beneath the path of a

@@ -42,7 +42,7 @@ var instanceKind = schema.GroupKind{Group: operatorGroup, Kind: "FluxInstance"}
 
 // Bootstrap implements platform.Controller. The entry may be a chart or a folder.
 func (c *Controller) Bootstrap(ctx context.Context, env *deploy.Env, entry platform.Entry) (platform.Unit, error) {
-	for _, url := range c.worktreeOf(ctx, c.settings.Root).Remotes {
+	for _, url := range c.worktrees.Of(ctx, c.settings.Root).Remotes {
 		c.own.addresses = append(c.own.addresses, resolver.Address(url))
 	}
 	var given []*manifest.Object

@@ -4,7 +4,6 @@ package flux
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,7 +59,7 @@ type Controller struct {
 	// packed holds the artifact of each folder under each source's rules, and generated that of each ExternalArtifact.
 	packed    map[packing]sourceFiles
 	generated map[*manifest.Object]*artifact.Artifact
-	worktrees map[source.Place]*revision.Worktree
+	worktrees revision.Worktrees
 }
 
 // New returns a controller that knows no source yet. Bootstrap tells it which stand for the tree. Close it after use.
@@ -69,7 +68,7 @@ func New(settings Settings) *Controller {
 		settings:  settings,
 		packed:    map[packing]sourceFiles{},
 		generated: map[*manifest.Object]*artifact.Artifact{},
-		worktrees: map[source.Place]*revision.Worktree{},
+		worktrees: revision.Worktrees{},
 	}
 }
 
@@ -79,11 +78,8 @@ func (c *Controller) ShareSources(finished *Controller) {
 }
 
 // Close removes the copies that it has made of other refs.
-func (c *Controller) Close() (err error) {
-	for _, worktree := range c.worktrees {
-		err = errors.Join(err, worktree.Close())
-	}
-	return err
+func (c *Controller) Close() error {
+	return c.worktrees.Close()
 }
 
 // UnitOf implements platform.Controller.

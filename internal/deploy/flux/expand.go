@@ -3,7 +3,6 @@ package flux
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 
 	"sigs.k8s.io/yaml"
@@ -86,8 +85,7 @@ func expand(ctx context.Context, set *manifest.Object, providers []*manifest.Obj
 	case err != nil:
 		return nil, &expansionError{manifest.Keys("spec"), err}
 	case expanded.Error != "":
-		problem := templatePosition.ReplaceAllString(expanded.Error, "")
-		return nil, &expansionError{templates[expanded.Culprit].at.Path, errors.New(problem)}
+		return nil, &expansionError{templates[expanded.Culprit].at.Path, errors.New(expanded.Error)}
 	}
 	var objects []*manifest.Object
 	for i, template := range templates {
@@ -108,9 +106,6 @@ func expand(ctx context.Context, set *manifest.Object, providers []*manifest.Obj
 	}
 	return objects, nil
 }
-
-// templatePosition counts in a text that no file has.
-var templatePosition = regexp.MustCompile(`^template: [:\d]*:? (?:executing "" )?`)
 
 // expandMarked also marks what the objects get from secret and unknown values. If it fails, the outcome says why.
 func (r *resourceSet) expandMarked(ctx context.Context, providers []*manifest.Object) ([]*manifest.Object, deploy.Outcome) {

@@ -15,7 +15,6 @@ import (
 	"github.com/cozystack/crdgate/internal/remote"
 	"github.com/cozystack/crdgate/internal/source"
 	"github.com/cozystack/crdgate/internal/source/artifact"
-	"github.com/cozystack/crdgate/internal/source/revision"
 )
 
 // sourceFolder is where the files of a source are.
@@ -87,7 +86,7 @@ func repositoryOf(source *manifest.Object) remote.Repository {
 // pinnedFolder reads this repository at a tag or a commit: in the clone, or else as it has been fetched.
 func (c *Controller) pinnedFolder(ctx context.Context, repository remote.Repository) (*sourceFolder, deploy.Outcome) {
 	root := c.settings.Root
-	switch place, isInClone, err := c.worktreeOf(ctx, root).Pinned(ctx, repository); {
+	switch place, isInClone, err := c.worktrees.Of(ctx, root).Pinned(ctx, repository); {
 	case err != nil:
 		return nil, deploy.Broken(err)
 	case isInClone:
@@ -97,14 +96,6 @@ func (c *Controller) pinnedFolder(ctx context.Context, repository remote.Reposit
 		return &sourceFolder{place: place}, deploy.Outcome{}
 	}
 	return nil, deploy.Unchecked(deploy.AbsentRef, repository.Revision())
-}
-
-// worktreeOf asks git about the folder on disk, also for a copy of it from a revision.
-func (c *Controller) worktreeOf(ctx context.Context, folder source.Place) *revision.Worktree {
-	if c.worktrees[folder] == nil {
-		c.worktrees[folder] = revision.Inspect(ctx, folder.Name)
-	}
-	return c.worktrees[folder]
 }
 
 // packing is all that decides which files of a folder a source has.
@@ -131,7 +122,7 @@ func (c *Controller) pack(ctx context.Context, folder sourceFolder, object *clus
 	var files sourceFiles
 	rules := artifact.Packing{Ignore: key.ignore, Absent: map[string]string{}, Sparse: sparse}
 	if key.isGit {
-		worktree := c.worktreeOf(ctx, folder.checkout)
+		worktree := c.worktrees.Of(ctx, folder.checkout)
 		for _, name := range worktree.Ignored {
 			// A revision has only what was committed, and an entry that git ignores has been built for the check.
 			if folder.place.Revision == "" && !strings.HasPrefix(c.own.entryPath+"/", name+"/") {

@@ -25,6 +25,25 @@ type Worktree struct {
 	pinned map[string]*Tree
 }
 
+// Worktrees asks git only once about each folder. It is to be closed.
+type Worktrees map[string]*Worktree
+
+// Of is about the folder on disk, also for a copy of it from a revision.
+func (w Worktrees) Of(ctx context.Context, folder source.Place) *Worktree {
+	if w[folder.Name] == nil {
+		w[folder.Name] = Inspect(ctx, folder.Name)
+	}
+	return w[folder.Name]
+}
+
+// Close closes each of them.
+func (w Worktrees) Close() (err error) {
+	for _, worktree := range w {
+		err = errors.Join(err, worktree.Close())
+	}
+	return err
+}
+
 // Inspect asks git about a folder. What git cannot tell is left empty, since a platform need not be in a repository.
 func Inspect(ctx context.Context, folder string) *Worktree {
 	w := &Worktree{name: folder, folder: source.RealPath(folder), pinned: map[string]*Tree{}}

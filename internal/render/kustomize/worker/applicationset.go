@@ -52,7 +52,7 @@ func fillTemplates(request Filling) (Filled, error) {
 			err = parsed.Execute(&out, parameters)
 		}
 		if err != nil {
-			return Filled{Error: err.Error(), Culprit: i, IsSyntax: isSyntax}, nil //nolint:nilerr // It is in the result.
+			return Filled{Error: templateProblem(err), Culprit: i, IsSyntax: isSyntax}, nil
 		}
 		result.Texts = append(result.Texts, out.String())
 	}

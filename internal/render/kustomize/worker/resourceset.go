@@ -2,6 +2,7 @@ package worker
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"text/template"
 
@@ -41,7 +42,7 @@ func expand(request Expansion) (Expanded, error) {
 			texts = append(texts, out.String())
 		}
 		if err != nil {
-			return Expanded{Error: err.Error(), Culprit: i}, nil //nolint:nilerr // It is in the result.
+			return Expanded{Error: templateProblem(err), Culprit: i}, nil
 		}
 		result.Texts = append(result.Texts, texts)
 	}
@@ -60,4 +61,11 @@ func toYAML(value any) (string, error) {
 		return "", fmt.Errorf("toYaml: %w", err)
 	}
 	return strings.TrimSuffix(string(text), "\n"), nil
+}
+
+var templatePosition = regexp.MustCompile(`^template: [:\d]*:? (?:executing "" )?`)
+
+// templateProblem leaves out the position of an error, which counts in a text that no file has.
+func templateProblem(err error) string {
+	return templatePosition.ReplaceAllString(err.Error(), "")
 }
