@@ -47,8 +47,12 @@ func (c *Chain) isKnowable(stored Stored) bool {
 func newMatcher(view View, request Request) (matcher *matching.Matcher, isKnown bool) {
 	namespace := &corev1.Namespace{}
 	isKnown = true
-	for _, stored := range view.Stored(schema.GroupKind{Kind: "Namespace"}, request.Namespace) {
-		if decoded, err := builtin.Decode[corev1.Namespace](stored.Read()); err == nil && request.Namespace != "" {
+	var named []Stored
+	if request.Namespace != "" {
+		named = view.Stored(schema.GroupKind{Kind: "Namespace"}, request.Namespace)
+	}
+	for _, stored := range named {
+		if decoded, err := builtin.Decode[corev1.Namespace](stored.Read()); err == nil {
 			namespace = decoded
 			isKnown = !stored.Written.IsMarked(manifest.Unknown, manifest.Keys("metadata", "labels"))
 		}

@@ -102,8 +102,14 @@ func (c *Cluster) objectsFor(read Read) []*Object {
 // servers returns the CRDs that a question to discovery is about.
 func (c *Cluster) servers(api schema.GroupVersionKind) (crds []*Object) {
 	c.reads.add(Read{API: api})
+	if api.Kind != "" {
+		if crd := c.crds.get(api.GroupKind()); crd != nil {
+			return []*Object{crd}
+		}
+		return nil
+	}
 	for kind, crd := range c.crds.all() {
-		if kind.Group == api.Group && (api.Kind == "" || kind.Kind == api.Kind) {
+		if kind.Group == api.Group {
 			crds = append(crds, crd)
 		}
 	}

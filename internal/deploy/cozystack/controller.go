@@ -5,6 +5,7 @@ package cozystack
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -150,8 +151,12 @@ func derive(from *manifest.Object, entry manifest.Path, kind, namespace, name st
 	return derived
 }
 
-// judge returns what the API server says when the operator sends it an object.
+// judge returns what the API server says when the operator sends it an object, which is not yet stored.
 func judge(env deploy.Env, derived *manifest.Object) []finding.Finding {
+	live := env.Cluster.Get(env.Cluster.Identify(derived, ""))
+	if live != nil && reflect.DeepEqual(live.Written.Value, derived.Value) {
+		return nil // An upgrade leaves it as it is, and the install has judged it.
+	}
 	return deploy.Recall(env, deploy.InputsOf(nil, derived), func(env deploy.Env) deploy.Outcome {
 		return deploy.Outcome{Result: finding.Result{Findings: send(env.Cluster, derived)}}
 	}).Result.Findings

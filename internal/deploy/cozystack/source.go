@@ -90,8 +90,8 @@ func (s *sourceUnit) Deploy(_ context.Context, env deploy.Env) deploy.Outcome {
 		"artifacts": artifacts,
 	}
 	generator := derive(s.object, manifest.Keys("spec", "sourceRef"), "ArtifactGenerator", systemNamespace, s.object.Name(), spec)
-	env.Cluster.Put(cluster.Write{Object: generator, Origin: cluster.Origin{Unit: s.ID()}})
 	outcome.Result.Report(judge(env, generator)...)
+	env.Cluster.Put(cluster.Write{Object: generator, Origin: cluster.Origin{Unit: s.ID()}})
 	return outcome
 }
 

@@ -2,6 +2,7 @@ package flux
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,13 +29,13 @@ type valuesSource struct {
 }
 
 // composeValues gives none if the values have an error. The outcome says what is wrong either way.
-func (r *HelmRelease) composeValues(ctx context.Context, c *cluster.Cluster) (values helm.Values, outcome deploy.Outcome) {
+func (r *HelmRelease) composeValues(ctx context.Context, env deploy.Env) (values helm.Values, outcome deploy.Outcome) {
 	sources := map[string]*valuesSource{}
 	var references []meta.ValuesReference
 	var indexes []int
 	for i, from := range r.typed.Spec.ValuesFrom {
 		name := from.Kind + "/" + from.Name
-		source, isOpen := r.readSource(c, i, sources[name], &outcome)
+		source, isOpen := r.readSource(env.Cluster, i, sources[name], &outcome)
 		if isOpen {
 			values.Certain = map[string]any{}
 			maps.Copy(values.Certain, r.typed.GetValues())
@@ -52,7 +53,7 @@ func (r *HelmRelease) composeValues(ctx context.Context, c *cluster.Cluster) (va
 		for name, source := range sources {
 			request.Data[name] = dataOf(source)
 		}
-		return worker.Compose.Run(ctx, "", request)
+		return composeOnce(ctx, env, request)
 	}
 	composed, err := compose(r.typed.GetValues(), func(source *valuesSource) map[string]string { return source.data })
 	if composed.Problem != worker.NoProblem {
@@ -79,6 +80,27 @@ func (r *HelmRelease) composeValues(ctx context.Context, c *cluster.Cluster) (va
 	values.Twin = twinOf(manifest.Secret)
 	values.UnknownTwin = twinOf(manifest.Unknown)
 	return values, outcome
+}
+
+// composition is what the sandbox has answered.
+type composition struct {
+	composed worker.Composed
+	err      error
+}
+
+// Clone shares the values, which nothing changes.
+func (c composition) Clone() composition {
+	return c
+}
+
+// composeOnce spares the base and the upgrade a call of the sandbox for each release.
+func composeOnce(ctx context.Context, env deploy.Env, request worker.Sources) (worker.Composed, error) {
+	text, _ := json.Marshal(request) // All of it was decoded from JSON or YAML.
+	answer := deploy.Recall(env, deploy.InputsOf([]string{string(text)}), func(deploy.Env) composition {
+		composed, err := worker.Compose.Run(ctx, "", request)
+		return composition{composed, err}
+	})
+	return answer.composed, answer.err
 }
 
 var valuesPath = manifest.Keys("spec", "values")

@@ -30,6 +30,7 @@ func (a *Artifact) Through(reader *source.Reader) *Artifact {
 type File struct {
 	// Path has slashes, and starts at the folder that was asked for.
 	Path string
+	// Data may be shared with other readers.
 	Data []byte
 	// Place is where a person edits it.
 	Place source.Place

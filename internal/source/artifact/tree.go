@@ -79,7 +79,9 @@ func (p *packing) list(parent *entry, domain []string, inherited []gitignore.Pat
 		case each.Type()&fs.ModeSymlink != 0 && !ignored:
 			parent.leftOut[name] = "it is a symbolic link"
 		case each.Type().IsRegular() && !ignored:
-			children[name] = &entry{place: childPlace, read: func() ([]byte, error) { return readFile(childPlace) }}
+			// Many charts copy one library, and an upgrade asks for every chart again.
+			read := sync.OnceValues(func() ([]byte, error) { return readFile(childPlace) })
+			children[name] = &entry{place: childPlace, read: read}
 		case each.IsDir() && name != ".git":
 			folder := p.folder(childPlace, childPath, patterns)
 			// Unlike in git, a pattern can bring back a file whose folder is ignored.
