@@ -28,7 +28,7 @@ func (b bench) onlyNew() {
 		{"one chart", filepath.Join(b.leaf, "values.yaml")},
 	} {
 		b.add(filepath.Join("clone", change.file), "\n# changed\n")
-		costs := measure(5, plain, onlyNew, plan)
+		costs := measure(9, plain, onlyNew, plan)
 		fmt.Printf("a change to %s: check %s\n", change.name, costs[0])
 		for i, name := range []string{"--only-new", "plan"} {
 			fmt.Printf("  %s: %s; %.2f times the processor time\n", name, costs[i+1], costs[i+1].cpuSeconds/costs[0].cpuSeconds)

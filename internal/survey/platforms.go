@@ -150,7 +150,9 @@ func (c contents) entriesOf(deployer string, includers map[string][]string) (ent
 		}
 	}
 	if len(clusters) > 0 {
-		return outermost(clusters), nil
+		clusters = outermost(clusters)
+		isPart := func(folder string) bool { return c.isPartOfAnother(folder, clusters) }
+		return slices.DeleteFunc(slices.Clone(clusters), isPart), nil
 	}
 	if deployer == flux {
 		return outermost(c.unapplied(holders)), nil
@@ -159,6 +161,15 @@ func (c contents) entriesOf(deployer string, includers map[string][]string) (ent
 		holders[chart] = nil
 	}
 	return c.argoRoots(holders)
+}
+
+// isPartOfAnother is true of a folder among the clusters' that another of them names, and that does not sync itself.
+func (c contents) isPartOfAnother(folder string, clusters []string) bool {
+	names := func(from, target string) bool {
+		return slices.ContainsFunc(c.units, func(u unit) bool { return isWithin(u.file, from) && slices.Contains(u.targets, target) })
+	}
+	isParent := func(other string) bool { return names(other, folder) && !names(folder, other) }
+	return !names(folder, folder) && slices.ContainsFunc(clusters, isParent)
 }
 
 // unapplied returns those of the folders with units that no unit of another folder applies.
