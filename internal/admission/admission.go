@@ -106,9 +106,15 @@ func kindNamed(name string) schema.GroupKind {
 
 // Validate runs the validating policies, and finds the webhooks. The server shows its own settings to neither.
 func (c *Chain) Validate(view View, request Request) (verdict Verdict) {
-	if request.Kind.Group != admissionv1.GroupName {
-		c.validate(view, request, &verdict)
-		c.findCalls(view, request, &verdict)
+	if request.Kind.Group == admissionv1.GroupName {
+		return verdict
 	}
+	// None of them changes the object, so one copy serves all.
+	request.Object = sync.OnceValue(request.Object)
+	if request.Old != nil {
+		request.Old = sync.OnceValue(request.Old)
+	}
+	c.validate(view, request, &verdict)
+	c.findCalls(view, request, &verdict)
 	return verdict
 }

@@ -19,6 +19,7 @@ func init() {
 	if len(os.Args) <= 1 {
 		return // A sandbox's child has no arguments, and its own settings.
 	}
+	runtime.MemProfileRate = 0 // The server's code links the profiler, which would sample allocations for nobody.
 	ballast = make([]byte, size)
 	if os.Getenv("GOGC") == "" {
 		paceAfterCollection()

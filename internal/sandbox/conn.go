@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
@@ -68,7 +67,10 @@ func (c conn) send(m message) error {
 	}
 	start := binary.LittleEndian.AppendUint64(nil, uint64(len(header)))
 	start = binary.LittleEndian.AppendUint64(start, uint64(len(m.body)))
-	_, err = c.out.Write(slices.Concat(start, header, m.body))
+	if _, err := c.out.Write(append(start, header...)); err != nil {
+		return err
+	}
+	_, err = c.out.Write(m.body)
 	return err
 }
 

@@ -55,6 +55,9 @@ type Controller struct {
 	profile profile.Flux
 	release finding.Release
 
+	// composed holds the values that each set of sources gives, by its digest.
+	composed sync.Map
+
 	mutex sync.Mutex
 	// packed holds the artifact of each folder under each source's rules, and generated that of each ExternalArtifact.
 	packed    map[packing]sourceFiles

@@ -70,7 +70,7 @@ func (r *HelmRelease) releaseName() string {
 // Deploy implements deploy.Unit.
 func (r *HelmRelease) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 	chart, outcome := r.findChart(ctx, env)
-	values, ofValues := r.composeValues(ctx, env)
+	values, ofValues := r.composeValues(ctx, env.Cluster)
 	isElsewhere := r.typed.Spec.KubeConfig != nil
 	switch {
 	case chart == nil || values.Given == nil:

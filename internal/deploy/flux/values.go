@@ -2,6 +2,7 @@ package flux
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,13 +30,13 @@ type valuesSource struct {
 }
 
 // composeValues gives none if the values have an error. The outcome says what is wrong either way.
-func (r *HelmRelease) composeValues(ctx context.Context, env deploy.Env) (values helm.Values, outcome deploy.Outcome) {
+func (r *HelmRelease) composeValues(ctx context.Context, c *cluster.Cluster) (values helm.Values, outcome deploy.Outcome) {
 	sources := map[string]*valuesSource{}
 	var references []meta.ValuesReference
 	var indexes []int
 	for i, from := range r.typed.Spec.ValuesFrom {
 		name := from.Kind + "/" + from.Name
-		source, isOpen := r.readSource(env.Cluster, i, sources[name], &outcome)
+		source, isOpen := r.readSource(c, i, sources[name], &outcome)
 		if isOpen {
 			values.Certain = map[string]any{}
 			maps.Copy(values.Certain, r.typed.GetValues())
@@ -53,7 +54,7 @@ func (r *HelmRelease) composeValues(ctx context.Context, env deploy.Env) (values
 		for name, source := range sources {
 			request.Data[name] = dataOf(source)
 		}
-		return composeOnce(ctx, env, request)
+		return r.controller.compose(ctx, request)
 	}
 	composed, err := compose(r.typed.GetValues(), func(source *valuesSource) map[string]string { return source.data })
 	if composed.Problem != worker.NoProblem {
@@ -82,25 +83,18 @@ func (r *HelmRelease) composeValues(ctx context.Context, env deploy.Env) (values
 	return values, outcome
 }
 
-// composition is what the sandbox has answered.
-type composition struct {
-	composed worker.Composed
-	err      error
-}
-
-// Clone shares the values, which nothing changes.
-func (c composition) Clone() composition {
-	return c
-}
-
-// composeOnce spares the base and the upgrade a call of the sandbox for each release.
-func composeOnce(ctx context.Context, env deploy.Env, request worker.Sources) (worker.Composed, error) {
+// compose asks the sandbox once for all releases that have the same sources. They share the values, which nothing changes.
+func (c *Controller) compose(ctx context.Context, request worker.Sources) (worker.Composed, error) {
 	text, _ := json.Marshal(request) // All of it was decoded from JSON or YAML.
-	answer := deploy.Recall(env, deploy.InputsOf([]string{string(text)}), func(deploy.Env) composition {
-		composed, err := worker.Compose.Run(ctx, "", request)
-		return composition{composed, err}
-	})
-	return answer.composed, answer.err
+	key := sha256.Sum256(text)
+	if known, isKnown := c.composed.Load(key); isKnown {
+		return known.(worker.Composed), nil
+	}
+	composed, err := worker.Compose.Run(ctx, "", request)
+	if err == nil {
+		c.composed.Store(key, composed)
+	}
+	return composed, err
 }
 
 var valuesPath = manifest.Keys("spec", "values")

@@ -2,6 +2,7 @@ package blockyaml
 
 import (
 	"cmp"
+	"sort"
 	"strings"
 	"sync"
 )
@@ -34,7 +35,7 @@ type Value struct {
 
 // Index returns the root of a text that Decode has accepted.
 func Index(text string) *Node {
-	s := scanner{parser: parser{text: text}}
+	s := scanner{parser: parser{text: text}, lines: contentLines(text)}
 	s.skipToContent()
 	return &Node{value: sync.OnceValue(s.entries)}
 }
@@ -44,50 +45,65 @@ func (n *Node) Value() Value {
 	return n.value()
 }
 
+// line is one that is neither blank nor a comment.
+type line struct {
+	// pos and indent are those of its first character.
+	pos, indent, number int
+}
+
+// contentLines ends with one for the end of the text.
+func contentLines(text string) []line {
+	lines := make([]line, 0, strings.Count(text, "\n")+2)
+	p := parser{text: text}
+	for number, start := 0, 0; start < len(text); number++ {
+		first := p.afterSpaces(start)
+		if c := p.at(first); c != '\n' && c != '#' {
+			lines = append(lines, line{pos: first, indent: first - start, number: number})
+		}
+		start = p.lineEnd(first) + 1
+	}
+	return append(lines, line{pos: len(text), indent: endOfText})
+}
+
 // scanner goes by indentation alone, since the parser declines a text in which a value reaches back to its key's column.
-// Its methods work on a copy, so that each node can come back to its own place.
+// Each node has a copy of it, which rests at that node.
 type scanner struct {
 	parser
-	// line is the number of the line on which the offset counted lies.
-	line, counted int
+	lines []line
 }
 
-func (s *scanner) countLines() {
-	s.line += strings.Count(s.text[s.counted:s.pos], "\n")
-	s.counted = s.pos
+// lineIndex returns the index of the line that it rests on.
+func (s *scanner) lineIndex() int {
+	return sort.Search(len(s.lines), func(i int) bool { return s.lines[i].pos > s.pos }) - 1
 }
 
-func (s *scanner) skipLine() {
-	s.pos = s.lineEnd(s.pos) + 1
-	s.skipToContent()
+// skipDeeper moves on to the next line that starts in a column or before it.
+func (s *scanner) skipDeeper(indent int) {
+	next := s.lineIndex() + 1
+	for s.lines[next].indent > indent {
+		next++
+	}
+	s.pos, s.indent = s.lines[next].pos, s.lines[next].indent
 }
 
 func (s scanner) entries() Value {
 	value := Value{Entries: map[string]*Node{}}
-	for indent := s.indent; s.indent == indent && indent != endOfText; {
-		s.countLines()
+	for indent := s.indent; s.indent == indent && indent != endOfText; s.skipDeeper(indent) {
+		if s.atDash() {
+			continue // A sequence may stand in the column of its key.
+		}
 		name, end, _ := s.key()
 		entry := s.node(end, indent, true)
-		entry.Key = &Key{Offset: s.pos, Length: end - len(":") - s.pos, Line: s.line, Column: indent}
+		entry.Key = &Key{Offset: s.pos, Length: end - len(":") - s.pos, Line: s.lines[s.lineIndex()].number, Column: indent}
 		value.Entries[name] = entry
 		value.First = cmp.Or(value.First, entry)
-		s.skipLine()
-		// A sequence may stand in the column of its key.
-		for s.indent > indent || s.indent == indent && s.atDash() {
-			s.skipLine()
-		}
 	}
 	return value
 }
 
 func (s scanner) items() (value Value) {
-	for indent := s.indent; s.indent == indent && s.atDash(); {
-		s.countLines()
+	for indent := s.indent; s.indent == indent && s.atDash(); s.skipDeeper(indent) {
 		value.Items = append(value.Items, s.item())
-		s.skipLine()
-		for s.indent > indent {
-			s.skipLine()
-		}
 	}
 	return value
 }

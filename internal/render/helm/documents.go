@@ -171,6 +171,12 @@ func readDocument(template string, source *manifest.Document) *Document {
 
 // classify asks Helm whether a document is a hook. It gets only the metadata, since it would parse all the rest again.
 func classify(template string, fields map[string]any) (Role, *helmrelease.Hook, error) {
+	metadata, _ := fields["metadata"].(map[string]any)
+	_, hasKind := fields["kind"].(string)
+	_, hasName := metadata["name"].(string)
+	if hasKind && hasName && metadata["annotations"] == nil {
+		return InManifest, nil, nil // Helm reads no other field.
+	}
 	head, err := json.Marshal(map[string]any{"kind": fields["kind"], "metadata": fields["metadata"]})
 	if err != nil {
 		return 0, nil, err

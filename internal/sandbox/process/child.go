@@ -42,8 +42,8 @@ func startChild(worker string) (*Child, error) {
 	}
 	c := &Child{worker: worker, command: &exec.Cmd{Path: program, Args: []string{nameOf(worker)}}}
 	// One core does the job, and the other watches the limits. The heap is small, so it may grow much between collections.
-	// Without a PATH, no library finds git or a plugin.
-	c.command.Env = []string{"GOMAXPROCS=2", "PATH=", "GOGC=400"}
+	// Without a PATH, no library finds git or a plugin. Nobody reads a profile of its memory.
+	c.command.Env = []string{"GOMAXPROCS=2", "PATH=", "GOGC=400", "GODEBUG=memprofilerate=0"}
 	for _, name := range []string{"TZ", "TMPDIR", "GOCOVERDIR"} {
 		if value, isSet := os.LookupEnv(name); isSet {
 			c.command.Env = append(c.command.Env, name+"="+value)
