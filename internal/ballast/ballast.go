@@ -10,17 +10,22 @@ import (
 	"runtime/metrics"
 )
 
-const size = 40 << 20
+const pieces, pieceSize = 40, 1 << 20
 
 // ballast is never touched, and takes no memory. Unlike a memory limit, it does no harm on large input.
-var ballast []byte //nolint:unused // Only the collector looks at it.
+// It is in pieces, because the runtime clears all of an allocation that overlaps a page which has been used before.
+var ballast [pieces][]byte
 
 func init() {
 	if len(os.Args) <= 1 {
 		return // A sandbox's child has no arguments, and its own settings.
 	}
 	runtime.MemProfileRate = 0 // The server's code links the profiler, which would sample allocations for nobody.
-	ballast = make([]byte, size)
+	percent := debug.SetGCPercent(-1) // Else each doubling on the way would start a collection.
+	for i := range ballast {
+		ballast[i] = make([]byte, pieceSize)
+	}
+	debug.SetGCPercent(percent)
 	if os.Getenv("GOGC") == "" {
 		paceAfterCollection()
 	}
