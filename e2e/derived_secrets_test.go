@@ -131,6 +131,15 @@ func TestPublicTextStaysWhole(t *testing.T) {
 	assert.Equal(t, 2, strings.Count(output, "type: admin"), output)
 }
 
+func TestPatchOfASecretShowsItsTargetAndItsPath(t *testing.T) {
+	const patches = "  patches:\n  - target: {kind: Secret, name: login}\n" +
+		"    patch: |\n      - {op: add, path: /stringData/password, value: " + password + "}\n"
+	files := testkit.Files{"cluster/a.yaml": fluxKustomization("apps", "apps", patches), "apps/login.yaml": secretHead}
+	folder := committed(t, files)
+	assert.Contains(t, assertStaysSecret(t, folder, "kustomize-build", "platform", "cluster"), `"/stringData/password"`)
+	assert.Contains(t, runQuietly(t, folder, 2, "render", "cluster"), "target:\n      kind: Secret\n      name: login\n")
+}
+
 func TestWhatKustomizeGivesToASecretIsSecret(t *testing.T) {
 	const generator = "secretGenerator:\n  - name: login\n    namespace: default\n"
 	const resources = "resources: [a.yaml]\n"

@@ -113,6 +113,19 @@ func TestDataOfASecretStaysOutOfReports(t *testing.T) {
 	}
 }
 
+func TestSecretWithAMisspeltKindIsMasked(t *testing.T) {
+	const applied = "  annotations: {kubectl.kubernetes.io/last-applied-configuration: '{\"a\": \"" + password + "\"}'}\n"
+	for _, kind := range []string{"secret", "Secrets", "Secert"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			text := "apiVersion: v1\nkind: " + kind + "\nmetadata:\n  name: login\n  namespace: default\n" + applied +
+				"data: {password: " + encodedPassword + "}\n"
+			files := testkit.Files{"cluster/a.yaml": fluxKustomization("apps", "apps", ""), "apps/login.yaml": text}
+			assertStaysSecret(t, files.Write(t), "unknown-api", "platform", "cluster")
+		})
+	}
+}
+
 func TestWhatALookupBroughtStaysOutOfReports(t *testing.T) {
 	for name, test := range map[string]leak{
 		"refused":    {"chart-render", loginRead + "{{ fail (b64dec $login) }}"},

@@ -43,6 +43,8 @@ type Request struct {
 	Force   bool
 	// ClientSide sends a create or a three-way patch, as Helm 3 does. With Replace, it sends the whole object.
 	ClientSide, Replace bool
+	// EncodesStringData sends that of a Secret as its data, as Flux does. Only then does a key that is taken out leave it.
+	EncodesStringData bool
 	// NodePorts is the server's range, or empty for the default.
 	NodePorts utilnet.PortRange
 	// Others yields the other stored objects of the kind, in all namespaces, for what they have taken. It may be nil.

@@ -94,12 +94,12 @@ func (c Change) Effect() string {
 	return string(text)
 }
 
-// Hide passes all text that the plan takes from objects through a function.
-func (p *Plan) Hide(hide func(string) string) {
+// Hide passes the texts of the plan's objects through one function, and its names and reasons through another.
+func (p *Plan) Hide(hide, hideName func(string) string) {
 	for i := range p.Changes {
 		c := &p.Changes[i]
 		for _, text := range []*string{&c.Object, &c.Namespace, &c.Cluster, &c.Unit} {
-			*text = hide(*text)
+			*text = hideName(*text)
 		}
 		for j, field := range c.Fields {
 			c.Fields[j] = Field{hide(field.Path), manifest.WithTexts(field.Before, hide), manifest.WithTexts(field.After, hide)}
@@ -110,7 +110,7 @@ func (p *Plan) Hide(hide func(string) string) {
 	}
 	for _, texts := range [][]string{p.Unseen, p.AlwaysRestart} {
 		for i, text := range texts {
-			texts[i] = hide(text)
+			texts[i] = hideName(text)
 		}
 	}
 }

@@ -304,7 +304,7 @@ func (c *checking) finish(format report.Format, result finding.Result) error {
 	}
 	if c.plan.Changes != nil {
 		r.Plan = c.plan.Changes.Plan()
-		r.Plan.Hide(c.app.secrets.Hide)
+		r.Plan.Hide(c.app.secrets.ForObjects(), c.app.secrets.ForNames())
 	}
 	if err := format(c.app.stdout, r); err != nil {
 		failures = append(failures, fmt.Errorf("cannot write the report: %w", err))

@@ -1,9 +1,6 @@
 package cluster
 
 import (
-	"encoding/base64"
-	"fmt"
-	"maps"
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -109,15 +106,8 @@ func (o *Object) read(content map[string]any) map[string]any {
 	if _, hasUID := manifest.Keys("metadata", "uid").Get(value); !hasUID {
 		manifest.Keys("metadata", "uid").Set(value, "00000000-0000-4000-8000-000000000000")
 	}
-	if plain, isMap := value["stringData"].(map[string]any); isMap && o.ID.GroupKind.Kind == "Secret" {
-		written, _ := value["data"].(map[string]any)
-		data := map[string]any{}
-		maps.Copy(data, written)
-		for key, text := range plain {
-			data[key] = base64.StdEncoding.EncodeToString(fmt.Append(nil, text))
-		}
-		value["data"] = data
-		delete(value, "stringData")
+	if o.ID.GroupKind.Kind == "Secret" {
+		return manifest.WithStringDataEncoded(value)
 	}
 	return value
 }

@@ -2,8 +2,6 @@ package cluster
 
 import (
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/cozystack/crdgate/internal/manifest"
 )
@@ -18,8 +16,7 @@ func (c *Cluster) Read(object *Object) *manifest.Object {
 
 // NoteSecrets is what Read does for an object that is handed on in another way.
 func (c *Cluster) NoteSecrets(object *manifest.Object) {
-	isStandIn := func(text string) bool { return strings.Contains(text, manifest.StandIn) }
-	c.options.Secrets.AddValues(slices.DeleteFunc(object.SecretTexts(), isStandIn)...)
+	object.AddSecretsTo(c.options.Secrets)
 }
 
 // namingKey matches the fields by which an object names itself, another object, or where to get something.

@@ -50,7 +50,7 @@ func (o *Object) conceal(found *finding.Finding, path Path) {
 	// In flow style, any part of the document may be on the same line.
 	sharesLine := strings.ContainsAny(excerpt.Before+excerpt.After, "{[") && o.Document.mayHoldSecret() && o.holdsSecretPlace()
 	isRendered := slices.Contains(o.Document.SecretLines, found.Line-o.Document.line)
-	if o.Kind() != "Secret" && !o.isInSecretPlace(path) && !sharesLine && !isRendered && !o.IsOutside() {
+	if !mayBeSecret(o.Value) && !o.isInSecretPlace(path) && !sharesLine && !isRendered && !o.IsOutside() {
 		return
 	}
 	found.Excerpt = finding.Excerpt{}

@@ -123,7 +123,7 @@ func (o *Object) SecretTexts() (texts []string) {
 			texts = append(texts, taint.Text)
 		}
 	}
-	if o.Kind() == "Secret" {
+	if mayBeSecret(o.Value) {
 		for _, text := range DataOf(o.Value) {
 			texts = append(texts, PartsOf(text)...)
 		}

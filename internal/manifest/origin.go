@@ -97,7 +97,7 @@ func (o *Object) tracedFinding(rule finding.Rule, path Path, message, hint strin
 	spot := o.Origin.Trace(path)
 	found := spot.Object.Finding(rule, spot.Path, message, hint)
 	o.identify(&found, path)
-	if o.Kind() == "Secret" && (spot.Object.Kind() != "Secret" || o.hasSecretKey(path)) {
+	if mayBeSecret(o.Value) && (!mayBeSecret(spot.Object.Value) || o.hasSecretKey(path)) {
 		found.Excerpt = finding.Excerpt{}
 	}
 	o.Conceal(&found, path)

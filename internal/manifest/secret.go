@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -13,6 +12,14 @@ import (
 func (p Path) InSecretData(root any) bool {
 	object, _ := root.(map[string]any)
 	return object["kind"] == "Secret" && len(p) > 0 && (p[0].Key == "data" || p[0].Key == "stringData")
+}
+
+// mayBeSecret is also true of a Secret whose kind is misspelt or missing. No other core kind but ConfigMap has data.
+func mayBeSecret(object map[string]any) bool {
+	kind, _ := object["kind"].(string)
+	hasData := object["data"] != nil || object["stringData"] != nil
+	isCore := object["apiVersion"] == "v1" && !strings.EqualFold(kind, "ConfigMap")
+	return kind == "Secret" || hasData && (isCore || strings.EqualFold(kind, "Secret"))
 }
 
 var (
@@ -56,7 +63,7 @@ var plainProblem = regexp.MustCompile(`^(?:[a-zA-Z ,;-]|'[-:,\]}]'|<document sta
 // one within another object, a secretGenerator, or a patch that may be for a Secret.
 func (o *Object) isInSecretPlace(path Path) bool {
 	// The path comes first, since searching the text of a large document is slow.
-	return o.looksSecret(path) && (o.Kind() == "Secret" || o.Document != nil && o.Document.mayHoldSecret())
+	return o.looksSecret(path) && (mayBeSecret(o.Value) || o.Document != nil && o.Document.mayHoldSecret())
 }
 
 func (o *Object) looksSecret(path Path) bool {
@@ -65,14 +72,16 @@ func (o *Object) looksSecret(path Path) bool {
 		entries, _ := holder.(map[string]any)
 		value, _ := Path{step}.Get(holder)
 		isPatch := step.IsIndex && strings.HasPrefix(path[:i].LastKey(), "patches")
+		isTarget := len(path) > i+1 && path[i+1].Key == "target"
+		isSecret := entries["kind"] == "Secret" || i == 0 && mayBeSecret(entries)
 		switch {
-		case entries["kind"] == "Secret" && !slices.Contains(publicSecretKeys, step.Key),
-			entries["kind"] == "Secret" && path[i:].Within(lastAppliedPath),
+		case isSecret && !slices.Contains(publicSecretKeys, step.Key),
+			isSecret && path[i:].Within(lastAppliedPath),
 			entries["op"] != nil && step.Key == "value" && secretSetting.MatchString(fmt.Sprint(" ", entries["path"])),
 			// Wrong indentation puts these anywhere.
-			step.Key == "stringData" && !o.IsCRD(), step.Key == "data" && o.Kind() == "Secret",
+			step.Key == "stringData" && !o.IsCRD(), step.Key == "data" && mayBeSecret(o.Value),
 			strings.EqualFold(path[:i].LastKey(), "secretGenerator") && !slices.Contains(publicGeneratorKeys, step.Key),
-			isPatch && mayPatchSecret(value):
+			isPatch && !isTarget && mayPatchSecret(value):
 			return true
 		}
 		holder = value
@@ -106,7 +115,7 @@ func (o *Object) IsSecret(path Path) bool {
 // secretKeys returns the keys on a path that are likely to be pieces of a Secret's value. YAML makes keys of those
 // after a comma, around a colon, and within braces.
 func (o *Object) secretKeys(path Path) (keys []string) {
-	if len(path) == 0 || o.Kind() != "Secret" || o.Document == nil || path[0].Key == "metadata" {
+	if len(path) == 0 || !mayBeSecret(o.Value) || o.Document == nil || path[0].Key == "metadata" {
 		return nil
 	}
 	const depthOfData = 2
@@ -123,20 +132,4 @@ func (o *Object) secretKeys(path Path) (keys []string) {
 func (o *Object) hasSecretKey(path Path) bool {
 	isMarkedKey := func(mark Mark) bool { return mark.Kind == Secret && mark.InKey && path.Within(mark.Path) }
 	return slices.ContainsFunc(o.Marks, isMarkedKey) || len(o.secretKeys(path)) > 0
-}
-
-// DataOf returns the texts of a ConfigMap or a Secret, written or stored.
-func DataOf(object map[string]any) map[string]string {
-	texts := map[string]string{}
-	for _, field := range []string{"data", "stringData"} {
-		entries, _ := object[field].(map[string]any)
-		for key, value := range entries {
-			texts[key] = strings.Join(Scalars(value), "")
-			// One that does not decode has a finding of its own.
-			if decoded, err := base64.StdEncoding.DecodeString(texts[key]); err == nil && object["kind"] == "Secret" && field == "data" {
-				texts[key] = string(decoded)
-			}
-		}
-	}
-	return texts
 }

@@ -53,6 +53,7 @@ func Resource(object *manifest.Object, kind apiserver.Kind, request apiserver.Re
 	request.NodePorts = options.NodePorts
 	request.ClientSide = p.isClientSide()
 	request.Replace = options.Sender.Replaces
+	request.EncodesStringData = options.Sender.Normalizes
 	patch, err := kind.Patch(request.Version)
 	if err != nil {
 		hint := suggest.Choices(request.Version, "served versions", kind.Versions())

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -20,11 +21,17 @@ const (
 type Texts struct {
 	// byStart holds each way of writing them, in lower case, under its first bytes.
 	byStart map[string][]string
+	// sparesWords is set for a search of mostly public text. There, a piece of a value counts only if it is no common word.
+	sparesWords bool
 }
 
 // TextsOf prepares some values.
-func TextsOf(values ...string) (t Texts) {
-	t.byStart = map[string][]string{}
+func TextsOf(values ...string) Texts {
+	return textsOf(values, false)
+}
+
+func textsOf(values []string, sparesWords bool) Texts {
+	t := Texts{byStart: map[string][]string{}, sparesWords: sparesWords}
 	forms := map[string]bool{}
 	for _, value := range values {
 		quoted := strconv.Quote(value)
@@ -33,7 +40,7 @@ func TextsOf(values ...string) (t Texts) {
 		forms[strings.Join(strings.Fields(value), " ")] = true
 		// These last through any escaping of what stands between them.
 		for _, word := range Words(value) {
-			forms[word] = forms[word] || isDistinctive(word, wordLength)
+			forms[word] = forms[word] || t.countsAlone(word)
 		}
 	}
 	for form, counts := range forms {
@@ -43,6 +50,22 @@ func TextsOf(values ...string) (t Texts) {
 		}
 	}
 	return t
+}
+
+// countsAlone reports whether a word of a value is masked without the rest.
+func (t Texts) countsAlone(word string) bool {
+	isFieldName := word == "stringData" // It is in the text of a patch for a Secret.
+	isSpared := isFieldName || t.sparesWords && IsTerm(word)
+	return !isSpared && isDistinctive(word, wordLength)
+}
+
+// term matches words in camel case, API versions, and the usual names with a digit.
+var term = regexp.MustCompile(`^(?:[A-Za-z][a-z]+(?:[A-Z][a-z]+)*(?:[A-Z][a-z]+|[A-Z]{2,3})|v\d+(?:alpha|beta)\d+|` +
+	`(?i:http|dns|ipv|oauth|utf|base|sha|tls|amd|arm|x)\d{1,3})$`)
+
+// IsTerm reports whether a text that mixes cases or digits looks like one that manifests are full of.
+func IsTerm(text string) bool {
+	return term.MatchString(text)
 }
 
 // isDistinctive reports whether a text is unlikely to be a word or a name that is also public.
@@ -67,7 +90,7 @@ func (t Texts) Hide(text string) string {
 	lowered := lower(text)
 	var out []byte
 	for at := 0; at < len(text); {
-		length := t.matchAt(lowered, at)
+		length := t.matchAt(text, lowered, at)
 		if strings.HasPrefix(text[at:], Mask) {
 			length = len(Mask)
 		}
@@ -84,8 +107,8 @@ func (t Texts) Hide(text string) string {
 	return string(out)
 }
 
-// matchAt returns the length of the longest value that starts at an offset, or 0.
-func (t Texts) matchAt(text string, at int) (longest int) {
+// matchAt returns the length of the longest value that starts at an offset, or 0. text is the original in lower case.
+func (t Texts) matchAt(original, text string, at int) (longest int) {
 	rest := text[at:]
 	for start := 1; start <= min(wordLength, len(rest)); start++ {
 		for _, form := range t.byStart[rest[:start]] {
@@ -93,7 +116,9 @@ func (t Texts) matchAt(text string, at int) (longest int) {
 			for length < min(len(form), len(rest)) && form[length] == rest[length] {
 				length++
 			}
-			if length == len(form) && isMeant(text, at, at+length) || length >= distinctLength && isCutOff(rest[length:]) {
+			isPiece := length >= distinctLength && isCutOff(rest[length:]) &&
+				(!t.sparesWords || isDistinctive(original[at:at+length], distinctLength))
+			if isPiece || length == len(form) && isMeant(text, at, at+length) {
 				longest = max(longest, length)
 			}
 		}

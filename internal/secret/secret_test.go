@@ -56,6 +56,34 @@ func TestLastSearchSparesPublicText(t *testing.T) {
 	assert.Equal(t, finding.Node{Name: "b/[secret] 2", Parent: "a/[secret] 1"}, result.Graph[1])
 }
 
+func TestOnlyALongPasswordIsMaskedEverywhere(t *testing.T) {
+	set := secret.NewSet()
+	set.AddPassword("postgres")
+	set.AddPassword("purple-otter-sings")
+	assert.Equal(t, "postgres:16 -p [secret]", set.Hide("postgres:16 -p purple-otter-sings"))
+}
+
+func TestWordThatAPasswordStartsWithStaysWhole(t *testing.T) {
+	set := secret.NewSet()
+	set.AddPassword("clickhouse_operator_password")
+	set.AddValues("prometheus2024", "Tr0ub4dor_horse")
+	assert.Equal(t, `"clickhouse" "prometheus" "[secret]"`, set.Hide(`"clickhouse" "prometheus" "Tr0ub4dor"`))
+}
+
+func TestTermsInASecretFileStayWhole(t *testing.T) {
+	set := secret.NewSet()
+	set.AddValues("apiVersion: client.authentication.k8s.io/v1beta1", "solver=http01", "db://app:hunter2@host")
+	assert.Equal(t, "apiVersion: a.io/v1beta1 http01 [secret]", set.Hide("apiVersion: a.io/v1beta1 http01 hunter2"))
+}
+
+func TestPartOfAnAddressIsNotMaskedInOtherObjects(t *testing.T) {
+	set := secret.NewSet()
+	set.AddName("https://example.org", "org")
+	set.AddValues("Tr0ub4dor")
+	assert.Equal(t, "integreatly.org [secret]", set.ForObjects()("integreatly.org Tr0ub4dor"))
+	assert.Equal(t, "https://example.[secret]", set.Hide("https://example.org"))
+}
+
 func TestPasswordsOfURLsAreMasked(t *testing.T) {
 	for text, want := range map[string]string{
 		"https://user:word@host/a":  "https://user:[secret]@host/a",

@@ -31,11 +31,23 @@ func (s *Set) AddValues(values ...string) {
 	s.locked(func() {
 		for _, value := range values {
 			if isDistinctive(value, distinctLength) {
-				s.values[value] = true
-				s.values[base64.StdEncoding.EncodeToString([]byte(value))] = true
+				s.add(value)
 			}
 		}
 	})
+}
+
+// AddPassword takes a value that is known to be one. It passes over a short one, which is often also the product's name.
+func (s *Set) AddPassword(password string) {
+	const phraseLength = 16
+	if len(password) >= phraseLength {
+		s.locked(func() { s.add(password) })
+	}
+}
+
+func (s *Set) add(value string) {
+	s.values[value] = true
+	s.values[base64.StdEncoding.EncodeToString([]byte(value))] = true
 }
 
 // nameForm matches a name of an object or a version, in whole.
@@ -71,8 +83,8 @@ func (s *Set) locked(work func()) {
 
 // search is the set at one moment.
 type search struct {
-	values, all Texts
-	names       map[string]bool
+	values, parts Texts
+	names         map[string]bool
 }
 
 func (s *Set) search() (found search) {
@@ -83,7 +95,7 @@ func (s *Set) search() (found search) {
 		}
 		values := slices.DeleteFunc(slices.Collect(maps.Keys(s.values)), isPublic)
 		parts := slices.DeleteFunc(slices.Collect(maps.Keys(s.parts)), isPublic)
-		found = search{values: TextsOf(values...), all: TextsOf(append(values, parts...)...), names: maps.Clone(s.names)}
+		found = search{values: textsOf(values, true), parts: TextsOf(parts...), names: maps.Clone(s.names)}
 		maps.DeleteFunc(found.names, func(_ string, isSecret bool) bool { return !isSecret })
 	})
 	return found
@@ -103,12 +115,25 @@ func (s search) Hide(text string) string {
 			return name
 		})
 	}
-	return s.all.Hide(hideLogins(text))
+	return s.parts.Hide(s.hideValues(text))
 }
 
 // Hide masks a text that is printed outside a report.
 func (s *Set) Hide(text string) string {
 	return s.search().Hide(text)
+}
+
+// ForNames returns Hide as the set is now, which is faster for many texts.
+func (s *Set) ForNames() func(text string) string {
+	return s.search().Hide
+}
+
+// ForObjects is ForNames for the texts of objects. It passes over the parts of addresses, which are marked where they are
+// secret, and often as short as "org".
+func (s *Set) ForObjects() func(text string) string {
+	found := s.search()
+	found.parts = Texts{}
+	return found.Hide
 }
 
 // HideIn masks all that a report prints of a result. Call it once nothing adds to the set any more.

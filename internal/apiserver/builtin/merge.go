@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cozystack/crdgate/internal/apiserver"
+	"github.com/cozystack/crdgate/internal/manifest"
 )
 
 // What a server makes up for an object is fixed here, so that every run gives the same answer.
@@ -113,7 +114,11 @@ func (e *endpoint) mergeAndWrite(request apiserver.Request, old object) apiserve
 	if request.ClientSide {
 		return e.patchAndWrite(request, old)
 	}
-	merged, err := e.merge(old, request.Object, request.Manager, request.Force)
+	sent := request.Object
+	if request.EncodesStringData && e.kind.Kind == "Secret" {
+		sent = manifest.WithStringDataEncoded(sent)
+	}
+	merged, err := e.merge(old, sent, request.Manager, request.Force)
 	if err == nil {
 		return newWrite(e, request, merged, old).run()
 	}

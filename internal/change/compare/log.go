@@ -60,6 +60,9 @@ func (l *Log) AddFiles(transitions []*deploy.Transition) {
 	defer l.mutex.Unlock()
 	for _, t := range transitions {
 		l.ofFiles = append(l.ofFiles, newComparison(t, nil).plan().Changes...)
+		for file, reason := range t.Unseen {
+			l.plan.Unseen = append(l.plan.Unseen, file+": "+reason)
+		}
 		for _, object := range objectsOf(t) {
 			l.noteSecrets(object.Written)
 		}
@@ -67,7 +70,7 @@ func (l *Log) AddFiles(transitions []*deploy.Transition) {
 }
 
 func (l *Log) noteSecrets(object *manifest.Object) {
-	l.secrets.AddValues(object.SecretTexts()...)
+	object.AddSecretsTo(l.secrets)
 	if hash := object.SecretHash(); hash != "" {
 		l.hashes = append(l.hashes, hash)
 	}
@@ -89,7 +92,9 @@ func (l *Log) Plan() *change.Plan {
 	}
 	l.plan.Sort()
 	hashes := secret.TextsOf(l.hashes...)
-	l.plan.Hide(func(text string) string { return hashes.Hide(l.secrets.Hide(text)) })
+	hideValues := l.secrets.ForObjects()
+	hide := func(text string) string { return hashes.Hide(hideValues(text)) }
+	l.plan.Hide(hide, hide)
 	return &l.plan
 }
 

@@ -21,17 +21,19 @@ func Write(w io.Writer, units []deploy.Rendered, secrets *secret.Set) error {
 	var hashes []string
 	for _, unit := range units {
 		for _, object := range unit.Objects {
-			secrets.AddValues(object.SecretTexts()...)
+			object.AddSecretsTo(secrets)
 			if hash := object.SecretHash(); hash != "" {
 				hashes = append(hashes, hash, strings.Repeat("x", len(hash))) // The name stays valid.
 			}
 		}
 	}
 	withoutHashes := strings.NewReplacer(hashes...)
+	hide := secrets.ForObjects()
+	hideName := secrets.ForNames()
 	out := bufio.NewWriter(w)
 	comment := func(label, text string) {
 		if text != "" {
-			fmt.Fprintf(out, "# %s: %s\n", label, report.Printable(secrets.Hide(text)))
+			fmt.Fprintf(out, "# %s: %s\n", label, report.Printable(hideName(text)))
 		}
 	}
 	for _, unit := range units {
@@ -39,7 +41,7 @@ func Write(w io.Writer, units []deploy.Rendered, secrets *secret.Set) error {
 			comment("Suspended", unit.Unit)
 		}
 		for _, object := range unit.Objects {
-			text, err := yaml.Marshal(masked(object, secrets))
+			text, err := yaml.Marshal(masked(object, hide))
 			if err != nil {
 				return fmt.Errorf("cannot write an object of %s: %w", object.FileName(), err)
 			}
@@ -53,12 +55,12 @@ func Write(w io.Writer, units []deploy.Rendered, secrets *secret.Set) error {
 	return out.Flush()
 }
 
-func masked(object *manifest.Object, secrets *secret.Set) any {
+func masked(object *manifest.Object, hide func(string) string) any {
 	// A schema is long, and no secret gets into one unmarked.
 	if object.IsCRD() && len(object.Marks) == 0 {
 		return object.Value
 	}
-	value := manifest.WithTexts(object.MaskerOf(object.Value).Value(nil), secrets.Hide)
+	value := manifest.WithTexts(object.MaskerOf(object.Value).Value(nil), hide)
 	// A tool that reads a Secret expects base64 there.
 	data, _ := manifest.Keys("data").Get(value)
 	if entries, isMap := data.(map[string]any); isMap && object.Kind() == "Secret" {
