@@ -64,6 +64,8 @@ func addEntryFlags(command *cobra.Command) *config.Platform {
 	flags.StringVar(&given.Charts, "charts", "", "the folder of what has been fetched (default: in the user's cache)")
 	flags.StringSliceVarP(&given.Values, "values", "f", nil, "values file for an entry that is a chart; repeatable")
 	flags.StringArrayVar(&given.Set, "set", nil, "set its values, as key=value")
+	flags.StringArrayVar(&given.SetString, "set-string", nil, "set its string values, as key=value")
+	flags.StringArrayVar(&given.SetJSON, "set-json", nil, "set its values, as key=JSON or as a JSON object")
 	flags.StringVarP(&given.Namespace, "namespace", "n", "", `its release's namespace (default "default")`)
 	flags.StringVar(&given.Release, "release", "", `its release's name (default "release-name")`)
 	return &given
@@ -88,7 +90,13 @@ func (c *checking) namedPlatform(given config.Platform, path string) config.Plat
 		entry.Presets = nil
 	}
 	entry.Set = slices.Concat(entry.Set, given.Set)
+	entry.SetString = given.SetString
+	entry.SetJSON = given.SetJSON
 	return entry
+}
+
+func valuesOf(entry config.Platform) helm.ValueFlags {
+	return helm.ValueFlags{ValueFiles: entry.Values, Values: entry.Set, StringValues: entry.SetString, JSONValues: entry.SetJSON}
 }
 
 // platformSteps returns one for each of the entry's presets in a tree, or else just one.
@@ -115,7 +123,7 @@ func (c *checking) platformStep(entry config.Platform) pipeline.Platform {
 		With:         entry.With,
 		Release:      entry.Release,
 		Namespace:    entry.Namespace,
-		Values:       helm.ValueFlags{ValueFiles: entry.Values, Values: entry.Set},
+		Values:       valuesOf(entry),
 		FetchCommand: c.fetchCommandLine(entry),
 	}
 	for _, provides := range entry.Provides {

@@ -15,7 +15,6 @@ import (
 	"github.com/cozystack/crdgate/internal/deploy"
 	"github.com/cozystack/crdgate/internal/finding"
 	"github.com/cozystack/crdgate/internal/pipeline"
-	"github.com/cozystack/crdgate/internal/render/helm"
 	"github.com/cozystack/crdgate/internal/report"
 	"github.com/cozystack/crdgate/internal/report/listing"
 	"github.com/cozystack/crdgate/internal/report/words"
@@ -63,7 +62,10 @@ The exit status is 2 if a unit that was asked for could not be rendered. Finding
 			slices.SortFunc(units, func(a, b deploy.Rendered) int { return cmp.Compare(a.Unit, b.Unit) })
 		}
 		selected, selectErr := selectUnits(units, *patterns)
-		return errors.Join(listing.Write(a.stdout, selected, a.secrets), selectErr, c.renderFailures(selected, result))
+		if err := errors.Join(listing.Write(a.stdout, selected, a.secrets), selectErr, c.renderFailures(selected, result)); err != nil {
+			return errors.Join(err, c.suggestEntries(entries[0]))
+		}
+		return nil
 	}
 	return command
 }
@@ -77,8 +79,24 @@ func (c *checking) renderSteps(given config.Platform, entry string, namesUnits b
 		named.UpgradeFrom = ""
 		return c.platformSteps(source.Finder{}, named)[:1]
 	}
-	values := helm.ValueFlags{ValueFiles: given.Values, Values: given.Set}
-	return c.namedChartSteps(pipeline.Charts{Release: given.Release, Namespace: given.Namespace, Values: values}, []string{entry})
+	charts := pipeline.Charts{Release: given.Release, Namespace: given.Namespace, Values: valuesOf(given)}
+	return c.namedChartSteps(charts, []string{entry})
+}
+
+// suggestEntries is for a path that has not rendered. It names the configuration's entries beneath it, if it is none itself.
+func (c *checking) suggestEntries(path string) error {
+	var entries []string
+	for _, chart := range c.config.Charts {
+		entries = append(entries, chart.Path)
+	}
+	for _, platform := range c.config.Platforms {
+		entries = append(entries, platform.Entry)
+	}
+	entries = slices.DeleteFunc(entries, func(entry string) bool { return !source.Within(entry, path) })
+	if len(entries) == 0 || slices.ContainsFunc(entries, func(entry string) bool { return source.Within(path, entry) }) {
+		return nil
+	}
+	return fmt.Errorf("%s is no entry of the configuration; name one that is: %s", path, strings.Join(slices.Compact(entries), ", "))
 }
 
 func checkPatterns(patterns []string) error {

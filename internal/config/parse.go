@@ -136,7 +136,7 @@ func keysOf(structure reflect.Type) map[string]reflect.Type {
 		switch key := field.Tag.Get("yaml"); {
 		case key == ",inline":
 			maps.Copy(keys, keysOf(field.Type))
-		case field.IsExported():
+		case field.IsExported() && key != "-":
 			keys[key] = field.Type
 		}
 	}

@@ -25,6 +25,8 @@ type Platform struct {
 	Namespace   string     `yaml:"namespace"`
 	Release     string     `yaml:"release"`
 	Provides    []Provides `yaml:"provides"`
+	// SetString and SetJSON come only from flags.
+	SetString, SetJSON []string `yaml:"-"`
 }
 
 // Provides says what a unit makes at run time, which no file shows. In its patterns, * does not match a slash.
