@@ -20,7 +20,8 @@ func init() {
 	if len(os.Args) <= 1 {
 		return // A sandbox's child has no arguments, and its own settings.
 	}
-	runtime.MemProfileRate = 0 // The server's code links the profiler, which would sample allocations for nobody.
+	// The server's code links the profiler, which would sample allocations for nobody.
+	runtime.MemProfileRate = 0
 	percent := debug.SetGCPercent(-1) // Else each doubling on the way would start a collection.
 	for i := range ballast {
 		ballast[i] = make([]byte, pieceSize)

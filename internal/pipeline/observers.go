@@ -64,6 +64,9 @@ func (t unitScenario) tellChanges(ctx context.Context, before *cluster.Cluster, 
 	}
 	transitionOf := func(outcome deploy.Outcome) []*deploy.Transition {
 		unit := fmt.Sprint(t.unit)
+		if t.isRemoval {
+			unit = fmt.Sprint(t.previous)
+		}
 		transition := deploy.NewTransition(t.cluster, before)
 		transition.After.Replay(outcome.Changes)
 		transition.Credit(unit, slices.Concat(before.Changes(), outcome.Changes))

@@ -28,6 +28,8 @@ type unitScenario struct {
 	previousName string
 	// onlyUpgrade leaves out the fresh install.
 	onlyUpgrade bool
+	// isRemoval is set if unit is only an empty chart, the upgrade to which deletes what an uninstall does.
+	isRemoval bool
 	// unreleased is set when previous is only an earlier commit. It need not install, and excuses no fresh install.
 	unreleased bool
 	// mustInstall has a released one excuse none either.
@@ -67,6 +69,9 @@ func (t unitScenario) run(ctx context.Context) finding.Result {
 		t.tellChanges(ctx, installed, upgraded)
 		result = combine(result, upgraded.Result, !t.unreleased && !t.mustInstall)
 		result.Add(unread)
+	}
+	for i := range result.Findings {
+		result.Findings[i].Circumstances.Removal = t.isRemoval
 	}
 	return result
 }

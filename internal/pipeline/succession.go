@@ -126,25 +126,14 @@ func (r *run) removal(ctx context.Context, old *configuredRelease, result *findi
 	settings.Load = func(ctx context.Context) (*helm.Chart, error) {
 		return helm.LoadFiles(ctx, place, []artifact.File{{Path: "Chart.yaml", Data: metadata, Place: place.Join("Chart.yaml")}})
 	}
-	return []scenario{removalScenario{unitScenario{
+	return []scenario{unitScenario{
 		name:        old.chart,
 		env:         r.env(r.withOtherCharts(r.bare, old.chart)),
 		unit:        release.Alone(place, settings),
 		previous:    previous,
 		onlyUpgrade: true,
+		isRemoval:   true,
 		unreleased:  true,
 		observers:   r.plan.observers(old.chart, old.settings.Values),
-	}}}
-}
-
-type removalScenario struct {
-	unitScenario
-}
-
-func (s removalScenario) run(ctx context.Context) finding.Result {
-	result := s.unitScenario.run(ctx)
-	for i := range result.Findings {
-		result.Findings[i].Circumstances.Removal = true
-	}
-	return result
+	}}
 }

@@ -46,7 +46,7 @@ func changeOf(r revisions) (c change.Change, alwaysRestarts bool) {
 		c.Restarts = restarts(c.Recreated, c.Fields, to)
 		alwaysRestarts = restarts(false, d.routine, to)
 	}
-	if old != nil && (updated == nil || r.wasDeleted) {
+	if old != nil && !r.isOnlyInUpgrade && (updated == nil || r.wasDeleted) {
 		if loss, holdsData := deploy.Loss(old.Written); holdsData {
 			c.Loses = loss
 		}

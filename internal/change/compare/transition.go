@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
+
+	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
 	"github.com/cozystack/crdgate/internal/change"
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
+	"github.com/cozystack/crdgate/internal/manifest"
 )
 
 // comparison finds the objects that a transition changes.
@@ -27,6 +31,8 @@ type revisions struct {
 	// repeated is what the old unit would make of it in an upgrade, and twin what the new one would with another draw.
 	repeated, twin *cluster.Object
 	wasDeleted     bool
+	// isOnlyInUpgrade is set if old is not in the cluster before, and so has no data to lose.
+	isOnlyInUpgrade bool
 }
 
 func newComparison(t *deploy.Transition, redrawn func() *cluster.Cluster) *comparison {
@@ -87,9 +93,21 @@ func (c *comparison) revisionsOf(id cluster.ID) (r revisions, mayDiffer bool) {
 	if c.Unrepeatable[unit] {
 		r.twin = applied(c.redrawn(), id)
 	}
-	// What the old revision makes only in an upgrade is not new.
-	r.old = cmp.Or(r.old, r.repeated)
+	if r.old == nil && r.repeated != nil {
+		// What the old revision makes only in an upgrade is not new.
+		r.old = r.repeated
+		r.isOnlyInUpgrade = true
+		r.wasDeleted = r.wasDeleted || isReplacedHook(r.updated.Written)
+	}
 	return r, true
+}
+
+// isReplacedHook reports whether Helm deletes what an earlier run of a hook has left, before it runs it again.
+func isReplacedHook(object *manifest.Object) bool {
+	annotations := object.Annotations()
+	policy := annotations[helmrelease.HookDeleteAnnotation]
+	isReplaced := policy == "" || strings.Contains(policy, helmrelease.HookBeforeHookCreation.String())
+	return annotations[manifest.HelmHook] != "" && !object.IsCRD() && isReplaced
 }
 
 // applied returns what has last been stored under an ID since a cluster was forked, even if it is gone, or nil.

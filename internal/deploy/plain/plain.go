@@ -4,6 +4,7 @@ package plain
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/cozystack/crdgate/internal/cluster"
 	"github.com/cozystack/crdgate/internal/deploy"
@@ -43,23 +44,8 @@ func (f Files) Deploy(ctx context.Context, env deploy.Env) deploy.Outcome {
 
 // Seed takes the files as the old side of a change.
 func (f Files) Seed(ctx context.Context, env deploy.Env) (finding.Result, error) {
-	type assumed struct {
-		copies   []written
-		ofBuilds finding.Result
-	}
-	pick := func(object *manifest.Object, file *source.File) (assumed, bool) {
-		applied, ofBuilds := f.asApplied(ctx, env, object, file)
-		return assumed{copies: applied, ofBuilds: ofBuilds}, isDefinition(object) || f.Resources && isObject(object, file)
-	}
-	picked, scanned := source.Collect(ctx, f.scan(env), f.Sources, pick)
-	result := finding.Result{Failures: scanned.Failures}
-	var objects []*manifest.Object
-	for _, each := range picked {
-		for _, one := range each.copies {
-			objects = append(objects, one.object)
-		}
-		result.Add(each.ofBuilds)
-	}
+	objects, result, scanned := f.collect(ctx, env)
+	result.Failures = slices.Concat(scanned.Failures, result.Failures)
 	env.Cluster.Remember(f.ID(), objects)
 	if len(f.Inputs) > 0 {
 		result.Skipped = scanned.Skipped
@@ -74,6 +60,26 @@ func (f Files) Seed(ctx context.Context, env deploy.Env) (finding.Result, error)
 		result.Report(unreadable.AsWarning())
 	}
 	return result, nil
+}
+
+// collect returns the objects as they are applied, with what their builds and the scan of the files have found.
+func (f Files) collect(ctx context.Context, env deploy.Env) (objects []*manifest.Object, ofBuilds, scanned finding.Result) {
+	type assumed struct {
+		copies   []written
+		ofBuilds finding.Result
+	}
+	pick := func(object *manifest.Object, file *source.File) (assumed, bool) {
+		applied, ofBuilds := f.asApplied(ctx, env, object, file)
+		return assumed{copies: applied, ofBuilds: ofBuilds}, isDefinition(object) || f.Resources && isObject(object, file)
+	}
+	picked, scanned := source.Collect(ctx, f.scan(env), f.Sources, pick)
+	for _, each := range picked {
+		for _, one := range each.copies {
+			objects = append(objects, one.object)
+		}
+		ofBuilds.Add(each.ofBuilds)
+	}
+	return objects, ofBuilds, scanned
 }
 
 func (f Files) scan(env deploy.Env) source.Scan {
