@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/cozystack/crdgate/internal/secret"
 )
@@ -53,34 +54,40 @@ var passwordKey = regexp.MustCompile(`(?i)(?:pass(?:word|wd|phrase)?|token|secre
 // AddSecretsTo has a set mask the object's secrets wherever else they stand.
 func (o *Object) AddSecretsTo(secrets *secret.Set) {
 	isSecret := mayBeSecret(o.Value)
-	settings := map[string]bool{}
+	var data map[string]string
 	if isSecret {
-		for key, text := range DataOf(o.Value) {
-			noteSettings(text, settings)
-			if passwordKey.MatchString(key) && !strings.Contains(text, StandIn) {
-				secrets.AddPassword(strings.TrimSpace(text))
-			}
+		data = DataOf(o.Value)
+	}
+	for key, text := range data {
+		if passwordKey.MatchString(key) && !strings.Contains(text, StandIn) {
+			secrets.AddPassword(strings.TrimSpace(text))
 		}
 	}
+	// Every read of a Secret comes here, and few have a term that is worth parsing their files again.
+	settings := sync.OnceValue(func() map[string]bool { return settingsIn(data) })
 	for _, text := range o.SecretTexts() {
 		// A file of values has words such as IfNotPresent, and so has what is made of it.
-		isSetting := secret.IsTerm(text) && (!isSecret || settings[text])
+		isSetting := secret.IsTerm(text) && (!isSecret || settings()[text])
 		if !isSetting && !strings.Contains(text, StandIn) {
 			secrets.AddValues(text)
 		}
 	}
 }
 
-// noteSettings takes those texts of a file of YAML or JSON that are under no password's key.
-func noteSettings(file string, settings map[string]bool) {
-	structured, isStructured := structureOf(file)
-	if !isStructured {
-		return
-	}
-	for _, path := range (Path{}).Descendants(structured) {
-		value, _ := path.Get(structured)
-		if text, isText := value.(string); isText && !passwordKey.MatchString(path.LastKey()) {
-			settings[text] = true
+// settingsIn returns those texts of the files of YAML or JSON that are under no password's key.
+func settingsIn(files map[string]string) map[string]bool {
+	settings := map[string]bool{}
+	for _, file := range files {
+		structured, isStructured := structureOf(file)
+		if !isStructured {
+			continue
+		}
+		for _, path := range (Path{}).Descendants(structured) {
+			value, _ := path.Get(structured)
+			if text, isText := value.(string); isText && !passwordKey.MatchString(path.LastKey()) {
+				settings[text] = true
+			}
 		}
 	}
+	return settings
 }

@@ -107,9 +107,9 @@ func (t Texts) Hide(text string) string {
 	return string(out)
 }
 
-// matchAt returns the length of the longest value that starts at an offset, or 0. text is the original in lower case.
-func (t Texts) matchAt(original, text string, at int) (longest int) {
-	rest := text[at:]
+// matchAt returns the length of the longest value that starts at an offset, or 0.
+func (t Texts) matchAt(text, lowered string, at int) (longest int) {
+	rest := lowered[at:]
 	for start := 1; start <= min(wordLength, len(rest)); start++ {
 		for _, form := range t.byStart[rest[:start]] {
 			length := 0
@@ -117,8 +117,8 @@ func (t Texts) matchAt(original, text string, at int) (longest int) {
 				length++
 			}
 			isPiece := length >= distinctLength && isCutOff(rest[length:]) &&
-				(!t.sparesWords || isDistinctive(original[at:at+length], distinctLength))
-			if isPiece || length == len(form) && isMeant(text, at, at+length) {
+				(!t.sparesWords || isDistinctive(text[at:at+length], distinctLength))
+			if isPiece || length == len(form) && isMeant(lowered, at, at+length) {
 				longest = max(longest, length)
 			}
 		}

@@ -43,9 +43,7 @@ func (l *Log) Add(transitions []*deploy.Transition, redraw func() []*deploy.Tran
 		l.mutex.Lock()
 		l.plan.Changes = append(l.plan.Changes, own.Changes...)
 		l.plan.AlwaysRestart = append(l.plan.AlwaysRestart, own.AlwaysRestart...)
-		for unit, reason := range t.Unseen {
-			l.plan.Unseen = append(l.plan.Unseen, unit+": "+reason)
-		}
+		l.noteUnseen(t.Unseen)
 		for _, object := range objectsOf(t) {
 			l.deployed[fileOf(object)] = true
 			l.noteSecrets(object.Written)
@@ -60,9 +58,7 @@ func (l *Log) AddFiles(transitions []*deploy.Transition) {
 	defer l.mutex.Unlock()
 	for _, t := range transitions {
 		l.ofFiles = append(l.ofFiles, newComparison(t, nil).plan().Changes...)
-		for file, reason := range t.Unseen {
-			l.plan.Unseen = append(l.plan.Unseen, file+": "+reason)
-		}
+		l.noteUnseen(t.Unseen)
 		for _, object := range objectsOf(t) {
 			l.noteSecrets(object.Written)
 		}
@@ -80,7 +76,13 @@ func (l *Log) noteSecrets(object *manifest.Object) {
 func (l *Log) AddUnseen(what, reason string) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.plan.Unseen = append(l.plan.Unseen, what+": "+reason)
+	l.noteUnseen(map[string]string{what: reason})
+}
+
+func (l *Log) noteUnseen(reasons map[string]string) {
+	for what, reason := range reasons {
+		l.plan.Unseen = append(l.plan.Unseen, what+": "+reason)
+	}
 }
 
 // Plan returns all that has been added. Call it once.

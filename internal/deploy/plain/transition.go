@@ -44,7 +44,7 @@ func (f Files) Transitions(ctx context.Context, env deploy.Env, old Files) (all 
 
 // objects also returns the files in which more may be hiding.
 func (f Files) objects(ctx context.Context, env deploy.Env) ([]*manifest.Object, []*manifest.File) {
-	objects, _, scanned := f.collect(ctx, env.On(env.Cluster.Fork())) // The upgrade has reported what is wrong.
+	objects, _, scanned := f.collect(ctx, env) // The upgrade has reported what is wrong.
 	return objects, unreadFiles(f.Sources, scanned)
 }
 
